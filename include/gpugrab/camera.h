@@ -1,0 +1,116 @@
+/* GgCamera: the GenICam features of a camera source.
+ *
+ * Calls block while the camera answers, for seconds if it has died. On a main loop, use the
+ * _async twins: they run in order on the camera's control thread and call back on the caller's
+ * thread-default GMainContext, with a NULL source object. */
+#pragma once
+
+#include <gio/gio.h>
+#include <gpugrab/types.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GG_CAMERA_INFO_ID = 0,      /* opens the camera wherever it is */
+  GG_CAMERA_INFO_ADDRESS = 1, /* gige:IPV4 or usb:ID, which opens it without a broadcast */
+  GG_CAMERA_INFO_VENDOR = 2,
+  GG_CAMERA_INFO_MODEL = 3,
+  GG_CAMERA_INFO_SERIAL = 4,
+} GgCameraInfo;
+
+typedef enum {
+  GG_LOAD_DEFAULT = 0,
+  GG_LOAD_SKIP_UNKNOWN = 1 << 0, /* pass over features and selections that this camera lacks */
+} GgLoadFlags;
+
+/* Finds the cameras that answer. Broadcasts on every interface and blocks for a second.
+ * Returns: (transfer full). */
+GG_API GgCameraList *gg_camera_list_new (void);
+GG_API void gg_camera_list_free (GgCameraList *list);
+GG_API guint gg_camera_list_get_count (GgCameraList *list);
+
+/* Text that is safe to print. */
+GG_API const char *gg_camera_list_get_info (GgCameraList *list, guint index, GgCameraInfo info);
+
+/* Sets a feature of any type from text. Feature names, enumeration names and booleans ignore
+ * letter case; numbers are decimal or 0x hexadecimal, with a point in any locale. A value out of
+ * range is refused and changes nothing.
+ *
+ * A running stream is restarted around a setting that needs it (region, binning, format, chunks).
+ * Its counters go on, and the frames on their way count as cancelled. If its pipelines do not suit
+ * the new setting, the setting stays, and both the stream and this call fail. */
+GG_API gboolean gg_camera_set (GgCamera *camera, const char *feature, const char *value,
+                               GError **error);
+
+/* Reads a feature of any type as text that gg_camera_set() accepts. Returns: (transfer full). */
+GG_API char *gg_camera_get (GgCamera *camera, const char *feature, GError **error);
+
+/* Runs a command feature. */
+GG_API gboolean gg_camera_execute (GgCamera *camera, const char *command, GError **error);
+
+/* Typed forms of gg_camera_set() and gg_camera_get(). */
+GG_API gboolean gg_camera_set_integer (GgCamera *camera, const char *feature, gint64 value,
+                                       GError **error);
+GG_API gboolean gg_camera_get_integer (GgCamera *camera, const char *feature, gint64 *value,
+                                       GError **error);
+GG_API gboolean gg_camera_set_float (GgCamera *camera, const char *feature, double value,
+                                     GError **error);
+GG_API gboolean gg_camera_get_float (GgCamera *camera, const char *feature, double *value,
+                                     GError **error);
+GG_API gboolean gg_camera_set_boolean (GgCamera *camera, const char *feature, gboolean value,
+                                       GError **error);
+GG_API gboolean gg_camera_get_boolean (GgCamera *camera, const char *feature, gboolean *value,
+                                       GError **error);
+
+/* Applies a GenApi persistence file (.pfs, .ini, .mfs) of up to 16 MiB. A file that does not parse
+ * changes nothing. Otherwise every line that can be applied is, and the error lists the others. */
+GG_API gboolean gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags,
+                                         GError **error);
+
+/* Writes such a file, with every selection of the features that the camera marks for saving. */
+GG_API gboolean gg_camera_save_features (GgCamera *camera, const char *path, GError **error);
+
+/* Makes each frame wait for `source`, such as "Software" or "Line0". NULL lets the camera run
+ * freely. */
+GG_API gboolean gg_camera_set_trigger_source (GgCamera *camera, const char *source, GError **error);
+
+/* Fires a software trigger on a running stream. Returns its number, from 1 up, which
+ * gg_frame_get_trigger_number() gives for the frame that it causes; 0 on failure. */
+GG_API guint64 gg_camera_trigger (GgCamera *camera, GError **error);
+
+/* Whether a lost camera is opened again, with its settings, when it comes back; the default. If
+ * not, its stream fails with GG_ERROR_CAMERA. Does not block. */
+GG_API void gg_camera_set_reconnect (GgCamera *camera, gboolean reconnect);
+
+/* Whether GigE packets come through the kernel's packet ring, which takes less CPU, adds up to 5 ms
+ * of latency and needs CAP_NET_RAW. Off by default. Applies from the next start. Does not block. */
+GG_API void gg_camera_set_packet_ring (GgCamera *camera, gboolean packet_ring);
+
+/* `cancellable` may be NULL. Cancelling skips a call that has not begun. */
+GG_API void gg_camera_set_async (GgCamera *camera, const char *feature, const char *value,
+                                 GCancellable *cancellable, GAsyncReadyCallback callback,
+                                 gpointer user_data);
+GG_API gboolean gg_camera_set_finish (GAsyncResult *result, GError **error);
+GG_API void gg_camera_get_async (GgCamera *camera, const char *feature, GCancellable *cancellable,
+                                 GAsyncReadyCallback callback, gpointer user_data);
+/* Returns: (transfer full). */
+GG_API char *gg_camera_get_finish (GAsyncResult *result, GError **error);
+GG_API void gg_camera_execute_async (GgCamera *camera, const char *command,
+                                     GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data);
+GG_API gboolean gg_camera_execute_finish (GAsyncResult *result, GError **error);
+GG_API void gg_camera_trigger_async (GgCamera *camera, GCancellable *cancellable,
+                                     GAsyncReadyCallback callback, gpointer user_data);
+GG_API guint64 gg_camera_trigger_finish (GAsyncResult *result, GError **error);
+GG_API void gg_camera_load_features_async (GgCamera *camera, const char *path, GgLoadFlags flags,
+                                           GCancellable *cancellable, GAsyncReadyCallback callback,
+                                           gpointer user_data);
+GG_API gboolean gg_camera_load_features_finish (GAsyncResult *result, GError **error);
+GG_API void gg_camera_save_features_async (GgCamera *camera, const char *path,
+                                           GCancellable *cancellable, GAsyncReadyCallback callback,
+                                           gpointer user_data);
+GG_API gboolean gg_camera_save_features_finish (GAsyncResult *result, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgCameraList, gg_camera_list_free)
+
+G_END_DECLS

@@ -1,0 +1,22 @@
+/* gpugrab: frames from GenICam cameras to a CUDA GPU. This header includes all others
+ * but aravis.h.
+ *
+ * Unless a function says otherwise:
+ * - any thread may call it;
+ * - its arguments are borrowed for the call, and none may be NULL except `error`;
+ * - a returned pointer is borrowed from the object that was asked;
+ * - it reports failure by returning FALSE or NULL, with a GG_ERROR in `error`. */
+#pragma once
+
+#include <gpugrab/camera.h>
+#include <gpugrab/error.h>
+#include <gpugrab/feature.h>
+#include <gpugrab/feed.h>
+#include <gpugrab/format.h>
+#include <gpugrab/frame.h>
+#include <gpugrab/image.h>
+#include <gpugrab/library.h>
+#include <gpugrab/pipeline.h>
+#include <gpugrab/simulator.h>
+#include <gpugrab/source.h>
+#include <gpugrab/stream.h>

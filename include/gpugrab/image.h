@@ -1,0 +1,78 @@
+/* GgImage: what one pipeline made of one frame. It belongs to its frame. */
+#pragma once
+
+#include <gpugrab/types.h>
+
+G_BEGIN_DECLS
+
+/* The values of the pipeline key `output`. */
+typedef enum {
+  GG_OUTPUT_RAW = 0,     /* the payload as sent, in gg_frame_get_format() */
+  GG_OUTPUT_SAMPLES = 1, /* unscaled 16-bit values, one or three to a pixel */
+  GG_OUTPUT_MONO8 = 2,
+  GG_OUTPUT_MONO16 = 3,
+  GG_OUTPUT_MONO32F = 4,
+  GG_OUTPUT_RGB8 = 5,
+  GG_OUTPUT_BGR8 = 6,
+  GG_OUTPUT_RGBA8 = 7,
+  GG_OUTPUT_RGB16 = 8,
+  GG_OUTPUT_NV12 = 9,    /* BT.709, limited range; the chroma rows follow the luma rows */
+  GG_OUTPUT_CHW16F = 10, /* one plane after the other */
+  GG_OUTPUT_CHW32F = 11,
+} GgOutput;
+
+/* Per channel, in input counts, after correction and before the white balance. */
+typedef enum {
+  GG_STATISTIC_MINIMUM = 0,
+  GG_STATISTIC_MAXIMUM = 1,
+  GG_STATISTIC_MEAN = 2,
+  GG_STATISTIC_SATURATED = 3, /* how many samples arrived at full scale */
+  GG_STATISTIC_FOCUS = 4,     /* mean squared gradient; higher is sharper */
+  GG_STATISTIC_BALANCE = 5,   /* the gain that balance=auto derives from the means */
+} GgStatistic;
+
+/* The pixels in device memory. On the CPU backend this is host memory. */
+GG_API gpointer gg_image_get_device_data (GgImage *image);
+
+/* Returns: (nullable): the pixels in page-locked host memory, laid out as on the device; NULL
+ * unless the stream had gg_stream_set_host_copy(). */
+GG_API gpointer gg_image_get_host_data (GgImage *image);
+
+GG_API guint gg_image_get_width (GgImage *image);
+GG_API guint gg_image_get_height (GgImage *image);
+
+/* The distance between the starts of rows; 0 for raw rows that start inside a byte. */
+GG_API gsize gg_image_get_pitch_bytes (GgImage *image);
+
+/* The size of the whole image, all planes included. */
+GG_API gsize gg_image_get_size_bytes (GgImage *image);
+
+GG_API GgOutput gg_image_get_output (GgImage *image);
+
+/* Values per pixel, or planes of a tensor: 1, 3 or 4. It is 1 for raw output. */
+GG_API guint gg_image_get_channel_count (GgImage *image);
+
+/* Whether blue comes first. */
+GG_API gboolean gg_image_is_bgr (GgImage *image);
+
+/* The pipeline that made the image, which tells on which side of a change a frame fell. */
+GG_API GgPipeline *gg_image_get_pipeline (GgImage *image);
+
+/* The part of the image that shows the picture: all of it, unless letterboxed. */
+GG_API void gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *height);
+
+/* Takes a point of the image back through letterbox, resize, rotation, flip, crop, undistortion and
+ * binning to the frame as the sensor sent it. Pixel centres are at whole numbers on both sides. */
+GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x,
+                                    double *sensor_y);
+
+/* How many channels have statistics: 0 without `stats=on` or `balance=auto`, 1 for mono input,
+ * and 3 (red, green, blue) for colour. */
+GG_API guint gg_image_get_statistics_channel_count (GgImage *image);
+
+GG_API double gg_image_get_statistic (GgImage *image, guint channel, GgStatistic statistic);
+
+/* Counts in `n_bins` equal bins from 0 to the input's full scale. */
+GG_API const guint32 *gg_image_get_histogram (GgImage *image, guint channel, guint *n_bins);
+
+G_END_DECLS

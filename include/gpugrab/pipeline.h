@@ -1,0 +1,24 @@
+/* GgPipeline: what to make of a frame. Immutable, so any number of streams can share one. */
+#pragma once
+
+#include <gpugrab/types.h>
+
+G_BEGIN_DECLS
+
+/* Reads text such as "resize=640x640 output=chw16f" (see docs/pipeline.md) and loads the files
+ * that it names. Whether the steps suit a source is checked when a stream starts.
+ * Returns: (transfer full). */
+GG_API GgPipeline *gg_pipeline_parse (const char *text, GError **error);
+
+GG_API GgPipeline *gg_pipeline_ref (GgPipeline *pipeline);
+GG_API void gg_pipeline_unref (GgPipeline *pipeline);
+
+/* The text that the pipeline was parsed from. */
+GG_API const char *gg_pipeline_get_text (GgPipeline *pipeline);
+
+/* Whether the text gave `key`, such as "output". */
+GG_API gboolean gg_pipeline_has_key (GgPipeline *pipeline, const char *key);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgPipeline, gg_pipeline_unref)
+
+G_END_DECLS

@@ -1,0 +1,34 @@
+/* GgSimulator: a GigE Vision camera in software, on a thread of its own. The address `sim` makes
+ * one by itself; make your own to inject faults or to serve another program. */
+#pragma once
+
+#include <gpugrab/types.h>
+
+G_BEGIN_DECLS
+
+/* Starts a camera on `ipv4`, an address of this host, or on a free 127.x.y.z address if that is
+ * NULL. It shows the picture in `image_path`, or a moving colour scene if that is NULL.
+ * Returns: (transfer full). */
+GG_API GgSimulator *gg_simulator_new (const char *ipv4, const char *image_path, GError **error);
+
+/* Switches the camera off. */
+GG_API void gg_simulator_free (GgSimulator *simulator);
+
+/* What to give gg_source_open(), such as "gige:127.4.5.6". */
+GG_API const char *gg_simulator_get_address (GgSimulator *simulator);
+
+/* Makes it answer broadcast discovery, which it otherwise never hears. */
+GG_API gboolean gg_simulator_make_discoverable (GgSimulator *simulator, GError **error);
+
+/* The camera's features from the inside, whoever controls it. This is how a test injects faults
+ * (SimLossRatio, SimStall, DeviceReset and more: see docs/simulator.md). Nothing set here is
+ * known to a GgCamera, so none of it is replayed after a reconnection. */
+GG_API gboolean gg_simulator_set (GgSimulator *simulator, const char *feature, const char *value,
+                                  GError **error);
+GG_API gboolean gg_simulator_execute (GgSimulator *simulator, const char *command, GError **error);
+/* Returns: (transfer full). */
+GG_API char *gg_simulator_get (GgSimulator *simulator, const char *feature, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgSimulator, gg_simulator_free)
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+/* The opaque objects, declared together because they refer to one another. */
+#pragma once
+
+#include <glib.h>
+
+#define GG_API __attribute__ ((visibility ("default")))
+
+/* A time-out that never ends. */
+#define GG_WAIT_FOREVER ((gint64) -1)
+
+typedef struct GgCamera GgCamera;
+typedef struct GgCameraList GgCameraList;
+typedef struct GgFeature GgFeature;
+typedef struct GgFeed GgFeed;
+typedef struct GgFeedBuffer GgFeedBuffer;
+typedef struct GgFrame GgFrame;
+typedef struct GgImage GgImage;
+typedef struct GgPipeline GgPipeline;
+typedef struct GgSimulator GgSimulator;
+typedef struct GgSource GgSource;
+typedef struct GgStream GgStream;

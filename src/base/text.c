@@ -1,0 +1,117 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+gboolean
+gg_text_to_double (const char *text, double *value)
+{
+  char *end = NULL;
+  *value = g_ascii_strtod (text, &end);
+  return end != text && *end == '\0' && isfinite (*value);
+}
+
+char *
+gg_text_from_double (double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.15g", value), NULL) != value)
+    g_ascii_dtostr (text, sizeof text, value);
+  return g_strdup (text);
+}
+
+gboolean
+gg_text_to_integer (const char *text, gint64 *value)
+{
+  if (g_ascii_strncasecmp (text, "0x", 2) == 0)
+    return g_ascii_string_to_signed (text + 2, 16, 0, G_MAXINT64, value, NULL);
+  return g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, value, NULL);
+}
+
+gboolean
+gg_text_to_boolean (const char *text, gboolean *value)
+{
+  static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};
+  int place = gg_text_find (text, words);
+  *value = place % 2 == 1;
+  return place >= 0;
+}
+
+gboolean
+gg_text_to_size (const char *text, guint *width, guint *height)
+{
+  g_auto (GStrv) sides = g_strsplit_set (text, "xX", 0);
+  guint64 w = 0, h = 0;
+
+  if (g_strv_length (sides) != 2 ||
+      !g_ascii_string_to_unsigned (sides[0], 10, 1, G_MAXUINT, &w, NULL) ||
+      !g_ascii_string_to_unsigned (sides[1], 10, 1, G_MAXUINT, &h, NULL))
+    return FALSE;
+  *width = (guint) w;
+  *height = (guint) h;
+  return TRUE;
+}
+
+int
+gg_text_find (const char *word, const char *const *choices)
+{
+  for (int i = 0; choices[i] != NULL; i++)
+    if (g_ascii_strcasecmp (word, choices[i]) == 0)
+      return i;
+  return -1;
+}
+
+/* Edit distance over the first characters. Replacing costs as much as dropping and adding, which
+ * favours the choice that shares most letters with a shortened or transposed word. */
+static guint
+count_slips (const char *a, const char *b)
+{
+  enum {
+    LONGEST = 64
+  };
+  guint n_a = (guint) strnlen (a, LONGEST), n_b = (guint) strnlen (b, LONGEST);
+  guint row[LONGEST + 1] = {0};
+
+  for (guint j = 0; j <= n_b; j++)
+    row[j] = j;
+  for (guint i = 1; i <= n_a; i++) {
+    guint diagonal = row[0]++;
+    for (guint j = 1; j <= n_b; j++) {
+      guint above = row[j];
+      gboolean same = g_ascii_tolower (a[i - 1]) == g_ascii_tolower (b[j - 1]);
+      row[j] = same ? diagonal : MIN (above, row[j - 1]) + 1;
+      diagonal = above;
+    }
+  }
+  return row[n_b];
+}
+
+const char *
+gg_text_nearest (const char *word, const char *const *choices)
+{
+  const char *nearest = "";
+  guint fewest = G_MAXUINT;
+
+  for (; *choices != NULL; choices++) {
+    guint slips = count_slips (word, *choices);
+    if (slips < fewest) {
+      fewest = slips;
+      nearest = *choices;
+    }
+  }
+  return nearest;
+}
+
+char *
+gg_text_make_printable (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  GString *printable = g_string_new (NULL);
+
+  for (const char *at = valid; *at != '\0'; at = g_utf8_next_char (at)) {
+    gunichar c = g_utf8_get_char (at);
+    g_string_append_unichar (printable, g_unichar_isprint (c) ? c : '?');
+  }
+  return g_string_free (printable, FALSE);
+}

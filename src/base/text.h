@@ -1,0 +1,28 @@
+/* Reading what people type, the same in every locale. */
+#pragma once
+
+#include <glib.h>
+
+/* A whole finite decimal number, with a point. */
+gboolean gg_text_to_double (const char *text, double *value);
+
+/* The shorter of two forms that reads back as the same number. (transfer full) */
+char *gg_text_from_double (double value);
+
+/* A whole integer, decimal (also with leading zeros) or 0x hexadecimal. */
+gboolean gg_text_to_integer (const char *text, gint64 *value);
+
+/* on/off, true/false, yes/no or 1/0, in any letter case. */
+gboolean gg_text_to_boolean (const char *text, gboolean *value);
+
+/* "WxH". Either side is 1 or more. */
+gboolean gg_text_to_size (const char *text, guint *width, guint *height);
+
+/* The place of `word` in the NULL-terminated `choices`, ignoring letter case, or -1. */
+int gg_text_find (const char *word, const char *const *choices);
+
+/* The one of the NULL-terminated `choices` that is the fewest typing slips from `word`. */
+const char *gg_text_nearest (const char *word, const char *const *choices);
+
+/* Text from a camera with everything that could steer a terminal replaced. (transfer full) */
+char *gg_text_make_printable (const char *text);
