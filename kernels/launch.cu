@@ -1,0 +1,175 @@
+#include "launch.h"
+
+#include "develop.h"
+#include "passes.h"
+#include "resample.h"
+#include "tally.h"
+
+/* Lets kernels point into their argument without copying it to local memory. */
+#define JOB_ARGUMENT const __grid_constant__ GgJob job
+
+using Kernel = void (*) (GgJob);
+
+template <GgMethod method>
+static __global__ void
+__launch_bounds__ (GG_THREADS, 4) develop (JOB_ARGUMENT)
+{
+  __shared__ GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];
+  __shared__ GgStage stages[GG_WARPS];
+
+  gg_px_develop_tile (&job, method, blockIdx.x * GG_TILE_WIDTH,
+                      blockIdx.y * GG_DEVELOP_ROWS (method), scratch, &stages[GG_WARP]);
+}
+
+template <int n_channels>
+static __global__ void
+__launch_bounds__ (GG_THREADS, 4) resample (JOB_ARGUMENT)
+{
+  __shared__ GG_ALIGNED float scratch[GG_RESAMPLE_FLOATS];
+  __shared__ GgStage stages[GG_WARPS];
+
+  gg_px_resample_tile (&job, n_channels, blockIdx.x * GG_TILE_WIDTH, blockIdx.y * GG_RESAMPLE_ROWS,
+                       scratch, &stages[GG_WARP]);
+}
+
+/* Leaves the warp's total in every lane. Sums go in a fixed order, never through atomics, so that
+ * a frame's automatic balance is the same each time. */
+GG_PIXEL void
+merge_across_warp (GgTally *tally)
+{
+  for (int distance = GG_LANES / 2; distance > 0; distance /= 2) {
+    GgTally other = {__shfl_xor_sync (~0u, tally->sum, distance),
+                     __shfl_xor_sync (~0u, tally->focus, distance),
+                     __shfl_xor_sync (~0u, tally->minimum, distance),
+                     __shfl_xor_sync (~0u, tally->maximum, distance),
+                     __shfl_xor_sync (~0u, tally->count, distance),
+                     __shfl_xor_sync (~0u, tally->saturated, distance)};
+    gg_px_merge_tally (tally, &other);
+  }
+}
+
+/* One block per part and plane. */
+static __global__ void
+__launch_bounds__ (GG_THREADS, 2) tally (JOB_ARGUMENT)
+{
+  __shared__ GG_ALIGNED float scratch[GG_TALLY_FLOATS];
+  __shared__ uint32_t histograms[3 * GG_HISTOGRAM_BINS];
+  __shared__ GgTallyPart warps[GG_WARPS];
+  GgTallyPart part;
+
+  for (int i = GG_THREAD; i < 3 * GG_HISTOGRAM_BINS; i += GG_THREADS)
+    histograms[i] = 0;
+  gg_px_tally_tiles (&job, blockIdx.y, blockIdx.x, gridDim.x, scratch, &part, histograms);
+
+  GG_UNROLL
+  for (int site = 0; site < 4; site++)
+    merge_across_warp (&part.sites[site]);
+  if (GG_LANE == 0)
+    warps[GG_WARP] = part;
+  __syncthreads ();
+
+  if (GG_THREAD < 4) {
+    GgTally total = gg_px_empty_tally ();
+    for (int warp = 0; warp < GG_WARPS; warp++)
+      gg_px_merge_tally (&total, &warps[warp].sites[GG_THREAD]);
+    job.tally_parts[blockIdx.y * GG_MAX_TALLY_PARTS + blockIdx.x].sites[GG_THREAD] = total;
+  }
+  for (int i = GG_THREAD; i < 3 * GG_HISTOGRAM_BINS; i += GG_THREADS)
+    if (histograms[i] != 0)
+      atomicAdd (&job.statistics->histogram[i / GG_HISTOGRAM_BINS][i % GG_HISTOGRAM_BINS],
+                 histograms[i]);
+}
+
+/* One block, with a warp per plane and site. */
+static __global__ void
+conclude (JOB_ARGUMENT, int n_parts)
+{
+  __shared__ GgTallyPart planes[3];
+  int plane = GG_WARP / 4, site = GG_WARP % 4;
+  GgTally total = gg_px_empty_tally ();
+
+  for (int i = GG_LANE; i < n_parts; i += GG_LANES)
+    gg_px_merge_tally (&total, &job.tally_parts[plane * GG_MAX_TALLY_PARTS + i].sites[site]);
+  merge_across_warp (&total);
+  if (GG_LANE == 0)
+    planes[plane].sites[site] = total;
+  __syncthreads ();
+  if (GG_THREAD == 0)
+    gg_px_conclude (&job.input, planes, job.statistics);
+}
+
+/* In the order of GgMethod. */
+static const Kernel developers[] = {develop<GG_METHOD_MONO>,   develop<GG_METHOD_COLOUR>,
+                                    develop<GG_METHOD_BIN2>,   develop<GG_METHOD_BILINEAR>,
+                                    develop<GG_METHOD_MALVAR>, develop<GG_METHOD_BEST>};
+
+static dim3
+count_tiles (int width, int height, int rows)
+{
+  return dim3 ((width + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH, (height + rows - 1) / rows);
+}
+
+static cudaError_t
+launch_tiles (Kernel kernel, GgJob job, int rows, cudaStream_t queue)
+{
+  void *arguments[] = {&job};
+  return cudaLaunchKernel ((const void *) kernel,
+                           count_tiles (job.write.width, job.write.height, rows), GG_THREADS,
+                           arguments, 0, queue);
+}
+
+static cudaError_t
+launch_statistics (GgJob job, cudaStream_t queue)
+{
+  dim3 tiles = count_tiles (job.input.width, job.input.height, GG_TALLY_ROWS);
+  int n_parts = min ((int) (tiles.x * tiles.y), GG_MAX_TALLY_PARTS);
+  void *arguments[] = {&job, &n_parts};
+  cudaError_t status = cudaMemsetAsync (job.statistics, 0, sizeof (GgStatistics), queue);
+
+  if (status == cudaSuccess)
+    status = cudaLaunchKernel ((const void *) tally, dim3 (n_parts, job.input.n_planes), GG_THREADS,
+                               arguments, 0, queue);
+  if (status == cudaSuccess)
+    status = cudaLaunchKernel ((const void *) conclude, 1, job.input.n_planes * 4 * GG_LANES,
+                               arguments, 0, queue);
+  return status;
+}
+
+cudaError_t
+gg_kernels_launch (const GgJob *job, cudaStream_t queue)
+{
+  GgMethod method = job->develop.method;
+  cudaError_t status = cudaSuccess;
+
+  if (job->statistics)
+    status = launch_statistics (gg_job_for_statistics (job), queue);
+  if (status != cudaSuccess)
+    return status;
+  if (job->is_copy)
+    return cudaMemcpyAsync (job->write.data, job->input.data, job->write.size,
+                            cudaMemcpyDeviceToDevice, queue);
+
+  status = launch_tiles (developers[method], gg_job_for_developing (job), GG_DEVELOP_ROWS (method),
+                         queue);
+  if (status == cudaSuccess && job->geometry.is_active)
+    status = launch_tiles (method == GG_METHOD_MONO ? resample<1> : resample<3>, *job,
+                           GG_RESAMPLE_ROWS, queue);
+  return status;
+}
+
+cudaError_t
+gg_kernels_load (void)
+{
+  const void *others[] = {(const void *) resample<1>, (const void *) resample<3>,
+                          (const void *) tally, (const void *) conclude};
+  cudaFuncAttributes attributes;
+  cudaError_t status = cudaSuccess;
+
+  for (Kernel kernel : developers)
+    if (status == cudaSuccess)
+      status = cudaFuncGetAttributes (&attributes, (const void *) kernel);
+  for (const void *kernel : others)
+    if (status == cudaSuccess)
+      status = cudaFuncGetAttributes (&attributes, kernel);
+  return status;
+}

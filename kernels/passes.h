@@ -1,0 +1,49 @@
+/* The variations of a job that its passes run with. Host code, shared by the backends. */
+#pragma once
+
+#include "job.h"
+
+static inline int
+gg_method_count_channels (GgMethod method)
+{
+  return method == GG_METHOD_MONO ? 1 : 3;
+}
+
+/* Statistics are taken before the white balance. */
+static inline GgJob
+gg_job_for_statistics (const GgJob *job)
+{
+  GgJob pass = *job;
+  GgCorrection *correction = &pass.correction;
+
+  correction->balance[0] = correction->balance[1] = correction->balance[2] = 1;
+  correction->auto_balance = NULL;
+  correction->is_active =
+      correction->black != 0 || correction->dark || correction->gain || correction->defects;
+  return pass;
+}
+
+/* With geometry to follow, developing writes linear values for it rather than the output. */
+static inline GgJob
+gg_job_for_developing (const GgJob *job)
+{
+  GgJob pass = *job;
+  GgWrite *write = &pass.write;
+
+  if (!job->geometry.is_active)
+    return pass;
+  write->data = (uint8_t *) job->geometry.linear;
+  write->width = job->develop.width;
+  write->height = job->develop.height;
+  write->pitch = sizeof (float) * (size_t) write->width;
+  write->store = GG_STORE_F32;
+  write->n_channels = gg_method_count_channels (job->develop.method);
+  write->size = write->pitch * (size_t) write->height * (size_t) write->n_channels;
+  write->swap_red_blue = 0;
+  write->tone.is_active = 0;
+  for (int c = 0; c < 3; c++) {
+    write->gain[c] = 1;
+    write->bias[c] = 0;
+  }
+  return pass;
+}

@@ -1,0 +1,81 @@
+#include "backend/cpu-kernels.h"
+
+#include "develop.h"
+#include "passes.h"
+#include "resample.h"
+#include "tally.h"
+
+/* Sanitizers start after the loader has chosen among the clones, and fail on that. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
+    !defined(__clang__)
+#define VECTORISED __attribute__ ((target_clones ("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+#define DEFINE_DEVELOP(name, method)                                                               \
+  VECTORISED static void name (const GgJob *job)                                                   \
+  {                                                                                                \
+    GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];                                          \
+    GgStage stage;                                                                                 \
+    for (int y = 0; y < job->write.height; y += GG_DEVELOP_ROWS (method))                          \
+      for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)                                    \
+        gg_px_develop_tile (job, method, x, y, scratch, &stage);                                   \
+  }
+
+DEFINE_DEVELOP (develop_mono, GG_METHOD_MONO)
+DEFINE_DEVELOP (develop_colour, GG_METHOD_COLOUR)
+DEFINE_DEVELOP (develop_bin2, GG_METHOD_BIN2)
+DEFINE_DEVELOP (develop_bilinear, GG_METHOD_BILINEAR)
+DEFINE_DEVELOP (develop_malvar, GG_METHOD_MALVAR)
+DEFINE_DEVELOP (develop_best, GG_METHOD_BEST)
+
+static void
+resample (const GgJob *job)
+{
+  GG_ALIGNED float scratch[GG_RESAMPLE_FLOATS];
+  GgStage stage;
+
+  for (int y = 0; y < job->write.height; y += GG_RESAMPLE_ROWS)
+    for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)
+      if (job->develop.method == GG_METHOD_MONO)
+        gg_px_resample_tile (job, 1, x, y, scratch, &stage);
+      else
+        gg_px_resample_tile (job, 3, x, y, scratch, &stage);
+}
+
+static void
+take_statistics (const GgJob *job)
+{
+  GG_ALIGNED float scratch[GG_TALLY_FLOATS];
+
+  memset (job->statistics, 0, sizeof (GgStatistics));
+  for (int plane = 0; plane < job->input.n_planes; plane++)
+    gg_px_tally_tiles (job, plane, 0, 1, scratch, &job->tally_parts[plane],
+                       (uint32_t *) job->statistics->histogram);
+  gg_px_conclude (&job->input, job->tally_parts, job->statistics);
+}
+
+void
+gg_cpu_run_job (const GgJob *job)
+{
+  static void (*const developers[]) (const GgJob *) = {
+      [GG_METHOD_MONO] = develop_mono,     [GG_METHOD_COLOUR] = develop_colour,
+      [GG_METHOD_BIN2] = develop_bin2,     [GG_METHOD_BILINEAR] = develop_bilinear,
+      [GG_METHOD_MALVAR] = develop_malvar, [GG_METHOD_BEST] = develop_best,
+  };
+  GgJob pass;
+
+  if (job->statistics != NULL) {
+    pass = gg_job_for_statistics (job);
+    take_statistics (&pass);
+  }
+  if (job->is_copy) {
+    memcpy (job->write.data, job->input.data, job->write.size);
+    return;
+  }
+  pass = gg_job_for_developing (job);
+  developers[job->develop.method](&pass);
+  if (job->geometry.is_active)
+    resample (job);
+}

@@ -1,0 +1,124 @@
+/* The CPU as a device: work is done as it is queued, so there is never anything to wait for. */
+#include "backend/backend.h"
+
+#include "backend/cpu-kernels.h"
+#include "base/clock.h"
+#include "memory/pages.h"
+
+#include <string.h>
+
+/* The table sets the parameters, and most mean nothing here. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static gpointer
+cpu_alloc (GgDevice *device, gsize size, GError **error)
+{
+  return gg_pages_new (size, error);
+}
+
+static void
+cpu_free (GgDevice *device, gpointer memory, gsize size)
+{
+  gg_pages_free (memory, size);
+}
+
+static gboolean
+cpu_fill (GgDevice *device, gpointer to, gconstpointer from, gsize size, GError **error)
+{
+  memcpy (to, from, size);
+  return TRUE;
+}
+
+static GgQueue *
+cpu_queue_new (GgDevice *device, GError **error)
+{
+  return (GgQueue *) device;
+}
+
+static void
+cpu_queue_free (GgDevice *device, GgQueue *queue)
+{
+}
+
+/* An event is the time at which it was recorded. */
+static GgEvent *
+cpu_event_new (GgDevice *device, GgEventFlags flags, GError **error)
+{
+  return (GgEvent *) g_new0 (gint64, 1);
+}
+
+static void
+cpu_event_free (GgDevice *device, GgEvent *event)
+{
+  g_free (event);
+}
+
+static gboolean
+cpu_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
+{
+  gg_cpu_run_job (job);
+  return TRUE;
+}
+
+static gboolean
+cpu_record (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error)
+{
+  *(gint64 *) event = gg_now_ns ();
+  return TRUE;
+}
+
+static gboolean
+cpu_queue_wait (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error)
+{
+  return TRUE;
+}
+
+static gboolean
+cpu_host_wait (GgDevice *device, GgEvent *event, GError **error)
+{
+  return TRUE;
+}
+
+static gboolean
+cpu_drain (GgDevice *device, GgQueue *queue, GError **error)
+{
+  return TRUE;
+}
+
+static gint64
+cpu_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
+{
+  return *(gint64 *) to - *(gint64 *) from;
+}
+
+static void
+cpu_close (GgDevice *device)
+{
+}
+
+/* A host device is never asked to pin or copy. */
+static const GgDeviceOps cpu_ops = {
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .fill = cpu_fill,
+    .queue_new = cpu_queue_new,
+    .queue_free = cpu_queue_free,
+    .event_new = cpu_event_new,
+    .event_free = cpu_event_free,
+    .run = cpu_run,
+    .record = cpu_record,
+    .queue_wait = cpu_queue_wait,
+    .host_wait = cpu_host_wait,
+    .drain = cpu_drain,
+    .elapsed_ns = cpu_elapsed_ns,
+    .close = cpu_close,
+};
+
+GgDevice *
+gg_cpu_open (int index, GError **error)
+{
+  GgDevice *device = g_atomic_rc_box_new (GgDevice);
+  *device =
+      (GgDevice){&cpu_ops, GG_BACKEND_CPU, GG_MEMORY_PAGEABLE, g_strdup ("chosen by request")};
+  return device;
+}

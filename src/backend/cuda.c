@@ -1,0 +1,360 @@
+#include "backend/backend.h"
+
+#include "base/error.h"
+#include "launch.h"
+
+#include <dlfcn.h>
+
+typedef struct {
+  GgDevice base;
+  gpointer context; /* the device's primary context */
+} CudaDevice;
+
+/* The caller's device is restored through the driver: cudaSetDevice would create a context on
+ * GPU 0 for a thread that had none, and would displace a context that is not primary. */
+static struct {
+  int (*get_current) (gpointer *context);
+  int (*set_current) (gpointer context);
+} driver;
+
+static gpointer
+load_driver (gpointer data G_GNUC_UNUSED)
+{
+  gpointer library = dlopen ("libcuda.so.1", RTLD_NOW);
+
+  if (library != NULL) {
+    *(gpointer *) &driver.get_current = dlsym (library, "cuCtxGetCurrent");
+    *(gpointer *) &driver.set_current = dlsym (library, "cuCtxSetCurrent");
+  }
+  return library;
+}
+
+typedef struct {
+  gpointer ours, callers;
+} Visit;
+
+static Visit
+enter (GgDevice *device)
+{
+  Visit visit = {.ours = ((CudaDevice *) device)->context};
+
+  driver.get_current (&visit.callers);
+  if (visit.callers != visit.ours)
+    driver.set_current (visit.ours);
+  return visit;
+}
+
+static void
+leave (Visit *visit)
+{
+  if (visit->callers != visit->ours)
+    driver.set_current (visit->callers);
+}
+
+/* Makes the device current until the end of the block. */
+#define VISIT(device) __attribute__ ((cleanup (leave), unused)) Visit visit = enter (device)
+
+static gboolean
+is_sticky (cudaError_t status)
+{
+  switch (status) {
+  case cudaErrorAssert:
+  case cudaErrorContextIsDestroyed:
+  case cudaErrorECCUncorrectable:
+  case cudaErrorHardwareStackError:
+  case cudaErrorIllegalAddress:
+  case cudaErrorIllegalInstruction:
+  case cudaErrorInvalidAddressSpace:
+  case cudaErrorInvalidPc:
+  case cudaErrorLaunchFailure:
+  case cudaErrorLaunchTimeout:
+  case cudaErrorMisalignedAddress:
+    return TRUE;
+  default:
+    return FALSE;
+  }
+}
+
+static gboolean
+check (cudaError_t status, const char *call, GError **error)
+{
+  if (status == cudaSuccess)
+    return TRUE;
+
+  const char *cause = cudaGetErrorString (status);
+  cudaGetLastError ();
+  g_debug ("%s: %s", call, cause);
+  if (is_sticky (status))
+    return gg_fail (error, GG_ERROR_GPU_LOST,
+                    "The GPU faulted (%s: %s). CUDA cannot recover from this: restart the process",
+                    call, cause);
+  if (status == cudaErrorMemoryAllocation)
+    return gg_fail (error, GG_ERROR_NO_MEMORY,
+                    "%s: %s; use fewer buffers or slots, or free memory on the GPU", call, cause);
+  return gg_fail (error, GG_ERROR_GPU, "%s: %s", call, cause);
+}
+
+static gboolean
+check_sized (cudaError_t status, const char *call, gsize size, GError **error)
+{
+  if (check (status, call, error))
+    return TRUE;
+  g_prefix_error (error, "Cannot get %zu MiB: ", (size + 0xFFFFF) >> 20);
+  return FALSE;
+}
+
+static gboolean
+cuda_pin (GgDevice *device, gpointer memory, gsize size, GError **error)
+{
+  VISIT (device);
+  return check_sized (cudaHostRegister (memory, size, cudaHostRegisterPortable), "cudaHostRegister",
+                      size, error);
+}
+
+static void
+cuda_unpin (GgDevice *device, gpointer memory)
+{
+  VISIT (device);
+  check (cudaHostUnregister (memory), "cudaHostUnregister", NULL);
+}
+
+static gpointer
+cuda_alloc_pinned (GgDevice *device, gsize size, GError **error)
+{
+  VISIT (device);
+  gpointer memory = NULL;
+  return check_sized (cudaHostAlloc (&memory, size, cudaHostAllocPortable), "cudaHostAlloc", size,
+                      error)
+             ? memory
+             : NULL;
+}
+
+static void
+cuda_free_pinned (GgDevice *device, gpointer memory)
+{
+  VISIT (device);
+  check (cudaFreeHost (memory), "cudaFreeHost", NULL);
+}
+
+static gpointer
+cuda_alloc (GgDevice *device, gsize size, GError **error)
+{
+  VISIT (device);
+  gpointer memory = NULL;
+  return check_sized (cudaMalloc (&memory, size), "cudaMalloc", size, error) ? memory : NULL;
+}
+
+static void
+cuda_free (GgDevice *device, gpointer memory, gsize size G_GNUC_UNUSED)
+{
+  VISIT (device);
+  check (cudaFree (memory), "cudaFree", NULL);
+}
+
+static gboolean
+cuda_fill (GgDevice *device, gpointer to, gconstpointer from, gsize size, GError **error)
+{
+  VISIT (device);
+  cudaStream_t queue = NULL;
+
+  if (!check (cudaStreamCreateWithFlags (&queue, cudaStreamNonBlocking), "cudaStreamCreate", error))
+    return FALSE;
+  gboolean ok = check (cudaMemcpyAsync (to, from, size, cudaMemcpyHostToDevice, queue),
+                       "cudaMemcpyAsync", error) &&
+                check (cudaStreamSynchronize (queue), "cudaStreamSynchronize", error);
+  check (cudaStreamDestroy (queue), "cudaStreamDestroy", NULL);
+  return ok;
+}
+
+static GgQueue *
+cuda_queue_new (GgDevice *device, GError **error)
+{
+  VISIT (device);
+  cudaStream_t queue = NULL;
+  return check (cudaStreamCreateWithFlags (&queue, cudaStreamNonBlocking), "cudaStreamCreate",
+                error)
+             ? (GgQueue *) queue
+             : NULL;
+}
+
+static void
+cuda_queue_free (GgDevice *device, GgQueue *queue)
+{
+  VISIT (device);
+  check (cudaStreamDestroy ((cudaStream_t) queue), "cudaStreamDestroy", NULL);
+}
+
+static GgEvent *
+cuda_event_new (GgDevice *device, GgEventFlags flags, GError **error)
+{
+  VISIT (device);
+  cudaEvent_t event = NULL;
+  unsigned cuda_flags = (flags & GG_EVENT_TIMED ? 0 : cudaEventDisableTiming) |
+                        (flags & GG_EVENT_SLEEPS ? cudaEventBlockingSync : 0);
+  return check (cudaEventCreateWithFlags (&event, cuda_flags), "cudaEventCreate", error)
+             ? (GgEvent *) event
+             : NULL;
+}
+
+static void
+cuda_event_free (GgDevice *device, GgEvent *event)
+{
+  VISIT (device);
+  check (cudaEventDestroy ((cudaEvent_t) event), "cudaEventDestroy", NULL);
+}
+
+static gboolean
+cuda_copy (GgDevice *device, GgQueue *queue, gpointer to, gconstpointer from, gsize size,
+           GgDirection direction, GError **error)
+{
+  VISIT (device);
+  return check (
+      cudaMemcpyAsync (to, from, size,
+                       direction == GG_COPY_UP ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost,
+                       (cudaStream_t) queue),
+      "cudaMemcpyAsync", error);
+}
+
+static gboolean
+cuda_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
+{
+  VISIT (device);
+  return check (gg_kernels_launch (job, (cudaStream_t) queue), "cudaLaunchKernel", error);
+}
+
+static gboolean
+cuda_record (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error)
+{
+  VISIT (device);
+  return check (cudaEventRecord ((cudaEvent_t) event, (cudaStream_t) queue), "cudaEventRecord",
+                error);
+}
+
+static gboolean
+cuda_queue_wait (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error)
+{
+  VISIT (device);
+  return check (cudaStreamWaitEvent ((cudaStream_t) queue, (cudaEvent_t) event, 0),
+                "cudaStreamWaitEvent", error);
+}
+
+static gboolean
+cuda_host_wait (GgDevice *device, GgEvent *event, GError **error)
+{
+  VISIT (device);
+  return check (cudaEventSynchronize ((cudaEvent_t) event), "cudaEventSynchronize", error);
+}
+
+static gboolean
+cuda_drain (GgDevice *device, GgQueue *queue, GError **error)
+{
+  VISIT (device);
+  return check (cudaStreamSynchronize ((cudaStream_t) queue), "cudaStreamSynchronize", error);
+}
+
+static gint64
+cuda_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
+{
+  VISIT (device);
+  float ms = 0;
+  return check (cudaEventElapsedTime (&ms, (cudaEvent_t) from, (cudaEvent_t) to),
+                "cudaEventElapsedTime", NULL)
+             ? (gint64) (MAX (ms, 0) * 1e6)
+             : -1;
+}
+
+/* The primary context belongs to the process. */
+static void
+cuda_close (GgDevice *device G_GNUC_UNUSED)
+{
+}
+
+static const GgDeviceOps cuda_ops = {
+    .pin = cuda_pin,
+    .unpin = cuda_unpin,
+    .alloc_pinned = cuda_alloc_pinned,
+    .free_pinned = cuda_free_pinned,
+    .alloc = cuda_alloc,
+    .free = cuda_free,
+    .fill = cuda_fill,
+    .queue_new = cuda_queue_new,
+    .queue_free = cuda_queue_free,
+    .event_new = cuda_event_new,
+    .event_free = cuda_event_free,
+    .copy = cuda_copy,
+    .run = cuda_run,
+    .record = cuda_record,
+    .queue_wait = cuda_queue_wait,
+    .host_wait = cuda_host_wait,
+    .drain = cuda_drain,
+    .elapsed_ns = cuda_elapsed_ns,
+    .close = cuda_close,
+};
+
+static gboolean
+check_index (int index, GError **error)
+{
+  static GOnce once = G_ONCE_INIT;
+  int count = 0;
+
+  if (g_once (&once, load_driver, NULL) == NULL)
+    return gg_fail (error, GG_ERROR_NO_GPU,
+                    "No GPU: no NVIDIA driver is installed; install one, or use the cpu backend");
+
+  cudaError_t status = cudaGetDeviceCount (&count);
+  if (is_sticky (status))
+    return check (status, "cudaGetDeviceCount", error);
+  if (status != cudaSuccess)
+    return gg_fail (error, GG_ERROR_NO_GPU,
+                    "No GPU: %s; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use the cpu backend",
+                    cudaGetErrorString (status));
+  if (index >= count)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "There is no GPU %d; choose an index from 0 to %d, as nvidia-smi -L lists them",
+                    index, count - 1);
+  return TRUE;
+}
+
+static gboolean
+load_kernels (const struct cudaDeviceProp *properties, GError **error)
+{
+  cudaError_t status = gg_kernels_load ();
+
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction)
+    return gg_fail (error, GG_ERROR_NO_GPU,
+                    "No GPU: this build has no kernels for the %s; build with "
+                    "CMAKE_CUDA_ARCHITECTURES=%d%d, or use the cpu backend",
+                    properties->name, properties->major, properties->minor);
+  return check (status, "loading the kernels", error);
+}
+
+GgDevice *
+gg_cuda_open (int index, GError **error)
+{
+  struct cudaDeviceProp properties;
+  Visit visit = {0};
+  int can_register = 0;
+
+  index = MAX (index, 0);
+  if (!check_index (index, error))
+    return NULL;
+
+  driver.get_current (&visit.callers);
+  gboolean ok =
+      check (cudaSetDevice (index), "cudaSetDevice", error) &&
+      check (cudaGetDeviceProperties (&properties, index), "cudaGetDeviceProperties", error) &&
+      check (cudaDeviceGetAttribute (&can_register, cudaDevAttrHostRegisterSupported, index),
+             "cudaDeviceGetAttribute", error) &&
+      load_kernels (&properties, error);
+  driver.get_current (&visit.ours);
+  leave (&visit);
+  if (!ok)
+    return NULL;
+
+  CudaDevice *device = g_atomic_rc_box_new (CudaDevice);
+  *device = (CudaDevice){{&cuda_ops, GG_BACKEND_CUDA,
+                          can_register ? GG_MEMORY_REGISTERED : GG_MEMORY_ALLOCATED,
+                          g_strdup_printf ("GPU %d, %s", index, properties.name)},
+                         visit.ours};
+  return &device->base;
+}

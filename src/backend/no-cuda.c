@@ -1,0 +1,13 @@
+/* Takes the place of cuda.c where there is no CUDA toolkit. */
+#include "backend/backend.h"
+
+#include <gpugrab/error.h>
+
+GgDevice *
+gg_cuda_open (int index G_GNUC_UNUSED, GError **error)
+{
+  g_set_error (error, GG_ERROR, GG_ERROR_NO_GPU,
+               "No GPU: this gpugrab was built without CUDA; install the CUDA toolkit and build "
+               "again, or use the cpu backend");
+  return NULL;
+}

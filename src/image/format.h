@@ -1,0 +1,45 @@
+/* The table of pixel formats that gpugrab can unpack. */
+#pragma once
+
+#include "encoding.h"
+
+#include <gpugrab/format.h>
+
+/* For a mosaic, bit 0 is the column and bit 1 the row of the red site in the top left cell. */
+typedef enum {
+  GG_COLOURS_RGGB = 0,
+  GG_COLOURS_GRBG = 1,
+  GG_COLOURS_GBRG = 2,
+  GG_COLOURS_BGGR = 3,
+  GG_COLOURS_MONO,
+  GG_COLOURS_RGB,
+  GG_COLOURS_YUV_FULL_601,
+  GG_COLOURS_YUV_LIMITED_601,
+  GG_COLOURS_YUV_LIMITED_709,
+} GgColours;
+
+typedef struct {
+  const char *name;
+  GgFormat code;
+  GgColours colours;
+  GgEncoding encoding;
+} GgFormatInfo;
+
+static inline gboolean
+gg_colours_are_mosaic (GgColours colours)
+{
+  return colours < GG_COLOURS_MONO;
+}
+
+/* Every format, up to a row without a name. */
+const GgFormatInfo *gg_format_get_table (void);
+
+/* NULL for an unknown code. */
+const GgFormatInfo *gg_format_find (GgFormat code);
+
+/* The same for a code from a camera, as vendors give their own codes different meanings. */
+const GgFormatInfo *gg_format_find_for_vendor (GgFormat code, const char *vendor);
+
+/* The format that has each sample in a byte, word or float of its own, or NULL. A depth of 32 is
+ * float. */
+const GgFormatInfo *gg_format_find_unpacked (GgColours colours, int depth);

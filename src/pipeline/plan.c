@@ -1,0 +1,354 @@
+#include "pipeline/plan.h"
+
+#include "base/error.h"
+#include "passes.h"
+#include "pipeline/geometry.h"
+#include "pipeline/maps.h"
+#include "pipeline/rules.h"
+
+/* Float input is clipped only so far that its squares and sums stay finite. */
+#define FLOAT_LIMIT 1e12f
+
+/* A channel count of 0 follows the image. */
+static const struct {
+  GgStore store;
+  int n_channels, sample_bytes;
+  float full_scale;
+} outputs[] = {
+    [GG_OUTPUT_RAW] = {GG_STORE_U8, 1, 1, 255},
+    [GG_OUTPUT_SAMPLES] = {GG_STORE_U16, 0, 2, 65535},
+    [GG_OUTPUT_MONO8] = {GG_STORE_U8, 1, 1, 255},
+    [GG_OUTPUT_MONO16] = {GG_STORE_U16, 1, 2, 65535},
+    [GG_OUTPUT_MONO32F] = {GG_STORE_F32, 1, 4, 1},
+    [GG_OUTPUT_RGB8] = {GG_STORE_U8, 3, 1, 255},
+    [GG_OUTPUT_BGR8] = {GG_STORE_U8, 3, 1, 255},
+    [GG_OUTPUT_RGBA8] = {GG_STORE_U8, 4, 1, 255},
+    [GG_OUTPUT_RGB16] = {GG_STORE_U16, 3, 2, 65535},
+    [GG_OUTPUT_NV12] = {GG_STORE_NV12, 3, 1, 255},
+    [GG_OUTPUT_CHW16F] = {GG_STORE_F16, 0, 2, 1},
+    [GG_OUTPUT_CHW32F] = {GG_STORE_F32, 0, 4, 1},
+};
+
+/* What may differ from frame to frame. */
+static void
+describe_frame (const GgSetting *settings, const GgLayout *layout, gsize size, GgInput *in)
+{
+  const GgSetting *pattern = &settings[GG_KEY_PATTERN];
+
+  in->size = size;
+  in->row_bits = layout->row_bits;
+  in->width = (int) layout->width;
+  in->height = (int) layout->height;
+  if (layout->info != NULL) {
+    GgColours colours = pattern->is_given ? (GgColours) pattern->keyword : layout->info->colours;
+    in->is_mosaic = gg_colours_are_mosaic (colours);
+    in->red_x = (int) colours & 1;
+    in->red_y = (int) colours >> 1 & 1;
+  }
+}
+
+static void
+set_yuv_matrix (GgInput *in, GgColours colours, const GgSetting *range)
+{
+  gboolean is_709 = colours == GG_COLOURS_YUV_LIMITED_709;
+  gboolean is_limited =
+      range->is_given ? range->keyword == GG_RANGE_LIMITED : colours != GG_COLOURS_YUV_FULL_601;
+  double red = is_709 ? 0.2126 : 0.299, blue = is_709 ? 0.0722 : 0.114, green = 1 - red - blue;
+  double luma = is_limited ? 255.0 / 219 : 1, chroma = is_limited ? 255.0 / 224 : 1;
+  double from_u = 2 * (1 - blue) * chroma, from_v = 2 * (1 - red) * chroma;
+  const double weights[3][2] = {
+      {0, from_v}, {-from_u * blue / green, -from_v * red / green}, {from_u, 0}};
+
+  for (int c = 0; c < 3; c++) {
+    in->yuv_to_rgb[c][0] = (float) luma;
+    in->yuv_to_rgb[c][1] = (float) weights[c][0];
+    in->yuv_to_rgb[c][2] = (float) weights[c][1];
+    in->yuv_to_rgb[c][3] = is_limited ? (float) (-16 * luma) : 0;
+  }
+}
+
+static void
+plan_read (GgPlan *plan)
+{
+  const GgSetting *settings = plan->pipeline->settings;
+  const GgFormatInfo *info = plan->layout.info;
+  GgInput *in = &plan->job.input;
+  gboolean is_float = info->encoding.packing == GG_PACKING_FLOAT;
+
+  in->encoding = info->encoding;
+  in->byteswap = settings[GG_KEY_BYTESWAP].is_given;
+  in->n_planes = info->colours >= GG_COLOURS_RGB ? 3 : 1;
+  in->full_scale = is_float ? 1 : (float) ((1 << info->encoding.depth) - 1);
+  in->lowest = is_float ? -FLOAT_LIMIT : 0;
+  in->highest = is_float ? FLOAT_LIMIT : in->full_scale;
+  if (info->encoding.packing == GG_PACKING_YUV)
+    set_yuv_matrix (in, info->colours, &settings[GG_KEY_RANGE]);
+}
+
+static void
+plan_correct (GgPlan *plan)
+{
+  const GgSetting *settings = plan->pipeline->settings, *balance = &settings[GG_KEY_BALANCE];
+  GgCorrection *correction = &plan->job.correction;
+
+  correction->black = (float) settings[GG_KEY_BLACK].numbers[0];
+  for (int c = 0; c < 3; c++)
+    correction->balance[c] = balance->n_numbers == 3 ? (float) balance->numbers[c] : 1;
+  correction->is_active = correction->black != 0 || settings[GG_KEY_DARK].is_given ||
+                          settings[GG_KEY_FLAT].is_given || settings[GG_KEY_DEFECTS].is_given ||
+                          balance->is_given;
+  plan->has_statistics = settings[GG_KEY_STATS].is_given || gg_setting_is_keyword (balance);
+  if (plan->has_statistics)
+    plan->needs[GG_NEED_TALLY_PARTS].size = sizeof (GgTallyPart) * 3 * GG_MAX_TALLY_PARTS;
+}
+
+/* Chooses the method, and the output if the text gives none. */
+static void
+plan_develop (GgPlan *plan)
+{
+  static const GgMethod methods[] = {
+      [GG_DEMOSAIC_MALVAR] = GG_METHOD_MALVAR, [GG_DEMOSAIC_BILINEAR] = GG_METHOD_BILINEAR,
+      [GG_DEMOSAIC_BEST] = GG_METHOD_BEST,     [GG_DEMOSAIC_BIN2] = GG_METHOD_BIN2,
+      [GG_DEMOSAIC_NONE] = GG_METHOD_MONO,
+  };
+  const GgSetting *settings = plan->pipeline->settings;
+  const GgInput *in = &plan->job.input;
+  GgDevelop *develop = &plan->job.develop;
+
+  if (in->n_planes == 3)
+    develop->method = GG_METHOD_COLOUR;
+  else if (in->is_mosaic && plan->output != GG_OUTPUT_SAMPLES)
+    develop->method = methods[settings[GG_KEY_DEMOSAIC].keyword];
+  develop->has_matrix = settings[GG_KEY_MATRIX].is_given;
+  for (int i = 0; i < 9; i++)
+    develop->matrix[i] = (float) settings[GG_KEY_MATRIX].numbers[i];
+
+  if (settings[GG_KEY_OUTPUT].is_given)
+    return;
+  if (develop->method == GG_METHOD_MONO)
+    plan->output = in->encoding.depth == 8 ? GG_OUTPUT_MONO8 : GG_OUTPUT_MONO16;
+  else
+    plan->output = in->encoding.depth == 8 ? GG_OUTPUT_RGB8 : GG_OUTPUT_RGB16;
+}
+
+static void
+plan_warp (GgPlan *plan)
+{
+  const GgSetting *settings = plan->pipeline->settings;
+  const double *n = settings[GG_KEY_UNDISTORT].numbers;
+  GgGeometry *geometry = &plan->job.geometry;
+
+  if (settings[GG_KEY_UNDISTORT].is_given) {
+    geometry->warp = GG_WARP_LENS;
+    geometry->lens = (GgLens){(float) n[0], (float) n[1], (float) n[2], (float) n[3], (float) n[4],
+                              (float) n[5], (float) n[6], (float) n[7], (float) n[8]};
+  } else if (settings[GG_KEY_REMAP].is_given) {
+    geometry->warp = GG_WARP_TABLE;
+    geometry->table_width = (int) settings[GG_KEY_REMAP].picture->width;
+  }
+}
+
+static void
+plan_tone (GgPlan *plan)
+{
+  const GgSetting *window = &plan->pipeline->settings[GG_KEY_WINDOW];
+  const GgSetting *gamma = &plan->pipeline->settings[GG_KEY_GAMMA];
+  const GgInput *in = &plan->job.input;
+  GgTone *tone = &plan->job.write.tone;
+
+  tone->is_active = window->is_given || gamma->is_given || in->encoding.packing == GG_PACKING_FLOAT;
+  tone->low = (float) window->numbers[0];
+  tone->scale =
+      (float) (1 / (window->is_given ? window->numbers[1] - window->numbers[0] : in->full_scale));
+  if (gg_setting_is_keyword (gamma)) {
+    tone->gamma = GG_GAMMA_SRGB;
+  } else if (gamma->is_given) {
+    tone->gamma = GG_GAMMA_POWER;
+    tone->exponent = (float) (1 / gamma->numbers[0]);
+  }
+}
+
+static double
+number_for_channel (const GgSetting *setting, int channel, double otherwise)
+{
+  return setting->is_given ? setting->numbers[setting->n_numbers == 3 ? channel : 0] : otherwise;
+}
+
+static gboolean
+plan_write (GgPlan *plan, GError **error)
+{
+  const GgSetting *settings = plan->pipeline->settings, *fill = &settings[GG_KEY_FILL];
+  const GgSetting *mean = &settings[GG_KEY_MEAN], *std = &settings[GG_KEY_STD];
+  GgWrite *write = &plan->job.write;
+  double full_scale = outputs[plan->output].full_scale;
+  double gain = plan->output == GG_OUTPUT_SAMPLES ? 1
+                : write->tone.is_active           ? full_scale
+                                                  : full_scale / plan->job.input.full_scale;
+  gboolean asks_for_three =
+      mean->n_numbers == 3 || std->n_numbers == 3 || settings[GG_KEY_CHANNELS].is_given;
+
+  write->store = outputs[plan->output].store;
+  write->n_channels = outputs[plan->output].n_channels;
+  if (write->n_channels == 0)
+    write->n_channels = asks_for_three ? 3 : gg_method_count_channels (plan->job.develop.method);
+  write->swap_red_blue =
+      plan->output == GG_OUTPUT_BGR8 || settings[GG_KEY_CHANNELS].keyword == GG_CHANNELS_BGR;
+  for (int c = 0; c < 3; c++) {
+    write->gain[c] = (float) (gain / number_for_channel (std, c, 1));
+    write->bias[c] = (float) (-number_for_channel (mean, c, 0) / number_for_channel (std, c, 1));
+  }
+
+  write->fill = (float) fill->numbers[0];
+  if (full_scale > 1 && (write->fill < 0 || write->fill > full_scale))
+    return gg_fail (error, GG_ERROR_INVALID, "fill=%s is outside the range of %s, 0 to %.0f",
+                    fill->text, gg_output_get_name (plan->output), full_scale);
+  /* nv12 is converted from RGB as it is stored, so its fill is the grey with that luma. */
+  if (write->store == GG_STORE_NV12 && fill->is_given)
+    write->fill = (write->fill - 16) * 255 / 219;
+  return TRUE;
+}
+
+static gboolean
+lay_out (const GgPlan *plan, GgJob *job, GError **error)
+{
+  GgWrite *write = &job->write;
+
+  if (!gg_geometry_lay_out (plan, job, error))
+    return FALSE;
+
+  gsize width = (gsize) write->width, height = (gsize) write->height;
+  gsize sample_bytes = (gsize) outputs[plan->output].sample_bytes, n = (gsize) write->n_channels;
+  if (job->is_copy) {
+    write->pitch = job->input.row_bits % 8 == 0 ? job->input.row_bits / 8 : 0;
+    write->size = job->input.size;
+  } else if (write->store == GG_STORE_NV12) {
+    write->pitch = width + width % 2;
+    write->size = write->pitch * (height + (height + 1) / 2);
+  } else {
+    write->pitch = width * sample_bytes * (write->store <= GG_STORE_U16 ? n : 1);
+    write->size = width * sample_bytes * n * height;
+  }
+  return TRUE;
+}
+
+static gboolean
+plan_steps (GgPlan *plan, GError **error)
+{
+  plan_read (plan);
+  plan_correct (plan);
+  plan_develop (plan);
+  plan_warp (plan);
+  plan_tone (plan);
+  return gg_rules_check (plan, error) && plan_write (plan, error);
+}
+
+static gboolean
+plan_unknown_format (GgPlan *plan, GError **error)
+{
+  for (GgKey key = 0; key < GG_N_KEYS; key++)
+    if (plan->pipeline->settings[key].is_given != (key == GG_KEY_OUTPUT) ||
+        plan->output != GG_OUTPUT_RAW)
+      return gg_fail (error, GG_ERROR_UNSUPPORTED,
+                      "Unsupported pixel format 0x%08X; set another PixelFormat, or take the "
+                      "payload as it is with the pipeline \"output=raw\" alone",
+                      plan->layout.format);
+  plan->job.write.n_channels = 1;
+  return TRUE;
+}
+
+GgPlan *
+gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes, GError **error)
+{
+  g_autoptr (GgPlan) plan = g_new0 (GgPlan, 1);
+  GgJob *job = &plan->job;
+
+  plan->pipeline = gg_pipeline_ref (pipeline);
+  plan->layout = *layout;
+  plan->output = (GgOutput) pipeline->settings[GG_KEY_OUTPUT].keyword;
+  job->is_copy = pipeline->settings[GG_KEY_OUTPUT].is_given && plan->output == GG_OUTPUT_RAW;
+  describe_frame (pipeline->settings, layout, payload_bytes, &job->input);
+
+  if (!(layout->info != NULL ? plan_steps (plan, error) : plan_unknown_format (plan, error)) ||
+      !lay_out (plan, job, error))
+    return NULL;
+
+  guint64 output_bits =
+      job->write.store == GG_STORE_NV12
+          ? 12
+          : 8 * (guint64) (outputs[plan->output].sample_bytes * job->write.n_channels);
+  if ((!job->is_copy && !gg_check_image_size ("The output", (guint64) job->write.width,
+                                              (guint64) job->write.height, output_bits, error)) ||
+      !gg_maps_prepare (plan, error))
+    return NULL;
+
+  /* A resize that the full frame does not need may be needed by a shorter one. */
+  if (job->geometry.is_active || pipeline->settings[GG_KEY_RESIZE].is_given)
+    plan->needs[GG_NEED_LINEAR].size = sizeof (float) * (gsize) job->develop.width *
+                                       (gsize) job->develop.height *
+                                       (gsize) gg_method_count_channels (job->develop.method);
+  return g_steal_pointer (&plan);
+}
+
+void
+gg_plan_free (GgPlan *plan)
+{
+  for (int i = 0; i < GG_N_NEEDS; i++)
+    g_free (plan->needs[i].contents);
+  gg_pipeline_unref (plan->pipeline);
+  g_free (plan);
+}
+
+static gboolean
+differ_in_pattern_at_most (const GgLayout *a, const GgLayout *b)
+{
+  if (a->format == b->format)
+    return TRUE;
+  if (a->info == NULL || b->info == NULL)
+    return FALSE;
+  const GgEncoding *first = &a->info->encoding, *second = &b->info->encoding;
+  return gg_colours_are_mosaic (a->info->colours) && gg_colours_are_mosaic (b->info->colours) &&
+         first->packing == second->packing && first->bits == second->bits &&
+         first->depth == second->depth;
+}
+
+static gboolean
+check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GError **error)
+{
+  gboolean is_plain_copy = plan->job.is_copy && !plan->has_statistics;
+
+  if (!is_plain_copy &&
+      (layout->width != plan->layout.width || layout->height > plan->layout.height ||
+       !differ_in_pattern_at_most (layout, &plan->layout))) {
+    g_autofree char *got = gg_layout_describe (layout);
+    g_autofree char *expected = gg_layout_describe (&plan->layout);
+    return gg_fail (error, GG_ERROR_INVALID, "The frame is %s, but the stream was started for %s",
+                    got, expected);
+  }
+  if (size < MAX (gg_layout_get_bytes (layout), 1))
+    return gg_fail (error, GG_ERROR_INVALID, "Only %zu bytes arrived of an image of %zu", size,
+                    gg_layout_get_bytes (layout));
+  return TRUE;
+}
+
+gboolean
+gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize size, const GgJobMemory *memory,
+                  GgJob *job, GError **error)
+{
+  if (!check_frame (plan, layout, size, error))
+    return FALSE;
+
+  *job = plan->job;
+  describe_frame (plan->pipeline->settings, layout, size, &job->input);
+  job->input.data = memory->input;
+  job->write.data = memory->output;
+  job->correction.dark = memory->needs[GG_NEED_DARK];
+  job->correction.gain = memory->needs[GG_NEED_GAIN];
+  job->correction.defects = memory->needs[GG_NEED_DEFECTS];
+  job->geometry.table = memory->needs[GG_NEED_TABLE];
+  job->geometry.linear = memory->needs[GG_NEED_LINEAR];
+  job->tally_parts = memory->needs[GG_NEED_TALLY_PARTS];
+  job->statistics = plan->has_statistics ? memory->statistics : NULL;
+  if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_BALANCE]))
+    job->correction.auto_balance = memory->statistics->balance;
+  return lay_out (plan, job, error);
+}

@@ -1,0 +1,7 @@
+/* Which steps make sense for which input and output. */
+#pragma once
+
+#include "pipeline/plan.h"
+
+/* Reads the plan's pipeline, layout, output and input description. */
+gboolean gg_rules_check (const GgPlan *plan, GError **error);
