@@ -1,0 +1,121 @@
+#include "source/source.h"
+
+#include "base/cleanup.h"
+#include "base/error.h"
+
+gpointer
+gg_source_new (gsize size, const GgSourceOps *ops, const char *address)
+{
+  GgSource *source = g_malloc0 (size);
+
+  source->ops = ops;
+  source->address = g_strdup (address);
+  g_atomic_ref_count_init (&source->refs);
+  g_mutex_init (&source->claim_lock);
+  g_cond_init (&source->unclaimed);
+  return source;
+}
+
+GgSource *
+gg_source_ref (GgSource *source)
+{
+  g_return_val_if_fail (source != NULL, NULL);
+  g_atomic_ref_count_inc (&source->refs);
+  return source;
+}
+
+static void
+destroy (gpointer data)
+{
+  GgSource *source = data;
+
+  source->ops->finalize (source);
+  if (source->companion != NULL)
+    source->free_companion (source->companion);
+  g_cond_clear (&source->unclaimed);
+  g_mutex_clear (&source->claim_lock);
+  g_free (source->address);
+  g_free (source);
+}
+
+void
+gg_source_unref (GgSource *source)
+{
+  g_return_if_fail (source != NULL);
+  if (g_atomic_ref_count_dec (&source->refs))
+    gg_cleanup_later (destroy, source);
+}
+
+const char *
+gg_source_get_address (GgSource *source)
+{
+  g_return_val_if_fail (source != NULL, NULL);
+  return source->address;
+}
+
+GgCamera *
+gg_source_get_camera (GgSource *source)
+{
+  g_return_val_if_fail (source != NULL, NULL);
+  return source->camera;
+}
+
+static void
+wait_for_closing (GgSource *source)
+{
+  while (source->claimant != NULL && g_atomic_int_get (&source->claimant->is_closed))
+    g_cond_wait (&source->unclaimed, &source->claim_lock);
+}
+
+gboolean
+gg_source_claim (GgSource *source, GgSink *sink, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+
+  wait_for_closing (source);
+  if (source->claimant != NULL)
+    return gg_fail (error, GG_ERROR_BUSY,
+                    "Another stream is running on %s; stop it, or add a pipeline to it instead",
+                    source->address);
+  source->claimant = sink;
+  return TRUE;
+}
+
+void
+gg_source_unclaim (GgSource *source)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  source->claimant = NULL;
+  g_cond_broadcast (&source->unclaimed);
+}
+
+gboolean
+gg_source_is_claimed (GgSource *source)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  return source->claimant != NULL;
+}
+
+void
+gg_source_settle (GgSource *source)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  wait_for_closing (source);
+}
+
+GgPause *
+gg_source_pause (GgSource *source, const GError *loss)
+{
+  g_mutex_lock (&source->claim_lock);
+  GgSink *sink = source->claimant;
+  if (sink != NULL)
+    sink->ref (sink);
+  g_mutex_unlock (&source->claim_lock);
+  if (sink == NULL)
+    return NULL;
+
+  GgPause *pause = sink->pause (sink, loss);
+  sink->unref (sink);
+  gg_source_settle (source);
+  return pause;
+}

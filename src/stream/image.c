@@ -1,0 +1,138 @@
+#include "pipeline/geometry.h"
+#include "stream/frame.h"
+
+gpointer
+gg_image_get_device_data (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, NULL);
+  return image->job.write.data;
+}
+
+gpointer
+gg_image_get_host_data (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, NULL);
+  return image->host_data;
+}
+
+guint
+gg_image_get_width (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return (guint) image->job.write.width;
+}
+
+guint
+gg_image_get_height (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return (guint) image->job.write.height;
+}
+
+gsize
+gg_image_get_pitch_bytes (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return image->job.write.pitch;
+}
+
+gsize
+gg_image_get_size_bytes (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return image->job.write.size;
+}
+
+GgOutput
+gg_image_get_output (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, GG_OUTPUT_RAW);
+  return image->branch->plan->output;
+}
+
+guint
+gg_image_get_channel_count (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return image->job.write.store == GG_STORE_NV12 ? 1 : (guint) image->job.write.n_channels;
+}
+
+gboolean
+gg_image_is_bgr (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, FALSE);
+  return image->job.write.swap_red_blue;
+}
+
+GgPipeline *
+gg_image_get_pipeline (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, NULL);
+  return image->branch->plan->pipeline;
+}
+
+void
+gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *height)
+{
+  g_return_if_fail (image != NULL && x != NULL && y != NULL && width != NULL && height != NULL);
+  const GgRect *content = &image->job.geometry.content;
+
+  *x = (guint) content->x;
+  *y = (guint) content->y;
+  *width = (guint) content->width;
+  *height = (guint) content->height;
+}
+
+void
+gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x, double *sensor_y)
+{
+  g_return_if_fail (image != NULL && sensor_x != NULL && sensor_y != NULL);
+  gg_geometry_trace (image->branch->plan, &image->job, &x, &y);
+  *sensor_x = x;
+  *sensor_y = y;
+}
+
+guint
+gg_image_get_statistics_channel_count (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  if (image->statistics == NULL)
+    return 0;
+  return image->job.input.is_mosaic ? 3 : (guint) image->job.input.n_planes;
+}
+
+double
+gg_image_get_statistic (GgImage *image, guint channel, GgStatistic statistic)
+{
+  g_return_val_if_fail (channel < gg_image_get_statistics_channel_count (image), 0);
+  const GgTally *tally = &image->statistics->channels[channel];
+
+  /* A mosaic one pixel wide or high lacks a colour. */
+  if (tally->count == 0 && statistic != GG_STATISTIC_BALANCE)
+    return 0;
+  switch (statistic) {
+  case GG_STATISTIC_MINIMUM:
+    return tally->minimum;
+  case GG_STATISTIC_MAXIMUM:
+    return tally->maximum;
+  case GG_STATISTIC_MEAN:
+    return tally->sum / tally->count;
+  case GG_STATISTIC_SATURATED:
+    return tally->saturated;
+  case GG_STATISTIC_FOCUS:
+    return tally->focus / tally->count;
+  case GG_STATISTIC_BALANCE:
+    return image->statistics->balance[channel];
+  default:
+    g_return_val_if_reached (0);
+  }
+}
+
+const guint32 *
+gg_image_get_histogram (GgImage *image, guint channel, guint *n_bins)
+{
+  g_return_val_if_fail (channel < gg_image_get_statistics_channel_count (image), NULL);
+  g_return_val_if_fail (n_bins != NULL, NULL);
+  *n_bins = GG_HISTOGRAM_BINS;
+  return image->statistics->histogram[channel];
+}

@@ -1,0 +1,126 @@
+#include "stream/outlet.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "stream/frame.h"
+
+#define MAX_STATE_CHANGES 16
+
+GgOutlet *
+gg_outlet_new (void)
+{
+  GgOutlet *outlet = g_atomic_rc_box_new0 (GgOutlet);
+
+  g_mutex_init (&outlet->lock);
+  g_cond_init (&outlet->changed);
+  gg_flag_init (&outlet->readable);
+  return outlet;
+}
+
+GgOutlet *
+gg_outlet_ref (GgOutlet *outlet)
+{
+  return g_atomic_rc_box_acquire (outlet);
+}
+
+void
+gg_state_change_free (GgStateChange *change)
+{
+  g_clear_error (&change->error);
+  g_free (change);
+}
+
+static void
+clear_outlet (gpointer data)
+{
+  GgOutlet *outlet = data;
+
+  g_queue_clear_full (&outlet->state_changes, (GDestroyNotify) gg_state_change_free);
+  g_clear_error (&outlet->error);
+  gg_flag_clear (&outlet->readable);
+  g_cond_clear (&outlet->changed);
+  g_mutex_clear (&outlet->lock);
+}
+
+void
+gg_outlet_unref (GgOutlet *outlet)
+{
+  g_atomic_rc_box_release_full (outlet, clear_outlet);
+}
+
+/* Frames wait for the start to finish, so that none comes before GG_STATE_RUNNING. */
+static gboolean
+has_frame (const GgOutlet *outlet)
+{
+  return outlet->ready.length > 0 && outlet->state == GG_STATE_RUNNING;
+}
+
+static gboolean
+has_ended (const GgOutlet *outlet)
+{
+  return outlet->state == GG_STATE_IDLE || outlet->state == GG_STATE_STOPPING ||
+         outlet->state == GG_STATE_FAILED;
+}
+
+void
+gg_outlet_signal (GgOutlet *outlet)
+{
+  gg_flag_set (&outlet->readable, has_frame (outlet) || outlet->is_end_unreported);
+  g_cond_broadcast (&outlet->changed);
+}
+
+void
+gg_outlet_set_state (GgOutlet *outlet, GgState state, const GError *error)
+{
+  outlet->state = state;
+  outlet->n_state_changes++;
+  g_clear_error (&outlet->error);
+  outlet->error = error != NULL ? g_error_copy (error) : NULL;
+  if (state != GG_STATE_IDLE)
+    outlet->is_end_unreported = has_ended (outlet);
+  gg_outlet_signal (outlet);
+
+  if (outlet->state_source == NULL)
+    return;
+  if (outlet->state_changes.length == MAX_STATE_CHANGES)
+    gg_state_change_free (g_queue_pop_head (&outlet->state_changes));
+  GgStateChange *change = g_new (GgStateChange, 1);
+  *change = (GgStateChange){state, error != NULL ? g_error_copy (error) : NULL};
+  g_queue_push_tail (&outlet->state_changes, change);
+  g_source_set_ready_time (outlet->state_source, 0);
+}
+
+void
+gg_outlet_count_loss (GgOutlet *outlet, GgCounter counter, guint64 n_frames, const char *reason)
+{
+  outlet->counters[counter] += n_frames;
+  if (reason != NULL)
+    g_strlcpy (outlet->incomplete_reason, reason, sizeof outlet->incomplete_reason);
+}
+
+GgFrame *
+gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
+{
+  gint64 deadline_us = gg_deadline_us (timeout_us);
+  GgFrame *frame = NULL;
+
+  while (!has_frame (outlet) && !has_ended (outlet) && timeout_us != 0 &&
+         g_cond_wait_until (&outlet->changed, &outlet->lock, deadline_us))
+    ;
+
+  if (has_frame (outlet)) {
+    frame = g_queue_pop_head_link (&outlet->ready)->data;
+    frame->delivered_ns = gg_now_ns ();
+    outlet->counters[GG_COUNTER_DELIVERED]++;
+  } else if (outlet->state == GG_STATE_FAILED) {
+    g_propagate_error (error, g_error_copy (outlet->error));
+  } else if (has_ended (outlet)) {
+    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The stream is not running");
+  } else {
+    g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT, "No frame came within %" G_GINT64_FORMAT " ms",
+                 timeout_us / 1000);
+  }
+  outlet->is_end_unreported = FALSE;
+  gg_flag_set (&outlet->readable, has_frame (outlet));
+  return frame;
+}

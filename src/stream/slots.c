@@ -1,0 +1,224 @@
+#include "stream/slots.h"
+
+static gboolean
+make_events (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+  gboolean has_timing = frame->run->settings.has_timing;
+
+  for (int mark = 0; mark < GG_N_MARKS; mark++) {
+    gboolean may_be_last = mark == GG_MARK_KERNELS_DONE || mark == GG_MARK_DOWNLOADED;
+    GgEventFlags flags = (has_timing ? GG_EVENT_TIMED : 0) | (may_be_last ? GG_EVENT_SLEEPS : 0);
+
+    if ((has_timing || mark % 2 == 1) &&
+        (frame->marks[mark] = device->ops->event_new (device, flags, error)) == NULL)
+      return FALSE;
+  }
+  for (int i = 0; i < GG_MAX_CONSUMER_QUEUES; i++)
+    if ((frame->consumer_events[i] = device->ops->event_new (device, GG_EVENT_SLEEPS, error)) ==
+        NULL)
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+gg_slots_make (GgRun *run, GError **error)
+{
+  gsize payload_bytes = run->pool->buffer_bytes;
+  gsize affordable = GG_MAX_IMAGE_BYTES / (payload_bytes + run->workspace->slot_bytes);
+
+  run->n_slots =
+      run->settings.n_slots != 0 ? run->settings.n_slots : (guint) CLAMP (affordable, 3, 8);
+  run->frames = g_new0 (GgFrame, run->n_slots);
+  for (guint slot = 0; slot < run->n_slots; slot++) {
+    GgFrame *frame = &run->frames[slot];
+    frame->link.data = frame;
+    frame->run = run;
+    frame->slot = slot;
+    if (!make_events (frame, error))
+      return FALSE;
+    g_queue_push_tail_link (&run->free, &frame->link);
+  }
+  if (gg_device_is_host (run->device))
+    return TRUE;
+  run->inputs = gg_block_new (run->device, GG_BLOCK_DEVICE,
+                              gg_pool_measure (run->n_slots, payload_bytes), error);
+  return run->inputs != NULL;
+}
+
+/* For when the frame's memory is about to leave the run's queues, which could otherwise wait. */
+static gboolean
+outwait_consumers (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+
+  for (guint i = 0; i < frame->n_consumers; i++)
+    if (!device->ops->host_wait (device, frame->consumer_events[i], error))
+      return FALSE;
+  frame->n_consumers = 0;
+  return TRUE;
+}
+
+static void
+free_events (GgDevice *device, GgEvent **events, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    if (events[i] != NULL)
+      device->ops->event_free (device, events[i]);
+}
+
+void
+gg_slots_free (GgRun *run)
+{
+  for (GgFrame *frame = run->frames; frame != NULL && frame < run->frames + run->n_slots; frame++) {
+    if (frame->n_consumers > 0)
+      outwait_consumers (frame, NULL);
+    free_events (run->device, frame->marks, GG_N_MARKS);
+    free_events (run->device, frame->consumer_events, GG_MAX_CONSUMER_QUEUES);
+    g_clear_pointer (&frame->workspace, gg_workspace_unref);
+  }
+  g_free (run->frames);
+}
+
+gboolean
+gg_slot_reclaim (GgFrame *frame, const GgWorkspace *next_workspace, GError **error)
+{
+  /* After a pipeline change the old memory goes to the depot, where anything may take it. */
+  return frame->workspace == next_workspace || outwait_consumers (frame, error);
+}
+
+static guint8 *
+get_source_buffer (const GgFrame *frame)
+{
+  return gg_pool_get_buffer (frame->run->pool, frame->raw.buffer) + frame->raw.offset;
+}
+
+static guint8 *
+get_input (const GgFrame *frame)
+{
+  const GgRun *run = frame->run;
+
+  if (gg_device_is_host (run->device))
+    return get_source_buffer (frame);
+  return run->inputs->data + gg_pool_measure (frame->slot, run->pool->buffer_bytes);
+}
+
+gboolean
+gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error)
+{
+  guint8 *device_slot = gg_workspace_get_device_slot (workspace, frame->slot);
+  guint8 *host_slot = gg_workspace_get_host_slot (workspace, frame->slot);
+
+  g_clear_pointer (&frame->workspace, gg_workspace_unref);
+  frame->workspace = workspace;
+  for (guint i = 0; i < workspace->n_branches; i++) {
+    const GgBranch *branch = &workspace->branches[i];
+    GgImage *image = &frame->images[i];
+    GgJobMemory memory = {get_input (frame), device_slot + branch->image_offset,
+                          (GgStatistics *) (device_slot + branch->statistics_offset),
+                          branch->needs};
+
+    if (!gg_plan_make_job (branch->plan, &frame->raw.layout, frame->raw.size, &memory, &image->job,
+                           error))
+      return FALSE;
+    image->branch = branch;
+    image->host_data = workspace->has_host_copy ? host_slot + branch->image_offset : NULL;
+    image->statistics = branch->plan->has_statistics
+                            ? (const GgStatistics *) (host_slot + branch->statistics_offset)
+                            : NULL;
+  }
+  return TRUE;
+}
+
+static gboolean
+pass_mark (GgFrame *frame, GgMark mark, GError **error)
+{
+  GgDevice *device = frame->run->device;
+
+  frame->last_mark = mark;
+  return frame->marks[mark] == NULL ||
+         device->ops->record (device, frame->run->queues[mark / 2], frame->marks[mark], error);
+}
+
+static gboolean
+queue_upload (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+
+  return pass_mark (frame, GG_MARK_UPLOAD_BEGUN, error) &&
+         (gg_device_is_host (device) ||
+          device->ops->copy (device, frame->run->queues[GG_QUEUE_UPLOAD], get_input (frame),
+                             get_source_buffer (frame), frame->raw.size, GG_COPY_UP, error)) &&
+         pass_mark (frame, GG_MARK_UPLOADED, error);
+}
+
+static gboolean
+queue_kernels (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+  GgQueue *queue = frame->run->queues[GG_QUEUE_KERNELS];
+
+  for (guint i = 0; i < frame->n_consumers; i++)
+    if (!device->ops->queue_wait (device, queue, frame->consumer_events[i], error))
+      return FALSE;
+  if (!device->ops->queue_wait (device, queue, frame->marks[GG_MARK_UPLOADED], error) ||
+      !pass_mark (frame, GG_MARK_KERNELS_BEGUN, error))
+    return FALSE;
+  frame->n_consumers = 0;
+
+  for (guint i = 0; i < frame->workspace->n_branches; i++)
+    if (!device->ops->run (device, queue, &frame->images[i].job, error))
+      return FALSE;
+  return pass_mark (frame, GG_MARK_KERNELS_DONE, error);
+}
+
+static gboolean
+queue_download (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+  GgQueue *queue = frame->run->queues[GG_QUEUE_DOWNLOAD];
+  const GgWorkspace *workspace = frame->workspace;
+
+  if (!device->ops->queue_wait (device, queue, frame->marks[GG_MARK_KERNELS_DONE], error) ||
+      !pass_mark (frame, GG_MARK_DOWNLOAD_BEGUN, error))
+    return FALSE;
+  if (workspace->statistics_bytes > 0 &&
+      !device->ops->copy (device, queue, gg_workspace_get_host_slot (workspace, frame->slot),
+                          gg_workspace_get_device_slot (workspace, frame->slot),
+                          workspace->statistics_bytes, GG_COPY_DOWN, error))
+    return FALSE;
+  for (guint i = 0; workspace->has_host_copy && i < workspace->n_branches; i++) {
+    const GgImage *image = &frame->images[i];
+    if (!device->ops->copy (device, queue, image->host_data, image->job.write.data,
+                            image->job.write.size, GG_COPY_DOWN, error))
+      return FALSE;
+  }
+  return pass_mark (frame, GG_MARK_DOWNLOADED, error);
+}
+
+gboolean
+gg_slot_submit (GgFrame *frame, GError **error)
+{
+  return queue_upload (frame, error) && queue_kernels (frame, error) &&
+         (frame->workspace->host_block == NULL || queue_download (frame, error));
+}
+
+gboolean
+gg_slot_await (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+  return device->ops->host_wait (device, frame->marks[frame->last_mark], error);
+}
+
+gboolean
+gg_slot_release (GgFrame *frame, GError **error)
+{
+  GgDevice *device = frame->run->device;
+
+  if (frame->n_consumers == 0)
+    g_clear_pointer (&frame->workspace, gg_workspace_unref);
+  for (guint i = 0; i < frame->n_consumers; i++)
+    if (!device->ops->record (device, frame->consumer_queues[i], frame->consumer_events[i], error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,26 @@
+/* A run's slots, and the GPU work that takes a frame through one. Every wait on the frame's path
+ * is here. */
+#pragma once
+
+#include "stream/run.h"
+
+gboolean gg_slots_make (GgRun *run, GError **error);
+
+/* Waits for the consumers' work on them first. */
+void gg_slots_free (GgRun *run);
+
+/* Takes over a reference to `workspace`, and makes the frame's jobs with it. Fails if the frame
+ * cannot be used. */
+gboolean gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error);
+
+/* Orders the slot's next use after its last consumers' work. Comes before gg_slot_prepare(). */
+gboolean gg_slot_reclaim (GgFrame *frame, const GgWorkspace *next_workspace, GError **error);
+
+/* Queues upload, kernels and download. */
+gboolean gg_slot_submit (GgFrame *frame, GError **error);
+
+/* Blocks until all of that is done, and so the source buffer has been read. */
+gboolean gg_slot_await (GgFrame *frame, GError **error);
+
+/* Notes how far the consumers' queues have got, as the last reference goes. */
+gboolean gg_slot_release (GgFrame *frame, GError **error);

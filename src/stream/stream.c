@@ -1,0 +1,287 @@
+#include "stream/stream.h"
+
+#include "base/error.h"
+
+#define LOCK(stream)                                                                               \
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&(stream)->outlet->lock)
+
+GgStream *
+gg_stream_new (GgSource *source, GgPipeline *pipeline)
+{
+  g_return_val_if_fail (source != NULL, NULL);
+  GgStream *stream = g_atomic_rc_box_new0 (GgStream);
+
+  stream->refs = 1;
+  stream->source = gg_source_ref (source);
+  stream->outlet = gg_outlet_new ();
+  stream->settings = (GgSettings){
+      .open_device = gg_backend_get_opener (GG_BACKEND_AUTO), .gpu = -1, .has_timing = TRUE};
+  g_mutex_init (&stream->pipelines_lock);
+  stream->pipelines = (GgPipelineSet){
+      1,
+      {g_strdup (GG_MAIN_PIPELINE)},
+      {pipeline != NULL ? gg_pipeline_ref (pipeline) : gg_pipeline_parse ("", NULL)}};
+  return stream;
+}
+
+GgStream *
+gg_stream_ref (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  g_atomic_int_inc (&stream->refs);
+  return stream;
+}
+
+GgStream *
+gg_stream_try_ref (GgStream *stream)
+{
+  for (gint refs; (refs = g_atomic_int_get (&stream->refs)) > 0;)
+    if (g_atomic_int_compare_and_exchange (&stream->refs, refs, refs + 1))
+      return stream;
+  return NULL;
+}
+
+static void
+clear_stream (gpointer data)
+{
+  GgStream *stream = data;
+
+  for (guint i = 0; i < stream->pipelines.count; i++) {
+    g_free (stream->pipelines.names[i]);
+    gg_pipeline_unref (stream->pipelines.pipelines[i]);
+  }
+  g_mutex_clear (&stream->pipelines_lock);
+  g_free (stream->device_description);
+  gg_outlet_unref (stream->outlet);
+}
+
+void
+gg_stream_release_struct (GgStream *stream)
+{
+  g_atomic_rc_box_release_full (stream, clear_stream);
+}
+
+void
+gg_stream_unref (GgStream *stream)
+{
+  g_return_if_fail (stream != NULL);
+  if (!g_atomic_int_dec_and_test (&stream->refs))
+    return;
+
+  gg_stream_attach (stream, NULL, NULL, NULL, NULL);
+  gg_stream_attach_state (stream, NULL, NULL, NULL, NULL);
+  gg_stream_stop (stream);
+  gg_source_unref (stream->source);
+  gg_stream_release_struct (stream);
+}
+
+void
+gg_stream_set_device_opener (GgStream *stream, GgDeviceOpener open_device)
+{
+  LOCK (stream);
+  stream->settings.open_device = open_device;
+}
+
+void
+gg_stream_set_backend (GgStream *stream, GgBackend backend)
+{
+  g_return_if_fail (stream != NULL && backend <= GG_BACKEND_CPU);
+  LOCK (stream);
+  stream->settings.open_device = gg_backend_get_opener (backend);
+  if (stream->device_description == NULL)
+    stream->backend = backend;
+}
+
+void
+gg_stream_set_gpu (GgStream *stream, guint index)
+{
+  g_return_if_fail (stream != NULL);
+  LOCK (stream);
+  stream->settings.gpu = (int) MIN (index, G_MAXINT);
+}
+
+void
+gg_stream_set_policy (GgStream *stream, GgPolicy policy)
+{
+  g_return_if_fail (stream != NULL && policy <= GG_POLICY_LATEST);
+  LOCK (stream);
+  stream->settings.policy = policy;
+}
+
+void
+gg_stream_set_buffer_count (GgStream *stream, guint count)
+{
+  g_return_if_fail (stream != NULL);
+  LOCK (stream);
+  stream->settings.n_buffers = count;
+}
+
+void
+gg_stream_set_slot_count (GgStream *stream, guint count)
+{
+  g_return_if_fail (stream != NULL);
+  LOCK (stream);
+  stream->settings.n_slots = count;
+}
+
+void
+gg_stream_set_host_copy (GgStream *stream, gboolean host_copy)
+{
+  g_return_if_fail (stream != NULL);
+  LOCK (stream);
+  stream->settings.has_host_copy = host_copy;
+}
+
+void
+gg_stream_set_timing (GgStream *stream, gboolean timing)
+{
+  g_return_if_fail (stream != NULL);
+  LOCK (stream);
+  stream->settings.has_timing = timing;
+}
+
+GgRun *
+gg_stream_dup_run (GgStream *stream)
+{
+  LOCK (stream);
+  return stream->outlet->run != NULL ? gg_run_ref (stream->outlet->run) : NULL;
+}
+
+/* Edits a copy of a set, which borrows its members. */
+static gboolean
+edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **error)
+{
+  guint at = 0;
+
+  while (at < set->count && !g_str_equal (set->names[at], name))
+    at++;
+  if (pipeline != NULL) {
+    if (at == GG_MAX_PIPELINES)
+      return gg_fail (error, GG_ERROR_LIMIT, "A stream has at most %d pipelines", GG_MAX_PIPELINES);
+    set->names[at] = (char *) name;
+    set->pipelines[at] = pipeline;
+    set->count = MAX (set->count, at + 1);
+    return TRUE;
+  }
+
+  if (at == set->count)
+    return gg_fail (error, GG_ERROR_NOT_FOUND, "The stream has no pipeline \"%s\"", name);
+  if (set->count == 1)
+    return gg_fail (error, GG_ERROR_INVALID, "\"%s\" is the stream's only pipeline", name);
+  for (set->count--; at < set->count; at++) {
+    set->names[at] = set->names[at + 1];
+    set->pipelines[at] = set->pipelines[at + 1];
+  }
+  return TRUE;
+}
+
+gboolean
+gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline, GError **error)
+{
+  g_return_val_if_fail (stream != NULL && name != NULL, FALSE);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->pipelines_lock);
+  g_autoptr (GgRun) run = gg_stream_dup_run (stream);
+  GgPipelineSet old = stream->pipelines, set = old;
+
+  if (!edit_set (&set, name, pipeline, error) ||
+      (run != NULL && !gg_run_change_pipelines (run, &set, error)))
+    return FALSE;
+
+  for (guint i = 0; i < set.count; i++) {
+    set.names[i] = g_strdup (set.names[i]);
+    gg_pipeline_ref (set.pipelines[i]);
+  }
+  stream->pipelines = set;
+  for (guint i = 0; i < old.count; i++) {
+    g_free (old.names[i]);
+    gg_pipeline_unref (old.pipelines[i]);
+  }
+  return TRUE;
+}
+
+GgFrame *
+gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  LOCK (stream);
+  GgFrame *frame = gg_outlet_pop (stream->outlet, timeout_us, error);
+  const GgRun *run = stream->outlet->run;
+
+  if (frame == NULL && run != NULL && run->is_launched && run->free.length == 0 &&
+      run->n_underway == run->arrived.length)
+    g_prefix_error (error, "The application holds all %u slots; release frames or add slots. ",
+                    run->n_slots);
+  return frame;
+}
+
+int
+gg_stream_get_fd (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, -1);
+  return stream->outlet->readable.fd;
+}
+
+GgState
+gg_stream_get_state (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, GG_STATE_IDLE);
+  LOCK (stream);
+  return stream->outlet->state;
+}
+
+GError *
+gg_stream_dup_error (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  LOCK (stream);
+  return stream->outlet->error != NULL ? g_error_copy (stream->outlet->error) : NULL;
+}
+
+guint64
+gg_stream_get_counter (GgStream *stream, GgCounter counter)
+{
+  g_return_val_if_fail (stream != NULL && counter < GG_N_COUNTERS, 0);
+  LOCK (stream);
+  return stream->outlet->counters[counter];
+}
+
+guint
+gg_stream_get_reconnect_count (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, 0);
+  LOCK (stream);
+  return stream->outlet->n_reconnects;
+}
+
+char *
+gg_stream_dup_incomplete_reason (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  LOCK (stream);
+  const char *reason = stream->outlet->incomplete_reason;
+  return reason[0] != '\0' ? g_strdup (reason) : NULL;
+}
+
+GgBackend
+gg_stream_get_backend (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, GG_BACKEND_AUTO);
+  LOCK (stream);
+  return stream->backend;
+}
+
+char *
+gg_stream_dup_device_description (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  LOCK (stream);
+  return g_strdup (stream->device_description);
+}
+
+GgMemory
+gg_stream_get_memory (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, GG_MEMORY_PAGEABLE);
+  LOCK (stream);
+  return stream->memory;
+}
