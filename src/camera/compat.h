@@ -1,0 +1,47 @@
+/* All that differs between Aravis 0.8 and 0.10, whose development versions are numbered 0.9. */
+#pragma once
+
+#include <arv.h>
+
+#if ARAVIS_CHECK_VERSION(0, 9, 1)
+
+static inline ArvStream *
+gg_arv_create_stream (ArvCamera *camera, GError **error)
+{
+  return arv_camera_create_stream (camera, NULL, NULL, NULL, error);
+}
+
+/* From 0.10 a stream's thread runs only during acquisition. */
+static inline gboolean
+gg_arv_start_receiving (ArvStream *stream, GError **error)
+{
+  return arv_stream_start_acquisition (stream, error);
+}
+
+static inline void
+gg_arv_stop_receiving (ArvStream *stream)
+{
+  arv_stream_stop_acquisition (stream, NULL);
+}
+
+#else
+
+static inline ArvStream *
+gg_arv_create_stream (ArvCamera *camera, GError **error)
+{
+  return arv_camera_create_stream (camera, NULL, NULL, error);
+}
+
+static inline gboolean
+gg_arv_start_receiving (ArvStream *stream G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  return TRUE;
+}
+
+/* Finalizing stops the thread, and logs a critical if it was stopped before. */
+static inline void
+gg_arv_stop_receiving (ArvStream *stream G_GNUC_UNUSED)
+{
+}
+
+#endif

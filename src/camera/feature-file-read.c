@@ -1,0 +1,197 @@
+#include "camera/feature-file.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <gio/gio.h>
+#include <string.h>
+
+#define MAX_LISTED 20
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define SEPARATORS "=,;:"
+#define BLANKS " \t"
+
+typedef struct {
+  GPtrArray *script;
+  GString *problems;
+  guint n_problems, n_sections, line;
+} Reader;
+
+static void
+complain (Reader *reader, const char *problem, const char *line)
+{
+  g_autofree char *start = g_strndup (line, 60);
+  g_autofree char *shown = gg_text_make_printable (g_strdelimit (start, "\t", ' '));
+
+  if (reader->n_problems++ < MAX_LISTED)
+    g_string_append_printf (reader->problems, "\n  line %u: %s: %s", reader->line, problem, shown);
+}
+
+/* Vendors write a tab; people and spreadsheets write any of the others. */
+static char *
+skip_separator (char *at)
+{
+  at += strspn (at, BLANKS);
+  if (*at != '\0' && strchr (SEPARATORS, *at) != NULL)
+    at++;
+  return at + strspn (at, BLANKS);
+}
+
+/* Cuts a name, quoted or not, off the front of `*at`. */
+static char *
+take_name (char **at)
+{
+  gsize quotes = **at == '"', length = strspn (*at + quotes, NAME_CHARACTERS);
+  char *end = *at + quotes + length, *name = NULL;
+
+  if (length == 0 || g_ascii_isdigit ((*at)[quotes]) || (quotes && *end++ != '"') ||
+      (*end != '\0' && *end != '{' && skip_separator (end) == end))
+    return NULL;
+  name = g_strndup (*at + quotes, length);
+  *at = skip_separator (end);
+  return name;
+}
+
+/* The inside of "{A=x B=y}". */
+static GPtrArray *
+read_selection (const char *text, gsize length)
+{
+  g_autofree char *inside = g_strndup (text, length);
+  g_auto (GStrv) pieces = g_strsplit_set (inside, BLANKS SEPARATORS, 0);
+  g_autoptr (GPtrArray) selection = gg_script_new ();
+  const char *name = NULL;
+
+  for (char **piece = pieces; *piece != NULL; piece++) {
+    if (**piece != '\0' && name != NULL)
+      gg_script_add (selection, 0, g_steal_pointer (&name), *piece);
+    else if (**piece != '\0')
+      name = *piece;
+  }
+  return name == NULL && selection->len > 0 ? g_steal_pointer (&selection) : NULL;
+}
+
+/* Drops a spreadsheet's empty cells and quotes. */
+static char *
+trim_value (char *value, gboolean has_cells)
+{
+  gsize length = strlen (value);
+
+  while (length > 0 && strchr (has_cells ? BLANKS ",;" : BLANKS, value[length - 1]) != NULL)
+    length--;
+  if (length >= 2 && value[0] == '"' && value[length - 1] == '"') {
+    value++;
+    length -= 2;
+  }
+  value[length] = '\0';
+  return value;
+}
+
+static void
+read_assignment (Reader *reader, char *line)
+{
+  char *at = line;
+  g_autofree char *name = take_name (&at);
+  g_autoptr (GPtrArray) selection = NULL;
+
+  if (name == NULL) {
+    complain (reader, "expected a feature name and a value", line);
+    return;
+  }
+  gboolean has_cells = strcspn (line, ",;") < (gsize) (at - line);
+  if (at[0] == '{' || (at[0] == '"' && at[1] == '{')) {
+    char *open = strchr (at, '{'), *close = strchr (at, '}');
+    if (close == NULL ||
+        (selection = read_selection (open + 1, (gsize) (close - open - 1))) == NULL) {
+      complain (reader, "expected {Selector=Value}", line);
+      return;
+    }
+    at = skip_separator (close + 1 + (close[1] == '"'));
+  }
+  gg_script_add (reader->script, reader->line, name, trim_value (at, has_cells))->selection =
+      g_steal_pointer (&selection);
+}
+
+static void
+read_line (Reader *reader, char *line)
+{
+  line += strspn (line, BLANKS);
+  if (line[strspn (line, BLANKS ",;\"")] == '\0' || line[line[0] == '"'] == '#')
+    return;
+  if (line[0] != '[')
+    read_assignment (reader, line);
+  else if (++reader->n_sections > 1)
+    complain (reader, "a second section; keep only the one that you want to load", line);
+}
+
+/* Whatever stands above the format's own first line, a comment with a GUID, is a title. */
+static const char *
+find_start (const char *text)
+{
+  g_autoptr (GRegex) header =
+      g_regex_new ("(*ANYCRLF)^[ \t\"]*#[ \t]*\\{(05D8C294|4709CB3C)-",
+                   G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GMatchInfo) found = NULL;
+  gint offset = 0;
+
+  if (g_regex_match (header, text, 0, &found))
+    g_match_info_fetch_pos (found, 0, &offset, NULL);
+  /* Below more than a few lines, it is a second file that was appended to settings. */
+  return offset <= 256 && memchr (text, '\t', (gsize) offset) == NULL ? text + offset : text;
+}
+
+static char *
+read_text (const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, &cause);
+  g_autofree char *text = g_malloc0 (GG_MAX_FEATURE_FILE_BYTES + 2);
+  gsize size = 0;
+
+  if (stream == NULL ||
+      !g_input_stream_read_all (G_INPUT_STREAM (stream), text, GG_MAX_FEATURE_FILE_BYTES + 1, &size,
+                                NULL, &cause))
+    g_set_error (error, GG_ERROR, GG_ERROR_IO, "%s", cause->message);
+  else if (size > GG_MAX_FEATURE_FILE_BYTES)
+    g_set_error (error, GG_ERROR, GG_ERROR_LIMIT,
+                 "%s is above the limit of 16 MiB for a feature file", path);
+  else if (strlen (text) != size)
+    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
+                 "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8 text", path);
+  else
+    return g_steal_pointer (&text);
+  return NULL;
+}
+
+GPtrArray *
+gg_feature_file_read (const char *path, GError **error)
+{
+  g_autofree char *text = read_text (path, error);
+  if (text == NULL)
+    return NULL;
+
+  g_autoptr (GPtrArray) script = gg_script_new ();
+  g_autoptr (GString) problems = g_string_new (NULL);
+  Reader reader = {script, problems, 0, 0, 0};
+  char *line = g_str_has_prefix (text, "\xEF\xBB\xBF") ? text + 3 : text;
+  const char *start = find_start (line);
+
+  while (*line != '\0') {
+    char *end = line + strcspn (line, "\r\n");
+    char *next = *end == '\0' ? end : end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+    *end = '\0';
+    reader.line++;
+    if (line >= start)
+      read_line (&reader, line);
+    line = next;
+  }
+
+  if (reader.n_problems > 0)
+    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "%s has %u bad line%s, so nothing was set:%s",
+                 path, reader.n_problems, reader.n_problems > 1 ? "s" : "", problems->str);
+  else if (script->len == 0)
+    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "%s holds no settings", path);
+  else
+    return g_steal_pointer (&script);
+  return NULL;
+}

@@ -1,0 +1,54 @@
+#include "camera/gaps.h"
+
+#define N_SHORT_IDS 65535
+
+void
+gg_gaps_add_nameless (GgGaps *gaps)
+{
+  gaps->n_nameless++;
+}
+
+/* How far the ids have moved on, or 0 if they have restarted. */
+static guint64
+measure_step (const GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns)
+{
+  if (!gaps->has_seen || timestamp_ns < gaps->last_timestamp_ns)
+    return 0;
+
+  guint64 step = wire_id > gaps->last_wire_id ? wire_id - gaps->last_wire_id
+                 : gaps->ids_wrap             ? wire_id + N_SHORT_IDS - gaps->last_wire_id
+                                              : 0;
+  /* A jump is a restart if there was no time for that many frames: no camera sends one in less than
+   * 5 us. A step back looks like a wrap, so it must also be short. */
+  if ((wire_id <= gaps->last_wire_id && step > N_SHORT_IDS / 2) ||
+      (step > 1 && timestamp_ns != 0 && (timestamp_ns - gaps->last_timestamp_ns) / 5000 < step - 1))
+    return 0;
+  return step;
+}
+
+GgGap
+gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_underruns)
+{
+  gaps->ids_wrap = gaps->ids_wrap && wire_id <= N_SHORT_IDS;
+  /* Underruns can show before the frames that were still being completed, so they are kept until a
+   * gap explains them. */
+  gaps->has_starved |= n_underruns != gaps->n_underruns;
+  gaps->n_underruns = n_underruns;
+
+  guint64 step = measure_step (gaps, wire_id, timestamp_ns);
+  GgGap gap = {.id = step > 0 ? gaps->last_id + step : wire_id};
+  if (step > 1 && gaps->has_starved) {
+    gap.starved = step - 1;
+  } else if (step > 1) {
+    gap.incomplete = MIN (gaps->n_nameless, step - 1);
+    gap.missed = step - 1 - gap.incomplete;
+  }
+
+  gaps->has_starved = gaps->has_starved && step == 1;
+  gaps->has_seen = TRUE;
+  gaps->last_wire_id = wire_id;
+  gaps->last_id = gap.id;
+  gaps->last_timestamp_ns = timestamp_ns;
+  gaps->n_nameless = 0;
+  return gap;
+}

@@ -1,0 +1,131 @@
+/* A camera's own thread for what nobody asks for: bringing it back when it was lost. Aravis's
+ * heartbeat decides that, so silence under a trigger is never taken for a loss. */
+#include "camera/camera.h"
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "camera/discover.h"
+
+#define LOOK_INTERVAL_US (250 * G_TIME_SPAN_MILLISECOND)
+#define FIRST_BACK_OFF_US (50 * G_TIME_SPAN_MILLISECOND)
+#define LAST_BACK_OFF_US (500 * G_TIME_SPAN_MILLISECOND)
+
+/* FALSE if the camera is closing. */
+static gboolean
+back_off (GgAlarm *alarm, gint64 duration_us)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&alarm->lock);
+  gint64 deadline_us = g_get_monotonic_time () + duration_us;
+
+  while (!alarm->is_closing && g_cond_wait_until (&alarm->rung, &alarm->lock, deadline_us))
+    ;
+  return !alarm->is_closing;
+}
+
+static gboolean
+reopen (GgCamera *camera, GError **error)
+{
+  ArvCamera *aravis = gg_discover_open (camera->route, error);
+  if (aravis == NULL)
+    return FALSE;
+
+  g_autofree char *identity = gg_discover_get_identity (aravis);
+  if (!g_str_equal (identity, camera->identity)) {
+    g_object_unref (aravis);
+    return gg_fail (error, GG_ERROR_NOT_FOUND, "%s is there in its place", identity);
+  }
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&camera->lock);
+  gg_camera_connect (camera, aravis);
+  return gg_script_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, error);
+}
+
+static void
+disconnect (GgCamera *camera)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&camera->lock);
+  gg_camera_disconnect (camera);
+}
+
+/* One attempt. FALSE if another is called for. */
+static gboolean
+try_to_recover (GgCamera *camera, GgPause **pause)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (reopen (camera, &error)) {
+    if (*pause != NULL)
+      (*pause)->resume (pause, &error);
+    return *pause == NULL;
+  }
+  g_debug ("Reconnecting %s: %s", camera->source.address, error->message);
+  if (camera->aravis == NULL || error->code == GG_ERROR_CAMERA)
+    return FALSE;
+
+  /* Frames with other settings than the application's would be wrong without anyone knowing. */
+  g_prefix_error (&error, "%s came back, but did not take its settings: ", camera->source.address);
+  if (*pause != NULL)
+    (*pause)->abandon (*pause, error);
+  *pause = NULL;
+  return TRUE;
+}
+
+static void
+recover (GgCamera *camera)
+{
+  g_autoptr (GError) loss = g_error_new (
+      GG_ERROR, GG_ERROR_CAMERA, "Lost %s; check its power and cable", camera->source.address);
+  GgPause *pause = gg_source_pause (&camera->source, loss);
+
+  for (gint64 wait_us = FIRST_BACK_OFF_US;; wait_us = MIN (2 * wait_us, LAST_BACK_OFF_US)) {
+    gboolean wants_reconnect = g_atomic_int_get (&camera->wants_reconnect);
+
+    disconnect (camera);
+    if (pause != NULL && !wants_reconnect) {
+      pause->abandon (pause, loss);
+      pause = NULL;
+    }
+    if (!back_off (camera->alarm, wait_us) || (wants_reconnect && try_to_recover (camera, &pause)))
+      break;
+  }
+  if (pause != NULL)
+    pause->abandon (pause, loss);
+}
+
+static void
+restart_if_discarding (GgCamera *camera)
+{
+  if (!gg_camera_enter (camera, NULL))
+    return;
+  gboolean is_discarding = camera->receiver != NULL && gg_receiver_is_discarding (camera->receiver);
+  gg_camera_leave (camera);
+
+  GgPause *pause = is_discarding ? gg_source_pause (&camera->source, NULL) : NULL;
+  if (pause != NULL)
+    pause->resume (&pause, NULL);
+}
+
+gpointer
+gg_camera_watch (gpointer data)
+{
+  GgCamera *camera = data;
+  GgAlarm *alarm = camera->alarm;
+
+  g_mutex_lock (&alarm->lock);
+  while (!alarm->is_closing) {
+    if (alarm->is_lost) {
+      g_mutex_unlock (&alarm->lock);
+      recover (camera);
+      g_mutex_lock (&alarm->lock);
+    } else if (!alarm->is_streaming) {
+      g_cond_wait (&alarm->rung, &alarm->lock);
+    } else if (!g_cond_wait_until (&alarm->rung, &alarm->lock,
+                                   g_get_monotonic_time () + LOOK_INTERVAL_US)) {
+      g_mutex_unlock (&alarm->lock);
+      restart_if_discarding (camera);
+      g_mutex_lock (&alarm->lock);
+    }
+  }
+  g_mutex_unlock (&alarm->lock);
+  return NULL;
+}

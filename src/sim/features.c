@@ -1,0 +1,141 @@
+#include "sim/features.h"
+
+#include "image/format.h"
+
+#define ENTRIES(...) .entries = ((const char *const[]){__VA_ARGS__, NULL})
+#define READ_ONLY GG_SIM_READ_ONLY
+#define RESHAPES (GG_SIM_LOCKS | GG_SIM_REPAINTS)
+#define ANY 0, 0, 9e15
+
+/* clang-format off */
+const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
+  [GG_SIM_VENDOR] = {"DeviceVendorName", GG_SIM_STRING, READ_ONLY, .category = "DeviceControl"},
+  [GG_SIM_MODEL] = {"DeviceModelName", GG_SIM_STRING, READ_ONLY},
+  [GG_SIM_SERIAL] = {"DeviceSerialNumber", GG_SIM_STRING, READ_ONLY},
+  [GG_SIM_USER_ID] = {"DeviceUserID", GG_SIM_STRING},
+  [GG_SIM_SCAN_TYPE] = {"DeviceScanType", GG_SIM_ENUMERATION, GG_SIM_LOCKS,
+                        ENTRIES ("Areascan", "Linescan")},
+  [GG_SIM_THROUGHPUT_LIMIT] = {"DeviceLinkThroughputLimit", GG_SIM_INTEGER, 0, 125e6, 1e5, 125e8,
+                               .unit = "B/s"},
+  [GG_SIM_TIMESTAMP_LATCH] = {"TimestampLatch", GG_SIM_COMMAND},
+  [GG_SIM_TIMESTAMP_VALUE] = {"TimestampLatchValue", GG_SIM_INTEGER, READ_ONLY, ANY, .unit = "ns"},
+  [GG_SIM_RESET] = {"DeviceReset", GG_SIM_COMMAND,
+                    .description = "Powers off for SimOutageTime, then starts with defaults"},
+
+  [GG_SIM_SENSOR_WIDTH] = {"SensorWidth", GG_SIM_INTEGER, READ_ONLY, ANY,
+                           .category = "ImageFormatControl"},
+  [GG_SIM_SENSOR_HEIGHT] = {"SensorHeight", GG_SIM_INTEGER, READ_ONLY, ANY},
+  [GG_SIM_PIXEL_FORMAT] = {"PixelFormat", GG_SIM_ENUMERATION, RESHAPES, 0x01080009},
+  [GG_SIM_BINNING_X] = {"BinningHorizontal", GG_SIM_INTEGER, RESHAPES, 1, 1, 4},
+  [GG_SIM_BINNING_Y] = {"BinningVertical", GG_SIM_INTEGER, RESHAPES, 1, 1, 4},
+  [GG_SIM_WIDTH] = {"Width", GG_SIM_INTEGER, RESHAPES, 1280, 1},
+  [GG_SIM_HEIGHT] = {"Height", GG_SIM_INTEGER, RESHAPES, 960, 1},
+  [GG_SIM_OFFSET_X] = {"OffsetX", GG_SIM_INTEGER, RESHAPES, .increment = 2},
+  [GG_SIM_OFFSET_Y] = {"OffsetY", GG_SIM_INTEGER, RESHAPES, .increment = 2},
+  [GG_SIM_REVERSE_X] = {"ReverseX", GG_SIM_BOOLEAN, GG_SIM_REPAINTS},
+  [GG_SIM_REVERSE_Y] = {"ReverseY", GG_SIM_BOOLEAN, GG_SIM_REPAINTS},
+
+  [GG_SIM_ACQUISITION_MODE] = {"AcquisitionMode", GG_SIM_ENUMERATION, GG_SIM_LOCKS,
+                               ENTRIES ("Continuous", "SingleFrame"),
+                               .category = "AcquisitionControl"},
+  [GG_SIM_START] = {"AcquisitionStart", GG_SIM_COMMAND},
+  [GG_SIM_STOP] = {"AcquisitionStop", GG_SIM_COMMAND},
+  [GG_SIM_FRAME_RATE] = {"AcquisitionFrameRate", GG_SIM_FLOAT, 0, 30, 0.1, 100000, .unit = "Hz"},
+  [GG_SIM_TRIGGER_SELECTOR] = {"TriggerSelector", GG_SIM_ENUMERATION,
+                               ENTRIES ("FrameStart", "AcquisitionStart")},
+  [GG_SIM_TRIGGER_MODE] = {"TriggerMode", GG_SIM_ENUMERATION, ENTRIES ("Off", "On"),
+                           .selector = GG_SIM_TRIGGER_SELECTOR},
+  [GG_SIM_TRIGGER_SOURCE] = {"TriggerSource", GG_SIM_ENUMERATION, ENTRIES ("Software", "Line0"),
+                             .selector = GG_SIM_TRIGGER_SELECTOR},
+  [GG_SIM_TRIGGER_ACTIVATION] = {"TriggerActivation", GG_SIM_ENUMERATION,
+                                 ENTRIES ("RisingEdge", "FallingEdge"),
+                                 .selector = GG_SIM_TRIGGER_SELECTOR},
+  [GG_SIM_TRIGGER_SOFTWARE] = {"TriggerSoftware", GG_SIM_COMMAND},
+  [GG_SIM_EXPOSURE] = {"ExposureTime", GG_SIM_FLOAT, GG_SIM_REPAINTS, 10000, 1, 1e7, .unit = "us"},
+
+  [GG_SIM_GAIN_SELECTOR] = {"GainSelector", GG_SIM_ENUMERATION,
+                            ENTRIES ("All", "Red", "Green", "Blue"), .category = "AnalogControl"},
+  [GG_SIM_GAIN] = {"Gain", GG_SIM_FLOAT, GG_SIM_REPAINTS, 0, 0, 48, .unit = "dB",
+                   .selector = GG_SIM_GAIN_SELECTOR},
+
+  [GG_SIM_LINE_STATUS] = {"LineStatusAll", GG_SIM_INTEGER, READ_ONLY, ANY,
+                          .category = "DigitalIOControl"},
+  [GG_SIM_USER_DATA] = {"UserData", GG_SIM_BLOB, .category = "UserSetControl"},
+
+  [GG_SIM_CHUNK_MODE] = {"ChunkModeActive", GG_SIM_BOOLEAN, GG_SIM_LOCKS,
+                         .category = "ChunkDataControl"},
+  [GG_SIM_CHUNK_SELECTOR] = {"ChunkSelector", GG_SIM_ENUMERATION,
+                             ENTRIES ("ExposureTime", "Gain", "CounterValue", "LineStatusAll",
+                                      "OffsetX", "OffsetY")},
+  [GG_SIM_CHUNK_ENABLE] = {"ChunkEnable", GG_SIM_BOOLEAN, GG_SIM_LOCKS,
+                           .selector = GG_SIM_CHUNK_SELECTOR},
+
+  [GG_SIM_PAYLOAD_SIZE] = {"PayloadSize", GG_SIM_INTEGER, READ_ONLY, ANY, .unit = "B",
+                           .category = "TransportLayerControl"},
+  [GG_SIM_PARAMS_LOCKED] = {"TLParamsLocked", GG_SIM_INTEGER, 0, 0, 0, 1},
+
+  [GG_SIM_LINE0] = {"SimLine0", GG_SIM_BOOLEAN, .category = "SimulatorControl",
+                    .description = "The level of the trigger input"},
+  [GG_SIM_PATTERN] = {"SimPattern", GG_SIM_ENUMERATION, GG_SIM_REPAINTS, ENTRIES ("Scene", "Counter"),
+                      .description = "Counter: byte i of the nth frame sent is (i + n) mod 251"},
+  [GG_SIM_PAYLOAD] = {"SimPayload", GG_SIM_ENUMERATION, GG_SIM_LOCKS,
+                      ENTRIES ("Image", "Multipart", "ChunksOnly", "JPEG"),
+                      .description = "The kind of payload announced"},
+  [GG_SIM_ROW_PADDING] = {"SimRowPadding", GG_SIM_INTEGER, RESHAPES, 0, 0, 4096, .unit = "B",
+                          .description = "Bytes after each row"},
+  [GG_SIM_SENT_ROWS] = {"SimSentRows", GG_SIM_INTEGER, 0, 0, 0, 65536,
+                        .description = "Ends frames after this many rows; 0 sends all"},
+  [GG_SIM_EXTENDED_IDS] = {"SimExtendedIds", GG_SIM_BOOLEAN, GG_SIM_LOCKS,
+                           .description = "64-bit frame ids"},
+  [GG_SIM_EARLY_LEADER] = {"SimEarlyLeader", GG_SIM_BOOLEAN,
+                           .description = "Waits for ExposureTime between leader and pixels"},
+  [GG_SIM_RESEND] = {"SimResend", GG_SIM_BOOLEAN, 0, 1, .description = "Answers resend requests"},
+  [GG_SIM_FLOW_CONTROL] = {"SimFlowControl", GG_SIM_BOOLEAN, 0, 1,
+                           .description = "Pauses while a receiver on this host has a full socket"},
+  [GG_SIM_SEED] = {"SimSeed", GG_SIM_INTEGER, 0, 1, 0, 4294967295,
+                   .description = "Seeds the faults at each acquisition start"},
+  [GG_SIM_LOSS] = {"SimLossRatio", GG_SIM_FLOAT, 0, 0, 0, 1, .description = "Packets lost"},
+  [GG_SIM_FRAME_LOSS] = {"SimFrameLossRatio", GG_SIM_FLOAT, 0, 0, 0, 1,
+                         .description = "Frames wholly lost"},
+  [GG_SIM_REORDER] = {"SimReorderRatio", GG_SIM_FLOAT, 0, 0, 0, 1,
+                      .description = "Packets that overtake the one before"},
+  [GG_SIM_DUPLICATE] = {"SimDuplicateRatio", GG_SIM_FLOAT, 0, 0, 0, 1,
+                        .description = "Packets sent twice"},
+  [GG_SIM_TRUNCATE] = {"SimTruncateRatio", GG_SIM_FLOAT, 0, 0, 0, 1,
+                       .description = "Frames that end half way"},
+  [GG_SIM_FIRST_ID] = {"SimFirstId", GG_SIM_INTEGER, 0, 1, 1, 9e15,
+                       .description = "The id after a start or SimResetIds"},
+  [GG_SIM_RESET_IDS] = {"SimResetIds", GG_SIM_COMMAND, .description = "Restarts the frame ids"},
+  [GG_SIM_OUTAGE_MS] = {"SimOutageTime", GG_SIM_INTEGER, 0, 1000, 0, 3600000, .unit = "ms",
+                        .description = "How long SimStall and DeviceReset last"},
+  [GG_SIM_STALL] = {"SimStall", GG_SIM_COMMAND,
+                    .description = "Neither sends nor answers for SimOutageTime"},
+  [GG_SIM_FRAMES_SENT] = {"SimFramesSent", GG_SIM_INTEGER, READ_ONLY, ANY,
+                          .description = "Frames begun, which ChunkCounterValue also counts"},
+  [GG_SIM_FRAMES_SPOILT] = {"SimFramesSpoilt", GG_SIM_INTEGER, READ_ONLY, ANY,
+                            .description = "Frames truncated, lost or first sent with a gap"},
+};
+/* clang-format on */
+
+static gboolean
+is_offered (const GgFormatInfo *info)
+{
+  return gg_colours_are_mosaic (info->colours) || g_str_has_prefix (info->name, "YUV422") ||
+         g_str_equal (info->name, "RGB8") ||
+         (g_str_has_prefix (info->name, "Mono") && info->encoding.packing != GG_PACKING_FLOAT);
+}
+
+const char *
+gg_sim_feature_get_entry (GgSimFeatureId id, guint index, gint64 *value)
+{
+  if (id != GG_SIM_PIXEL_FORMAT) {
+    *value = index;
+    return gg_sim_features[id].entries[index];
+  }
+  for (const GgFormatInfo *info = gg_format_get_table (); info->name != NULL; info++)
+    if (is_offered (info) && index-- == 0) {
+      *value = info->code;
+      return info->name;
+    }
+  return NULL;
+}

@@ -1,0 +1,138 @@
+/* The simulated camera's features, as one table from which its registers and its XML both come. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  GG_SIM_NONE,
+  GG_SIM_VENDOR,
+  GG_SIM_MODEL,
+  GG_SIM_SERIAL,
+  GG_SIM_USER_ID,
+  GG_SIM_SCAN_TYPE,
+  GG_SIM_THROUGHPUT_LIMIT,
+  GG_SIM_TIMESTAMP_LATCH,
+  GG_SIM_TIMESTAMP_VALUE,
+  GG_SIM_RESET,
+  GG_SIM_SENSOR_WIDTH,
+  GG_SIM_SENSOR_HEIGHT,
+  GG_SIM_PIXEL_FORMAT,
+  GG_SIM_BINNING_X,
+  GG_SIM_BINNING_Y,
+  GG_SIM_WIDTH,
+  GG_SIM_HEIGHT,
+  GG_SIM_OFFSET_X,
+  GG_SIM_OFFSET_Y,
+  GG_SIM_REVERSE_X,
+  GG_SIM_REVERSE_Y,
+  GG_SIM_ACQUISITION_MODE,
+  GG_SIM_START,
+  GG_SIM_STOP,
+  GG_SIM_FRAME_RATE,
+  GG_SIM_TRIGGER_SELECTOR,
+  GG_SIM_TRIGGER_MODE,
+  GG_SIM_TRIGGER_SOURCE,
+  GG_SIM_TRIGGER_ACTIVATION,
+  GG_SIM_TRIGGER_SOFTWARE,
+  GG_SIM_EXPOSURE,
+  GG_SIM_GAIN_SELECTOR,
+  GG_SIM_GAIN,
+  GG_SIM_LINE_STATUS,
+  GG_SIM_USER_DATA,
+  GG_SIM_CHUNK_MODE,
+  GG_SIM_CHUNK_SELECTOR,
+  GG_SIM_CHUNK_ENABLE,
+  GG_SIM_PAYLOAD_SIZE,
+  GG_SIM_PARAMS_LOCKED,
+  /* From here on, what no real camera has. These survive a power cycle. */
+  GG_SIM_LINE0,
+  GG_SIM_PATTERN,
+  GG_SIM_PAYLOAD,
+  GG_SIM_ROW_PADDING,
+  GG_SIM_SENT_ROWS,
+  GG_SIM_EXTENDED_IDS,
+  GG_SIM_EARLY_LEADER,
+  GG_SIM_RESEND,
+  GG_SIM_FLOW_CONTROL,
+  GG_SIM_SEED,
+  GG_SIM_LOSS,
+  GG_SIM_FRAME_LOSS,
+  GG_SIM_REORDER,
+  GG_SIM_DUPLICATE,
+  GG_SIM_TRUNCATE,
+  GG_SIM_FIRST_ID,
+  GG_SIM_RESET_IDS,
+  GG_SIM_OUTAGE_MS,
+  GG_SIM_STALL,
+  GG_SIM_FRAMES_SENT,
+  GG_SIM_FRAMES_SPOILT,
+  GG_SIM_N_FEATURES,
+} GgSimFeatureId;
+
+enum {
+  GG_SIM_PAYLOAD_IMAGE,
+  GG_SIM_PAYLOAD_MULTIPART,
+  GG_SIM_PAYLOAD_CHUNKS,
+  GG_SIM_PAYLOAD_JPEG
+};
+enum {
+  GG_SIM_SOURCE_SOFTWARE,
+  GG_SIM_SOURCE_LINE0
+};
+
+/* The entries of ChunkSelector. A chunk's id is its number here plus one. */
+enum {
+  GG_SIM_CHUNK_EXPOSURE,
+  GG_SIM_CHUNK_GAIN,
+  GG_SIM_CHUNK_COUNTER,
+  GG_SIM_CHUNK_LINE_STATUS,
+  GG_SIM_CHUNK_OFFSET_X,
+  GG_SIM_CHUNK_OFFSET_Y,
+  GG_SIM_N_CHUNKS,
+};
+
+typedef enum {
+  GG_SIM_INTEGER,
+  GG_SIM_FLOAT,
+  GG_SIM_BOOLEAN,
+  GG_SIM_ENUMERATION,
+  GG_SIM_COMMAND,
+  GG_SIM_STRING,
+  GG_SIM_BLOB,
+} GgSimType;
+
+typedef enum {
+  GG_SIM_READ_ONLY = 1 << 0,
+  GG_SIM_LOCKS = 1 << 1,    /* cannot change during acquisition */
+  GG_SIM_REPAINTS = 1 << 2, /* changes the picture */
+} GgSimFlags;
+
+typedef struct {
+  const char *name;
+  GgSimType type;
+  GgSimFlags flags;
+  double initial, minimum, maximum;
+  int increment;
+  GgSimFeatureId selector;
+  const char *const *entries;
+  const char *unit;
+  const char *category; /* that begins here */
+  const char *description;
+} GgSimFeature;
+
+extern const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES];
+
+/* Each feature has a page of registers: an 8-byte big-endian value for each entry of its selector,
+ * or its bytes, and after those its current maximum. */
+#define GG_SIM_REGISTERS 0x10000u
+#define GG_SIM_PAGE_BYTES 0x100u
+#define GG_SIM_MAX_SELECTED 8
+#define GG_SIM_STRING_BYTES 64
+#define GG_SIM_MAXIMUM_OFFSET 0x80u
+#define GG_SIM_XML_ADDRESS 0x100000u
+
+/* The `index`th entry of an enumeration and its value, or NULL past the last. */
+const char *gg_sim_feature_get_entry (GgSimFeatureId id, guint index, gint64 *value);
+
+/* The GenICam description, padded to a multiple of four bytes. (transfer full) */
+char *gg_sim_make_xml (gboolean is_gige);

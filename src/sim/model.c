@@ -1,0 +1,231 @@
+#include "sim/model.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SCENE_SENSOR_SIDE 8192
+#define VALUE(id) (model->values[GG_SIM_##id][0])
+
+/* The entries of TriggerSelector. */
+enum {
+  FRAME_START,
+  ACQUISITION_START
+};
+
+static void
+boot (GgModel *model)
+{
+  for (int id = 1; id < (model->n_boots == 0 ? GG_SIM_N_FEATURES : GG_SIM_LINE0); id++)
+    for (int i = 0; i < GG_SIM_MAX_SELECTED; i++)
+      model->values[id][i] = gg_sim_features[id].initial;
+  memset (model->strings[GG_SIM_USER_ID], 0, GG_SIM_STRING_BYTES);
+  memset (model->strings[GG_SIM_USER_DATA], 0, GG_SIM_STRING_BYTES);
+
+  VALUE (SENSOR_WIDTH) = VALUE (SENSOR_HEIGHT) = SCENE_SENSOR_SIDE;
+  if (!model->is_moving) {
+    VALUE (SENSOR_WIDTH) = VALUE (WIDTH) = model->scene->width;
+    VALUE (SENSOR_HEIGHT) = VALUE (HEIGHT) = model->scene->height;
+  }
+  g_clear_pointer (&model->rendering, g_bytes_unref);
+  model->is_acquiring = FALSE;
+  model->boot_ns = gg_now_ns ();
+  model->n_boots++;
+}
+
+GgModel *
+gg_model_new (GgPicture *picture, const char *serial, gboolean is_gige)
+{
+  GgModel *model = g_new0 (GgModel, 1);
+
+  model->xml = gg_sim_make_xml (is_gige);
+  model->is_moving = picture == NULL;
+  model->scene = picture != NULL ? picture : gg_scene_new ();
+  model->faults = g_rand_new_with_seed (0);
+  g_strlcpy (model->strings[GG_SIM_VENDOR], "gpugrab", GG_SIM_STRING_BYTES);
+  g_strlcpy (model->strings[GG_SIM_MODEL], "Simulator", GG_SIM_STRING_BYTES);
+  g_strlcpy (model->strings[GG_SIM_SERIAL], serial, GG_SIM_STRING_BYTES);
+  boot (model);
+  return model;
+}
+
+void
+gg_model_free (GgModel *model)
+{
+  g_clear_pointer (&model->rendering, g_bytes_unref);
+  g_rand_free (model->faults);
+  gg_picture_free (model->scene);
+  g_free (model->xml);
+  g_free (model);
+}
+
+static guint
+get_selected (const GgModel *model, GgSimFeatureId id)
+{
+  return (guint) model->values[gg_sim_features[id].selector][0];
+}
+
+double
+gg_model_get (const GgModel *model, GgSimFeatureId id)
+{
+  if (id == GG_SIM_PAYLOAD_SIZE)
+    return (double) gg_model_get_payload_bytes (model);
+  return model->values[id == GG_SIM_LINE_STATUS ? GG_SIM_LINE0 : id][get_selected (model, id)];
+}
+
+static double
+get_binned_side (const GgModel *model, int axis)
+{
+  return MAX (floor (model->values[GG_SIM_SENSOR_WIDTH + axis][0] /
+                     model->values[GG_SIM_BINNING_X + axis][0]),
+              1);
+}
+
+double
+gg_model_get_maximum (const GgModel *model, GgSimFeatureId id)
+{
+  /* Width, Height, OffsetX and OffsetY: each leaves room for its partner two rows on or back. */
+  if (id >= GG_SIM_WIDTH && id <= GG_SIM_OFFSET_Y) {
+    int place = (int) id - GG_SIM_WIDTH;
+    return get_binned_side (model, place % 2) - model->values[GG_SIM_WIDTH + (place ^ 2)][0];
+  }
+  return gg_sim_features[id].type <= GG_SIM_FLOAT ? gg_sim_features[id].maximum : 1;
+}
+
+static gboolean
+is_allowed (const GgModel *model, GgSimFeatureId id, double value)
+{
+  const GgSimFeature *feature = &gg_sim_features[id];
+  gint64 entry = 0;
+
+  if (feature->type != GG_SIM_ENUMERATION)
+    return value >= feature->minimum && value <= gg_model_get_maximum (model, id) &&
+           (feature->type == GG_SIM_FLOAT || fmod (value, MAX (feature->increment, 1)) == 0);
+  for (guint i = 0; gg_sim_feature_get_entry (id, i, &entry) != NULL; i++)
+    if ((double) entry == value)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+start (GgModel *model)
+{
+  model->is_acquiring = TRUE;
+  model->awaits_start_trigger = model->values[GG_SIM_TRIGGER_MODE][ACQUISITION_START] != 0;
+  model->next_frame_ns = gg_now_ns ();
+  model->n_triggers = 0;
+  model->next_id = (guint64) VALUE (FIRST_ID);
+  model->n_starts++;
+  g_rand_set_seed (model->faults, (guint32) VALUE (SEED));
+}
+
+/* Like a real camera, it ignores a trigger for which it has no room. */
+static void
+trigger (GgModel *model, guint selected, int source)
+{
+  if (!model->is_acquiring || model->values[GG_SIM_TRIGGER_MODE][selected] == 0 ||
+      model->values[GG_SIM_TRIGGER_SOURCE][selected] != source)
+    return;
+  if (selected == ACQUISITION_START)
+    model->awaits_start_trigger = FALSE;
+  else if (!model->awaits_start_trigger && model->n_triggers < GG_SIM_MAX_TRIGGERS)
+    model->triggers_ns[model->n_triggers++] = gg_now_ns ();
+}
+
+static void
+fit_region_to_binning (GgModel *model)
+{
+  for (int axis = 0; axis < 2; axis++) {
+    double *side = model->values[GG_SIM_WIDTH + axis],
+           *offset = model->values[GG_SIM_OFFSET_X + axis];
+    *side = MIN (*side, get_binned_side (model, axis));
+    if (*offset + *side > get_binned_side (model, axis))
+      *offset = 0;
+  }
+}
+
+static void
+react (GgModel *model, GgSimFeatureId id, double previous)
+{
+  switch (id) {
+  case GG_SIM_START:
+    start (model);
+    break;
+  case GG_SIM_STOP:
+    model->is_acquiring = FALSE;
+    break;
+  case GG_SIM_TRIGGER_SOFTWARE:
+    trigger (model, (guint) VALUE (TRIGGER_SELECTOR), GG_SIM_SOURCE_SOFTWARE);
+    break;
+  case GG_SIM_LINE0:
+    for (guint selected = FRAME_START; selected <= ACQUISITION_START; selected++)
+      if (VALUE (LINE0) != previous &&
+          previous == model->values[GG_SIM_TRIGGER_ACTIVATION][selected])
+        trigger (model, selected, GG_SIM_SOURCE_LINE0);
+    break;
+  case GG_SIM_FRAME_RATE:
+    model->next_frame_ns =
+        MIN (model->next_frame_ns, gg_now_ns () + (gint64) (1e9 / VALUE (FRAME_RATE)));
+    break;
+  case GG_SIM_TIMESTAMP_LATCH:
+    VALUE (TIMESTAMP_VALUE) = (double) (gg_now_ns () - model->boot_ns);
+    break;
+  case GG_SIM_BINNING_X:
+  case GG_SIM_BINNING_Y:
+    fit_region_to_binning (model);
+    break;
+  case GG_SIM_RESET_IDS:
+    model->next_id = (guint64) VALUE (FIRST_ID);
+    break;
+  case GG_SIM_RESET:
+  case GG_SIM_STALL:
+    if (id == GG_SIM_RESET)
+      boot (model);
+    model->outage_end_ns = gg_now_ns () + (gint64) VALUE (OUTAGE_MS) * 1000000;
+    break;
+  default:
+    break;
+  }
+}
+
+GgSimStatus
+gg_model_set_selected (GgModel *model, GgSimFeatureId id, guint selected, double value)
+{
+  const GgSimFeature *feature = &gg_sim_features[id];
+  double previous = model->values[id][selected];
+
+  if ((feature->flags & GG_SIM_READ_ONLY) ||
+      ((feature->flags & GG_SIM_LOCKS) && model->is_acquiring))
+    return GG_SIM_PROTECTED;
+  if (!is_allowed (model, id, value))
+    return GG_SIM_BAD_VALUE;
+  if (feature->type != GG_SIM_COMMAND)
+    model->values[id][selected] = value;
+  if ((feature->flags & GG_SIM_REPAINTS) && value != previous)
+    g_clear_pointer (&model->rendering, g_bytes_unref);
+  react (model, id, previous);
+  return GG_SIM_OK;
+}
+
+GgSimStatus
+gg_model_set (GgModel *model, GgSimFeatureId id, double value)
+{
+  return gg_model_set_selected (model, id, get_selected (model, id), value);
+}
+
+gint64
+gg_model_get_due_ns (const GgModel *model)
+{
+  if (!model->is_acquiring || model->awaits_start_trigger)
+    return G_MAXINT64;
+  if (model->values[GG_SIM_TRIGGER_MODE][FRAME_START] == 0)
+    return model->next_frame_ns;
+  return model->n_triggers > 0 ? model->triggers_ns[0] : G_MAXINT64;
+}
+
+gboolean
+gg_model_draw_fault (GgModel *model, GgSimFeatureId ratio)
+{
+  return model->values[ratio][0] > 0 && g_rand_double (model->faults) < model->values[ratio][0];
+}

@@ -1,0 +1,83 @@
+/* The simulated camera without its link: registers in, frames out. Not thread-safe. */
+#pragma once
+
+#include "sim/features.h"
+#include "sim/scene.h"
+
+#define GG_SIM_MAX_TRIGGERS 8
+
+/* Bytes that are no image, and come first in a multipart payload. */
+#define GG_SIM_PREAMBLE_BYTES 101
+
+typedef enum {
+  GG_SIM_OK,
+  GG_SIM_BAD_ADDRESS,
+  GG_SIM_BAD_VALUE,
+  GG_SIM_PROTECTED,
+} GgSimStatus;
+
+/* One frame: `image`, then `chunks`. */
+typedef struct {
+  GBytes *owner;
+  const guint8 *image;
+  gsize image_bytes;
+  guint8 chunks[8 + 3 + 16 * GG_SIM_N_CHUNKS];
+  gsize chunk_bytes;
+  GgLayout layout;
+  guint row_padding;
+  guint64 id; /* not yet wrapped to 16 bits */
+  guint64 timestamp_ns;
+  gboolean is_lost, is_spoilt;
+} GgShot;
+
+typedef struct {
+  double values[GG_SIM_N_FEATURES][GG_SIM_MAX_SELECTED];
+  char strings[GG_SIM_N_FEATURES][GG_SIM_STRING_BYTES + 1];
+  char *xml;
+  GgPicture *scene;
+  gboolean is_moving;
+  GBytes *rendering; /* NULL when it is out of date */
+  GRand *faults;
+
+  gint64 boot_ns;
+  gint64 outage_end_ns; /* until then the link must stay silent */
+  guint n_boots, n_starts;
+  gboolean is_acquiring, awaits_start_trigger;
+  gint64 next_frame_ns;
+  gint64 triggers_ns[GG_SIM_MAX_TRIGGERS];
+  guint n_triggers;
+  guint64 next_id;
+} GgModel;
+
+/* Takes `picture`, or shows the moving scene if that is NULL. */
+GgModel *gg_model_new (GgPicture *picture, const char *serial, gboolean is_gige);
+void gg_model_free (GgModel *model);
+
+/* The value under the selector's current setting. */
+double gg_model_get (const GgModel *model, GgSimFeatureId id);
+double gg_model_get_maximum (const GgModel *model, GgSimFeatureId id);
+
+/* Also runs commands. */
+GgSimStatus gg_model_set (GgModel *model, GgSimFeatureId id, double value);
+GgSimStatus gg_model_set_selected (GgModel *model, GgSimFeatureId id, guint selected, double value);
+
+/* When the next frame is due on the host's monotonic clock, or G_MAXINT64. */
+gint64 gg_model_get_due_ns (const GgModel *model);
+
+/* Takes the frame that is due. Unref its `owner` afterwards. */
+void gg_model_shoot (GgModel *model, GgShot *shot);
+
+/* Draws whether a fault with this ratio strikes. */
+gboolean gg_model_draw_fault (GgModel *model, GgSimFeatureId ratio);
+void gg_model_count_spoilt (GgModel *model, GgShot *shot);
+
+/* Parts of the model that shot.c and model.c share. */
+GgLayout gg_model_get_layout (const GgModel *model);
+gsize gg_model_get_payload_bytes (const GgModel *model);
+
+/* The register space from GG_SIM_REGISTERS on, XML included. */
+GgSimStatus gg_model_read (const GgModel *model, guint64 address, guint8 *bytes, gsize size);
+GgSimStatus gg_model_write (GgModel *model, guint64 address, const guint8 *bytes, gsize size);
+
+/* A number as its 8-byte register holds it. */
+void gg_sim_encode_number (double value, gboolean is_float, guint8 *bytes);

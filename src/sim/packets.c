@@ -1,0 +1,149 @@
+#include "sim/packets.h"
+
+#include "sim/wire.h"
+
+#include <string.h>
+
+enum {
+  LEADER = 1,
+  TRAILER = 2,
+  DATA = 3,
+  PART_DATA = 7
+};
+enum {
+  STATUS_RESENT = 0x0100,
+  WITH_CHUNKS = 0x4000,
+  EXTENDED_ID = 0x80
+};
+enum {
+  PART_2D_IMAGE = 1,
+  PART_DEVICE_SPECIFIC = 0x8000
+};
+
+static gboolean
+is_multipart (const GgTransfer *transfer)
+{
+  return transfer->payload == GG_SIM_PAYLOAD_MULTIPART;
+}
+
+void
+gg_transfer_begin (GgTransfer *transfer, GgModel *model, guint packet_size)
+{
+  const GgShot *shot = &transfer->shot;
+
+  gg_model_shoot (model, &transfer->shot);
+  transfer->payload = (int) gg_model_get (model, GG_SIM_PAYLOAD);
+  transfer->has_extended_ids =
+      is_multipart (transfer) || gg_model_get (model, GG_SIM_EXTENDED_IDS) != 0;
+  transfer->wire_id = transfer->has_extended_ids ? shot->id : (shot->id - 1) % 65535 + 1;
+  transfer->block_bytes = packet_size - GG_UDP_OVERHEAD - (transfer->has_extended_ids ? 20 : 8) -
+                          (is_multipart (transfer) ? 8 : 0);
+  transfer->n_packets =
+      (guint) ((shot->image_bytes + shot->chunk_bytes + transfer->block_bytes - 1) /
+               transfer->block_bytes) +
+      (is_multipart (transfer) ? 3 : 2);
+}
+
+static guint8 *
+put_header (const GgTransfer *transfer, guint8 *at, guint content, guint index, gboolean is_resent)
+{
+  at = gg_wire_put (at, 2, is_resent ? STATUS_RESENT : 0);
+  if (!transfer->has_extended_ids)
+    return gg_wire_put (gg_wire_put (at, 2, transfer->wire_id), 4, content << 24 | index);
+
+  guint n_parts = is_multipart (transfer) && content == LEADER ? 2 : 0;
+  at = gg_wire_put (at, 6, (EXTENDED_ID | content) << 24 | n_parts);
+  return gg_wire_put (gg_wire_put (at, 8, transfer->wire_id), 4, index);
+}
+
+static guint8 *
+put_payload_type (const GgTransfer *transfer, guint8 *at)
+{
+  static const guint types[] = {[GG_SIM_PAYLOAD_IMAGE] = 1,
+                                [GG_SIM_PAYLOAD_MULTIPART] = 10,
+                                [GG_SIM_PAYLOAD_CHUNKS] = 4,
+                                [GG_SIM_PAYLOAD_JPEG] = 6};
+  return gg_wire_put (at, 4,
+                      types[transfer->payload] | (transfer->shot.chunk_bytes ? WITH_CHUNKS : 0));
+}
+
+static guint8 *
+put_geometry (const GgShot *shot, guint8 *at)
+{
+  const guint fields[] = {shot->layout.width, shot->layout.height, shot->layout.x, shot->layout.y,
+                          shot->row_padding << 16};
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+    at = gg_wire_put (at, 4, fields[i]);
+  return at;
+}
+
+static guint8 *
+put_leader (const GgTransfer *transfer, guint8 *at)
+{
+  const GgShot *shot = &transfer->shot;
+
+  at = gg_wire_put (put_payload_type (transfer, at), 8, shot->timestamp_ns);
+  if (!is_multipart (transfer))
+    return put_geometry (shot, gg_wire_put (at, 4, shot->layout.format));
+
+  /* Two descriptions of 48 bytes: type, length, format, 12 bytes of ids, geometry. */
+  memset (at, 0, 96);
+  gg_wire_put (gg_wire_put (at, 2, PART_DEVICE_SPECIFIC), 6, GG_SIM_PREAMBLE_BYTES);
+  gg_wire_put (gg_wire_put (at + 48, 2, PART_2D_IMAGE), 6, shot->image_bytes + shot->chunk_bytes);
+  gg_wire_put (at + 56, 4, shot->layout.format);
+  put_geometry (shot, at + 72);
+  return at + 96;
+}
+
+/* Points at a block of the image and the chunks that follow it. */
+static void
+point_at_block (const GgTransfer *transfer, gsize block, GgPacket *packet)
+{
+  const GgShot *shot = &transfer->shot;
+  gsize from = block * transfer->block_bytes, split = shot->image_bytes;
+  gsize to = MIN (from + transfer->block_bytes, split + shot->chunk_bytes);
+
+  packet->parts[1] = (struct iovec){(gpointer) (shot->image + MIN (from, split)),
+                                    MIN (to, split) - MIN (from, split)};
+  packet->parts[2] = (struct iovec){(gpointer) (shot->chunks + (MAX (from, split) - split)),
+                                    MAX (to, split) - MAX (from, split)};
+}
+
+static guint8 *
+put_part_block (const GgTransfer *transfer, guint8 *at, gsize block, GgPacket *packet)
+{
+  static const guint8 preamble[GG_SIM_PREAMBLE_BYTES] = "Not an image";
+
+  if (block == 0) {
+    packet->parts[1] = (struct iovec){(gpointer) preamble, sizeof preamble};
+    return gg_wire_put (at, 8, 0);
+  }
+  point_at_block (transfer, block - 1, packet);
+  return gg_wire_put (gg_wire_put (at, 2, 1 << 8), 6,
+                      GG_SIM_PREAMBLE_BYTES + (block - 1) * transfer->block_bytes);
+}
+
+void
+gg_transfer_make_packet (const GgTransfer *transfer, guint index, gboolean is_resent,
+                         GgPacket *packet)
+{
+  guint content = index == 0                         ? LEADER
+                  : index == transfer->n_packets - 1 ? TRAILER
+                  : is_multipart (transfer)          ? PART_DATA
+                                                     : DATA;
+  guint8 *at = put_header (transfer, packet->head, content, index, is_resent);
+
+  packet->parts[1] = packet->parts[2] = (struct iovec){NULL, 0};
+  if (content == LEADER)
+    at = put_leader (transfer, at);
+  else if (content == TRAILER)
+    at = gg_wire_put (put_payload_type (transfer, at), 4,
+                      8 * transfer->shot.image_bytes / transfer->shot.layout.row_bits);
+  else if (content == PART_DATA)
+    at = put_part_block (transfer, at, index - 1, packet);
+  else
+    point_at_block (transfer, index - 1, packet);
+
+  packet->parts[0] = (struct iovec){packet->head, (gsize) (at - packet->head)};
+  packet->size = packet->parts[0].iov_len + packet->parts[1].iov_len + packet->parts[2].iov_len;
+}

@@ -1,0 +1,24 @@
+/* The simulator's stream channel: paces the model's frames onto UDP, with its faults and resends.
+ */
+#pragma once
+
+#include "sim/packets.h"
+
+#include <netinet/in.h>
+
+typedef struct GgSender GgSender;
+
+/* Takes the bound socket. */
+GgSender *gg_sender_new (GgModel *model, int fd);
+void gg_sender_free (GgSender *sender);
+
+guint16 gg_sender_get_port (const GgSender *sender);
+
+/* Port 0 closes the channel. */
+void gg_sender_aim (GgSender *sender, guint32 address, guint16 port, guint packet_size);
+
+/* Sends what is due, and returns when more will be, or G_MAXINT64. */
+gint64 gg_sender_work (GgSender *sender);
+
+void gg_sender_resend (GgSender *sender, guint64 wire_id, guint first, guint last);
+void gg_sender_send_test_packet (GgSender *sender);
