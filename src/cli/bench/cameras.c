@@ -1,0 +1,139 @@
+/* Rows that the simulated camera drives, through Aravis on the loopback interface. */
+#include "base/clock.h"
+#include "cli/bench/bench.h"
+
+typedef struct {
+  GgSimulator *simulator;
+  GgSource *source;
+  GgStream *stream;
+  guint64 n_frames;
+  gint64 first_ns, last_ns;
+} Rig;
+
+static void
+clear_rig (Rig *rig)
+{
+  g_clear_pointer (&rig->stream, gg_stream_unref);
+  g_clear_pointer (&rig->source, gg_source_unref);
+  gg_wait_for_cleanup ();
+  g_clear_pointer (&rig->simulator, gg_simulator_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
+
+static void
+on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
+{
+  Rig *rig = data;
+
+  rig->last_ns = gg_frame_get_host_time_ns (frame);
+  if (rig->n_frames++ == 0)
+    rig->first_ns = rig->last_ns;
+}
+
+static gboolean
+open_rig (Rig *rig, const Work *work, GError **error)
+{
+  rig->simulator = gg_simulator_new (NULL, NULL, error);
+  if (rig->simulator == NULL ||
+      (rig->source = gg_source_open (gg_simulator_get_address (rig->simulator), error)) == NULL)
+    return FALSE;
+
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
+  GgCamera *camera = gg_source_get_camera (rig->source);
+  rig->stream = gg_stream_new (rig->source, pipeline);
+  gg_stream_attach (rig->stream, NULL, on_frame, rig, NULL);
+  return gg_camera_set (camera, "PixelFormat", work->format, error) &&
+         gg_camera_set_integer (camera, "Width", work->width, error) &&
+         gg_camera_set_integer (camera, "Height", work->height, error);
+}
+
+typedef struct {
+  gint64 last_ns, longest_gap_ns;
+} Pulse;
+
+static gboolean
+on_pulse (gpointer data)
+{
+  Pulse *pulse = data;
+  gint64 now_ns = gg_now_ns ();
+
+  pulse->longest_gap_ns = MAX (pulse->longest_gap_ns, now_ns - pulse->last_ns);
+  pulse->last_ns = now_ns;
+  return G_SOURCE_CONTINUE;
+}
+
+/* Runs the main loop with a 1 ms timer. Time spent between two calls counts as a gap too. */
+static void
+run_for (double seconds, Pulse *pulse)
+{
+  guint timer = g_timeout_add (1, on_pulse, pulse);
+
+  for (gint64 end_ns = gg_now_ns () + (gint64) (seconds * 1e9); gg_now_ns () < end_ns;)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (timer);
+}
+
+gboolean
+measure_simulator (const Work *work, guint gpu G_GNUC_UNUSED, Figures *figures, GError **error)
+{
+  g_auto (Rig) rig = {0};
+  Pulse pulse = {0};
+
+  if (!open_rig (&rig, work, error) ||
+      !gg_simulator_set (rig.simulator, "DeviceLinkThroughputLimit", "12500000000", error) ||
+      !gg_simulator_set (rig.simulator, "AcquisitionFrameRate", "100000", error) ||
+      !gg_stream_start (rig.stream, error))
+    return FALSE;
+  run_for (3, &pulse);
+  gg_stream_stop (rig.stream);
+
+  for (GgCounter counter = GG_COUNTER_INCOMPLETE; counter <= GG_COUNTER_MISSED; counter++)
+    if (gg_stream_get_counter (rig.stream, counter) > 0 || rig.n_frames < 2)
+      return gg_fail (error, GG_ERROR_CAMERA, "Frames were lost");
+  *figures = (Figures){(double) (rig.n_frames - 1) * work->width * work->height /
+                           (double) (rig.last_ns - rig.first_ns),
+                       1.25};
+  return TRUE;
+}
+
+static void
+inject (Rig *rig, const char *fault, const char *outage_ms, double seconds, Pulse *pulse)
+{
+  gg_simulator_set (rig->simulator, "SimOutageTime", outage_ms, NULL);
+  gg_simulator_execute (rig->simulator, fault, NULL);
+  run_for (seconds, pulse);
+}
+
+/* Start, packet loss, a change of region, silence for 1 and 10 s, a power cycle, and a stop and a
+ * last unref while the camera is dead; against the same loop with nothing to do. */
+gboolean
+measure_main_loop (const Work *work, guint gpu G_GNUC_UNUSED, Figures *figures, GError **error)
+{
+  g_auto (Rig) rig = {0};
+
+  if (!open_rig (&rig, work, error))
+    return FALSE;
+  Pulse idle = {gg_now_ns (), 0};
+  run_for (2, &idle);
+
+  Pulse pulse = {gg_now_ns (), 0};
+  gg_stream_start_async (rig.stream, NULL, NULL);
+  run_for (2, &pulse);
+  gg_camera_set_async (gg_source_get_camera (rig.source), "SimLossRatio", "0.01", NULL, NULL, NULL);
+  gg_camera_set_async (gg_source_get_camera (rig.source), "Height", "240", NULL, NULL, NULL);
+  run_for (1, &pulse);
+  inject (&rig, "SimStall", "1000", 2, &pulse);
+  inject (&rig, "SimStall", "10000", 13, &pulse);
+  inject (&rig, "DeviceReset", "500", 4, &pulse);
+  guint n_reconnects = gg_stream_get_reconnect_count (rig.stream);
+  inject (&rig, "SimStall", "1500", 0.3, &pulse);
+  gg_stream_stop (rig.stream);
+  g_clear_pointer (&rig.stream, gg_stream_unref);
+  g_clear_pointer (&rig.source, gg_source_unref);
+  run_for (0.5, &pulse);
+
+  *figures = (Figures){(double) pulse.longest_gap_ns / 1e6, (double) idle.longest_gap_ns / 1e6};
+  return n_reconnects == 2 ||
+         gg_fail (error, GG_ERROR_CAMERA, "%u reconnections, not 2", n_reconnects);
+}

@@ -1,0 +1,129 @@
+#include "base/text.h"
+#include "cli/cli.h"
+
+#include <glib-unix.h>
+#include <stdio.h>
+
+static const char usage[] =
+    "Usage: gpugrab COMMAND [OPTION...]\n"
+    "Takes frames from GigE Vision and USB3 Vision cameras to a CUDA GPU.\n\n"
+    "  grab       Stream from cameras, and save or count the frames\n"
+    "  convert    Take an image file or raw dump through a pipeline\n"
+    "  list       Find the cameras\n"
+    "  features   Show, set, load and save a camera's features\n"
+    "  simulate   Run a simulated GigE Vision camera\n"
+    "  bench      Measure this machine\n\n"
+    "Examples:\n"
+    "  gpugrab grab sim --seconds 3 --out picture.png\n"
+    "  gpugrab grab gige:192.168.1.20 --set ExposureTime=2000 --frames 100 --json\n"
+    "  gpugrab convert dump.raw --format BayerRG12p --size 2448x2048 --out picture.png\n\n"
+    "`gpugrab COMMAND --help` has the options and more examples.\n";
+
+int
+exit_status_for (const GError *error)
+{
+  gboolean is_failure = error->domain == GG_ERROR &&
+                        (error->code == GG_ERROR_CAMERA || error->code == GG_ERROR_GPU ||
+                         error->code == GG_ERROR_GPU_LOST || error->code == GG_ERROR_NO_MEMORY);
+  return is_failure ? EXIT_FAILED : EXIT_BAD_INPUT;
+}
+
+void
+say (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  (void) fputs (text, stderr);
+}
+
+void
+print_json (JsonBuilder *builder)
+{
+  g_autoptr (JsonNode) root = json_builder_get_root (builder);
+  g_autofree char *text = json_to_string (root, TRUE);
+  puts (text);
+}
+
+void
+add_json_string (JsonBuilder *builder, const char *name, const char *value)
+{
+  g_autofree char *valid = value != NULL ? g_utf8_make_valid (value, -1) : NULL;
+
+  json_builder_set_member_name (builder, name);
+  if (valid != NULL)
+    json_builder_add_string_value (builder, valid);
+  else
+    json_builder_add_null_value (builder);
+}
+
+void
+add_json_integer (JsonBuilder *builder, const char *name, gint64 value)
+{
+  json_builder_add_int_value (json_builder_set_member_name (builder, name), value);
+}
+
+void
+add_json_number (JsonBuilder *builder, const char *name, double value)
+{
+  json_builder_add_double_value (json_builder_set_member_name (builder, name), value);
+}
+
+/* Once removed, the source leaves a second signal its default action. */
+static gboolean
+on_signal (gpointer loop)
+{
+  g_main_loop_quit (loop);
+  return G_SOURCE_REMOVE;
+}
+
+void
+quit_on_signals (GMainLoop *loop)
+{
+  const int signals[] = {SIGINT, SIGTERM};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_unix_signal_add_full (G_PRIORITY_HIGH, signals[i], on_signal, g_main_loop_ref (loop),
+                            (GDestroyNotify) g_main_loop_unref);
+}
+
+int
+main (int argc, char **argv)
+{
+  static const char *const names[] = {"grab",     "convert", "list", "features",
+                                      "simulate", "bench",   NULL};
+  static Command *const commands[] = {command_grab,     command_convert,  command_list,
+                                      command_features, command_simulate, command_bench};
+  static const char *const help_words[] = {"--help", "-h", "help", NULL};
+
+  if (argc < 2) {
+    say ("%s", usage);
+    return EXIT_BAD_INPUT;
+  }
+  if (gg_text_find (argv[1], help_words) >= 0)
+    return fputs (usage, stdout) < 0;
+  if (g_str_equal (argv[1], "--version"))
+    return printf ("gpugrab %s\n", gg_get_version ()) < 0;
+
+  int place = gg_text_find (argv[1], names);
+  if (place < 0) {
+    say ("gpugrab: Unknown command \"%s\"; did you mean \"%s\"?\n", argv[1],
+         gg_text_nearest (argv[1], names));
+    return EXIT_BAD_INPUT;
+  }
+
+  g_autofree char *program = g_strconcat ("gpugrab ", names[place], NULL);
+  g_auto (GStrv) arguments = g_strdupv (argv + 1);
+  g_autoptr (GError) error = NULL;
+  g_set_prgname (program);
+  int status = commands[place](&arguments, &error);
+  if (error != NULL)
+    say ("gpugrab: %s\n", error->message);
+  if (fflush (stdout) != 0) {
+    say ("gpugrab: Cannot write to standard output\n");
+    status = EXIT_FAILED;
+  }
+  return status;
+}

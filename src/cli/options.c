@@ -1,0 +1,152 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+
+GOptionContext *
+new_option_context (const char *operands, const char *summary, const char *examples,
+                    const GOptionEntry *entries)
+{
+  GOptionContext *context = g_option_context_new (operands);
+  g_autofree char *description = g_strconcat ("Examples:\n", examples, NULL);
+
+  g_option_context_set_summary (context, summary);
+  g_option_context_set_description (context, description);
+  g_option_context_add_main_entries (context, entries, NULL);
+  return context;
+}
+
+void
+add_camera_options (GOptionContext *context, CameraOptions *options)
+{
+  const GOptionEntry entries[] = {LIST_OPTION ("set", &options->settings,
+                                               "Set a feature, or run a command; may repeat",
+                                               "Name=Value"),
+                                  TEXT_OPTION ("features", &options->feature_file,
+                                               "Load a feature file before any --set", "FILE"),
+                                  FLAG_OPTION ("skip-unknown", &options->skip_unknown,
+                                               "Pass over what the camera lacks in that file"),
+                                  {0}};
+  g_option_context_add_main_entries (context, entries, NULL);
+}
+
+void
+add_processing_options (GOptionContext *context, ProcessingOptions *options)
+{
+  const GOptionEntry entries[] = {
+      TEXT_OPTION ("pipeline", &options->pipeline, "What to make of each frame, as key=value pairs",
+                   "TEXT"),
+      TEXT_OPTION ("backend", &options->backend, "Where to process (default: auto)",
+                   "auto|cuda|cpu"),
+      TEXT_OPTION ("gpu", &options->gpu, "The CUDA device index", "N"),
+      TEXT_OPTION ("pinning-budget", &options->pinning_budget,
+                   "The most memory to page-lock (default: a quarter of RAM)", "MIB"),
+      {0}};
+  g_option_context_add_main_entries (context, entries, NULL);
+}
+
+gboolean
+parse_options (GOptionContext *context, char ***arguments, guint min_operands, guint max_operands,
+               GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (!g_option_context_parse_strv (context, arguments, &cause))
+    return gg_fail (error, GG_ERROR_INVALID, "%s; see `%s --help`", cause->message,
+                    g_get_prgname ());
+
+  guint n_operands = g_strv_length (*arguments) - 1;
+  if (n_operands < min_operands)
+    return gg_fail (error, GG_ERROR_INVALID, "An argument is missing; see `%s --help`",
+                    g_get_prgname ());
+  if (n_operands > max_operands)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Unexpected argument \"%s\"; quote text that has spaces, and see `%s --help`",
+                    (*arguments)[max_operands + 1], g_get_prgname ());
+  return TRUE;
+}
+
+gboolean
+read_integer_option (const char *name, const char *text, gint64 least, gint64 most, gint64 *value,
+                     GError **error)
+{
+  return text == NULL || (gg_text_to_integer (text, value) && *value >= least && *value <= most) ||
+         gg_fail (error, GG_ERROR_INVALID,
+                  "%s takes a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+                  ", not \"%s\"",
+                  name, least, most, text);
+}
+
+gboolean
+read_choice_option (const char *name, const char *text, const char *const *choices, int *value,
+                    GError **error)
+{
+  if (text == NULL || (*value = gg_text_find (text, choices)) >= 0)
+    return TRUE;
+  g_autofree char *list = g_strjoinv (", ", (char **) choices);
+  return gg_fail (error, GG_ERROR_INVALID, "%s takes one of %s, not \"%s\"", name, list, text);
+}
+
+GStrv
+split_setting (const char *setting)
+{
+  GStrv parts = g_strsplit (setting[0] != '\0' ? setting : " ", "=", 2);
+
+  for (char **part = parts; *part != NULL; part++)
+    g_strstrip (*part);
+  return parts;
+}
+
+gboolean
+apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **error)
+{
+  if (options->feature_file != NULL &&
+      !gg_camera_load_features (camera, options->feature_file,
+                                options->skip_unknown ? GG_LOAD_SKIP_UNKNOWN : GG_LOAD_DEFAULT,
+                                error))
+    return FALSE;
+
+  for (char **setting = options->settings; setting != NULL && *setting != NULL; setting++) {
+    g_auto (GStrv) parts = split_setting (*setting);
+    if (!(parts[1] != NULL ? gg_camera_set (camera, parts[0], parts[1], error)
+                           : gg_camera_execute (camera, parts[0], error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+apply_processing_options (const ProcessingOptions *options, GgStream *stream, GError **error)
+{
+  static const char *const backends[] = {"auto", "cuda", "cpu", NULL};
+  int backend = GG_BACKEND_AUTO;
+  gint64 gpu = -1, budget_mib = 0;
+
+  if (!read_choice_option ("--backend", options->backend, backends, &backend, error) ||
+      !read_integer_option ("--gpu", options->gpu, 0, G_MAXINT, &gpu, error) ||
+      !read_integer_option ("--pinning-budget", options->pinning_budget, 1, G_MAXINT, &budget_mib,
+                            error))
+    return FALSE;
+
+  gg_set_pinning_budget_bytes ((guint64) budget_mib << 20);
+  if (stream != NULL)
+    gg_stream_set_backend (stream, (GgBackend) backend);
+  if (stream != NULL && gpu >= 0)
+    gg_stream_set_gpu (stream, (guint) gpu);
+  return TRUE;
+}
+
+void
+clear_camera_options (CameraOptions *options)
+{
+  g_strfreev (options->settings);
+  g_free (options->feature_file);
+}
+
+void
+clear_processing_options (ProcessingOptions *options)
+{
+  g_free (options->pipeline);
+  g_free (options->backend);
+  g_free (options->gpu);
+  g_free (options->pinning_budget);
+}

@@ -1,0 +1,61 @@
+/* The options that several commands have. All text is taken as G_OPTION_ARG_FILENAME, which is the
+ * kind that GLib passes on unconverted. */
+#pragma once
+
+#include "cli/cli.h"
+
+#define TEXT_OPTION(name, place, help, value)                                                      \
+  {                                                                                                \
+    name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value                                          \
+  }
+#define LIST_OPTION(name, place, help, value)                                                      \
+  {                                                                                                \
+    name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, place, help, value                                    \
+  }
+#define FLAG_OPTION(name, place, help)                                                             \
+  {                                                                                                \
+    name, 0, 0, G_OPTION_ARG_NONE, place, help, NULL                                               \
+  }
+
+typedef struct {
+  GStrv settings;
+  char *feature_file;
+  gboolean skip_unknown;
+} CameraOptions;
+
+typedef struct {
+  char *pipeline, *backend, *gpu, *pinning_budget;
+} ProcessingOptions;
+
+/* `entries` ends in an empty one. */
+GOptionContext *new_option_context (const char *operands, const char *summary, const char *examples,
+                                    const GOptionEntry *entries);
+void add_camera_options (GOptionContext *context, CameraOptions *options);
+void add_processing_options (GOptionContext *context, ProcessingOptions *options);
+
+/* Leaves the command's name and its operands in `arguments`. */
+gboolean parse_options (GOptionContext *context, char ***arguments, guint min_operands,
+                        guint max_operands, GError **error);
+
+/* These leave `value` alone if the option was not given, so that `text` is NULL. */
+gboolean read_integer_option (const char *name, const char *text, gint64 least, gint64 most,
+                              gint64 *value, GError **error);
+gboolean read_choice_option (const char *name, const char *text, const char *const *choices,
+                             int *value, GError **error);
+
+/* Splits "Name=Value", with any space around the parts. A lone name is a command, and has a NULL
+ * value. (transfer full) */
+GStrv split_setting (const char *setting);
+
+/* The feature file first, then each --set in order. */
+gboolean apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **error);
+
+/* Checks all but the pipeline, and sets the budget. Sets up `stream` unless that is NULL. */
+gboolean apply_processing_options (const ProcessingOptions *options, GgStream *stream,
+                                   GError **error);
+
+void clear_camera_options (CameraOptions *options);
+void clear_processing_options (ProcessingOptions *options);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CameraOptions, clear_camera_options)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ProcessingOptions, clear_processing_options)

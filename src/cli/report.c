@@ -1,0 +1,204 @@
+#include "cli/report.h"
+
+#include "base/clock.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const char *const counter_names[] = {"delivered", "incomplete", "starved",
+                                            "missed",    "dropped",    "cancelled"};
+static const char *const memory_names[] = {"pageable", "registered", "allocated"};
+static const char *const statistic_names[] = {"minimum",   "maximum", "mean",
+                                              "saturated", "focus",   "balance"};
+
+static void
+add_frame (Totals *totals, GgFrame *frame)
+{
+  totals->last_ns = gg_frame_get_host_time_ns (frame);
+  if (totals->first_ns == 0)
+    totals->first_ns = totals->last_ns;
+  totals->n_frames++;
+  totals->n_bytes += gg_frame_get_payload_bytes (frame);
+  totals->latency_ns += gg_now_ns () - totals->last_ns;
+}
+
+void
+record_frame (Record *record, GgFrame *frame, gboolean keep)
+{
+  add_frame (&record->run, frame);
+  add_frame (&record->recent, frame);
+  g_clear_pointer (&record->last_frame, gg_frame_unref);
+  record->last_frame = keep ? gg_frame_ref (frame) : NULL;
+}
+
+typedef struct {
+  double frames_per_second, megabytes_per_second, latency_ms;
+} Rates;
+
+static Rates
+find_rates (const Totals *totals)
+{
+  double n = (double) MAX (totals->n_frames, 1),
+         seconds = (double) (totals->last_ns - totals->first_ns) / 1e9;
+  double rate = seconds > 0 ? (n - 1) / seconds : 0;
+  return (Rates){rate, rate * (double) totals->n_bytes / n / 1e6,
+                 (double) totals->latency_ns / n / 1e6};
+}
+
+void
+say_status (GPtrArray *records)
+{
+  Rates all = {0};
+  guint64 counts[G_N_ELEMENTS (counter_names)] = {0};
+  struct winsize terminal = {0};
+
+  for (guint i = 0; i < records->len; i++) {
+    Record *record = records->pdata[i];
+    /* A camera slower than the line has too few frames in between for a rate of their own. */
+    Rates rates = find_rates (record->recent.n_frames > 1 ? &record->recent : &record->run);
+    all = (Rates){all.frames_per_second + rates.frames_per_second,
+                  all.megabytes_per_second + rates.megabytes_per_second,
+                  MAX (all.latency_ms, rates.latency_ms)};
+    for (GgCounter counter = 0; counter < G_N_ELEMENTS (counts); counter++)
+      counts[counter] += gg_stream_get_counter (record->stream, counter);
+    record->recent = (Totals){0};
+  }
+
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_string_printf (
+      line,
+      "%" G_GUINT64_FORMAT " frames  %.1f/s  %.1f MB/s  latency %.2f ms  lost %" G_GUINT64_FORMAT,
+      counts[GG_COUNTER_DELIVERED], all.frames_per_second, all.megabytes_per_second, all.latency_ms,
+      counts[GG_COUNTER_INCOMPLETE] + counts[GG_COUNTER_STARVED] + counts[GG_COUNTER_MISSED]);
+  for (GgCounter counter = GG_COUNTER_INCOMPLETE; counter <= GG_COUNTER_DROPPED; counter++)
+    if (counts[counter] > 0)
+      g_string_append_printf (line, "  %s %" G_GUINT64_FORMAT, counter_names[counter],
+                              counts[counter]);
+  /* A line that wraps could not be drawn over. */
+  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 1)
+    g_string_truncate (line, terminal.ws_col - 1u);
+  say ("\r\033[K%s", line->str);
+}
+
+void
+clear_status (void)
+{
+  if (isatty (STDERR_FILENO))
+    say ("\r\033[K");
+}
+
+static const char *
+get_backend_name (GgStream *stream)
+{
+  return gg_stream_get_backend (stream) == GG_BACKEND_CUDA ? "cuda" : "cpu";
+}
+
+void
+say_backend (GgStream *stream)
+{
+  g_autofree char *device = gg_stream_dup_device_description (stream);
+  say ("Backend: %s (%s), %s memory\n", get_backend_name (stream), device,
+       memory_names[gg_stream_get_memory (stream)]);
+}
+
+static const char *
+get_channel_name (GgImage *image, guint channel)
+{
+  static const char *const colours[] = {"red", "green", "blue"};
+  return gg_image_get_statistics_channel_count (image) == 1 ? "mono" : colours[channel % 3];
+}
+
+void
+say_statistics (GgImage *image)
+{
+  for (guint channel = 0; channel < gg_image_get_statistics_channel_count (image); channel++) {
+    say ("  %-5s", get_channel_name (image, channel));
+    for (GgStatistic i = 0; i < G_N_ELEMENTS (statistic_names); i++)
+      say ("  %s %.6g", statistic_names[i], gg_image_get_statistic (image, channel, i));
+    say ("\n");
+  }
+}
+
+void
+say_summary (const Record *record)
+{
+  Rates rates = find_rates (&record->run);
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (record->stream);
+
+  say ("%s: ", gg_source_get_address (record->source));
+  for (GgCounter i = 0; i < G_N_ELEMENTS (counter_names); i++)
+    say ("%s%" G_GUINT64_FORMAT " %s", i > 0 ? ", " : "", gg_stream_get_counter (record->stream, i),
+         counter_names[i]);
+  say ("\n  %.1f frames/s, %.1f MB/s, mean latency %.2f ms, %u reconnects\n",
+       rates.frames_per_second, rates.megabytes_per_second, rates.latency_ms,
+       gg_stream_get_reconnect_count (record->stream));
+  if (reason != NULL && (record->run.n_frames == 0 ||
+                         gg_stream_get_counter (record->stream, GG_COUNTER_INCOMPLETE) > 0))
+    say ("  Incomplete: %s\n", reason);
+  if (gg_stream_get_counter (record->stream, GG_COUNTER_STARVED) > 0)
+    say (
+        "  Starved: frames came faster than they were processed and saved; lower the rate, save as "
+        ".raw, or use --policy latest\n");
+  if (record->last_frame != NULL)
+    say_statistics (gg_frame_get_image (record->last_frame, NULL));
+}
+
+static void
+add_json_statistics (JsonBuilder *json, GgImage *image)
+{
+  json_builder_begin_array (json_builder_set_member_name (json, "statistics"));
+  for (guint channel = 0; channel < gg_image_get_statistics_channel_count (image); channel++) {
+    guint n_bins = 0;
+    const guint32 *bins = gg_image_get_histogram (image, channel, &n_bins);
+
+    add_json_string (json_builder_begin_object (json), "channel",
+                     get_channel_name (image, channel));
+    for (GgStatistic i = 0; i < G_N_ELEMENTS (statistic_names); i++)
+      add_json_number (json, statistic_names[i], gg_image_get_statistic (image, channel, i));
+    json_builder_begin_array (json_builder_set_member_name (json, "histogram"));
+    for (guint bin = 0; bin < n_bins; bin++)
+      json_builder_add_int_value (json, bins[bin]);
+    json_builder_end_object (json_builder_end_array (json));
+  }
+  json_builder_end_array (json);
+}
+
+static void
+add_json_stream (JsonBuilder *json, const Record *record)
+{
+  Rates rates = find_rates (&record->run);
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (record->stream);
+  g_autoptr (GError) failure = gg_stream_dup_error (record->stream);
+  GgImage *image =
+      record->last_frame != NULL ? gg_frame_get_image (record->last_frame, NULL) : NULL;
+
+  add_json_string (json_builder_begin_object (json), "camera",
+                   gg_source_get_address (record->source));
+  for (GgCounter i = 0; i < G_N_ELEMENTS (counter_names); i++)
+    add_json_integer (json, counter_names[i], (gint64) gg_stream_get_counter (record->stream, i));
+  add_json_integer (json, "reconnects", gg_stream_get_reconnect_count (record->stream));
+  add_json_number (json, "frames_per_second", rates.frames_per_second);
+  add_json_number (json, "megabytes_per_second", rates.megabytes_per_second);
+  add_json_number (json, "latency_ms", rates.latency_ms);
+  add_json_string (json, "incomplete_reason", reason);
+  add_json_string (json, "error", failure != NULL ? failure->message : NULL);
+  if (image != NULL && gg_image_get_statistics_channel_count (image) > 0)
+    add_json_statistics (json, image);
+  json_builder_end_object (json);
+}
+
+void
+print_json_summary (GPtrArray *records)
+{
+  g_autoptr (JsonBuilder) json = json_builder_new ();
+  GgStream *first = ((Record *) records->pdata[0])->stream;
+  g_autofree char *device = gg_stream_dup_device_description (first);
+
+  add_json_string (json_builder_begin_object (json), "backend", get_backend_name (first));
+  add_json_string (json, "device", device);
+  add_json_string (json, "memory", memory_names[gg_stream_get_memory (first)]);
+  json_builder_begin_array (json_builder_set_member_name (json, "streams"));
+  for (guint i = 0; i < records->len; i++)
+    add_json_stream (json, records->pdata[i]);
+  print_json (json_builder_end_object (json_builder_end_array (json)));
+}
