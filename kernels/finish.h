@@ -3,7 +3,7 @@
 
 #include "store.h"
 
-GG_PIXEL void
+GG_PIXEL_STEP void
 gg_px_apply_matrix (const GgJob *job, GgSpan *span)
 {
   const float *m = job->develop.matrix;
@@ -69,7 +69,7 @@ gg_px_arrange (const GgWrite *write, int n_channels, GgSpan *span)
 GG_PIXEL void
 gg_px_to_output_units (const GgWrite *write, const float *coverage, GgSpan *span)
 {
-  GG_UNROLL
+  GG_UNROLL_STEPS
   for (int c = 0; c < 3; c++) {
     float gain = write->gain[c], bias = write->bias[c], fill = write->fill;
     GG_UNROLL_SPAN
@@ -82,17 +82,17 @@ gg_px_to_output_units (const GgWrite *write, const float *coverage, GgSpan *span
 
 /* Writes rows y and y + 1 of the tile that starts at output column x. The whole warp must call it.
  * `coverage` is null or has a span for each row. */
-GG_PIXEL void
+GG_PIXEL_STEP void
 gg_px_finish (const GgWrite *write, int n_channels, GgSpan *rows, const float *coverage, int x,
               int y, GgStage *stage)
 {
-  GG_UNROLL
+  GG_UNROLL_STEPS
   for (int row = 0; row < 2; row++) {
     GgSpan *span = &rows[row];
     int is_integer = write->store <= GG_STORE_U16;
 
     if (write->tone.is_active) {
-      GG_UNROLL
+      GG_UNROLL_STEPS
       for (int c = 0; c < n_channels; c++)
         gg_px_apply_tone (&write->tone, span->c[c]);
     }

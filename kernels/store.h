@@ -34,6 +34,7 @@ gg_px_stage (GgStage *stage, const GgCodes *codes, int n, int size)
   }
 #undef GG_CODE
 #else
+  GG_UNROLL_SPAN
   for (int i = 0; i < GG_SPAN; i++) {
     GG_UNROLL
     for (int c = 0; c < n; c++) {
@@ -132,7 +133,7 @@ gg_px_store_planes (const GgWrite *write, GgStage *stage, const GgSpan *span, in
 {
   int n_pixels = gg_px_count_pixels (write, x);
 
-  GG_UNROLL
+  GG_UNROLL_STEPS
   for (int c = 0; c < 3; c++) {
     if (c >= write->n_channels)
       break;
@@ -166,7 +167,7 @@ gg_px_store_nv12 (const GgWrite *write, GgStage *stage, const GgSpan *rows, int 
   int n_pixels = gg_px_count_pixels (write, x), has_lower = y + 1 < write->height;
   GgCodes codes;
 
-  GG_UNROLL
+  GG_UNROLL_STEPS
   for (int row = 0; row < 2; row++) {
     const GgSpan *s = &rows[row];
     GG_UNROLL_SPAN

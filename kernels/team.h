@@ -16,8 +16,10 @@
 #include <cuda_fp16.h>
 
 #define GG_PIXEL static __device__ __forceinline__
+#define GG_PIXEL_STEP GG_PIXEL
 #define GG_PIXEL_RARE static __device__ __noinline__
 #define GG_UNROLL _Pragma ("unroll")
+#define GG_UNROLL_STEPS _Pragma ("unroll")
 #define GG_UNROLL_SPAN _Pragma ("unroll")
 #define GG_ALIGNED __align__ (16)
 #define GG_LANES 32
@@ -29,10 +31,25 @@
 
 #else
 
+/* Sanitizers start after the loader has chosen among the clones, and fail on that. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
+    !defined(__clang__)
+#define GG_CLONED __attribute__ ((target_clones ("avx2", "default")))
+#else
+#define GG_CLONED
+#endif
+
 #define GG_PIXEL static inline __attribute__ ((always_inline))
+/* A whole step. Its spans are in memory anyway, so one copy of its code serves all callers. */
+#define GG_PIXEL_STEP static GG_CLONED __attribute__ ((noinline, unused))
 #define GG_PIXEL_RARE static __attribute__ ((noinline, unused))
 #define GG_UNROLL _Pragma ("GCC unroll 8")
+#define GG_UNROLL_STEPS _Pragma ("GCC unroll 1")
+#ifdef __clang__
 #define GG_UNROLL_SPAN
+#else
+#define GG_UNROLL_SPAN _Pragma ("GCC ivdep")
+#endif
 #define GG_ALIGNED _Alignas(32)
 #define GG_LANES 1
 #define GG_WARPS 1

@@ -27,15 +27,35 @@ typedef struct {
   int x, y, n_rows, quads_per_row;
 } GgArea;
 
+/* A CPU widens whole rows of bytes faster than it picks words apart. */
+GG_PIXEL void
+gg_px_widen_bytes (const GgInput *in, GgArea area, float *tile)
+{
+  for (int row = 0; row < area.n_rows; row++) {
+    size_t y = (size_t) gg_px_min (gg_px_max (area.y + row, 0), in->height - 1);
+    const uint8_t *bytes = in->data + y * (in->row_bits >> 3) + area.x;
+    GG_UNROLL_SPAN
+    for (int i = 0; i < 4 * area.quads_per_row; i++)
+      tile[4 * area.quads_per_row * row + i] = bytes[i];
+  }
+}
+
 /* Every quad, with no branch between the loads so that they overlap. Quads at or past an edge are
  * read from a place inside, to be replaced afterwards. */
 GG_PIXEL void
 gg_px_fetch_quads (const GgInput *in, GgQuads quads, GgArea area, float *tile)
 {
   int n_quads = area.n_rows * area.quads_per_row;
+  int n_turns = (n_quads + GG_THREADS - 1) / GG_THREADS;
 
+#ifndef __CUDACC__
+  if (quads == GG_QUADS_BYTES && area.x >= 0 && area.x + 4 * area.quads_per_row <= in->width) {
+    gg_px_widen_bytes (in, area, tile);
+    return;
+  }
+#endif
   GG_UNROLL_SPAN
-  for (int turn = 0; turn < (n_quads + GG_THREADS - 1) / GG_THREADS; turn++) {
+  for (int turn = 0; turn < n_turns; turn++) {
     int quad = gg_px_min (turn * GG_THREADS + GG_THREAD, n_quads - 1);
     int row = (int) ((unsigned) quad / (unsigned) area.quads_per_row);
     int x = area.x + 4 * (quad - row * area.quads_per_row), y = area.y + row;

@@ -5,16 +5,8 @@
 #include "resample.h"
 #include "tally.h"
 
-/* Sanitizers start after the loader has chosen among the clones, and fail on that. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
-    !defined(__clang__)
-#define VECTORISED __attribute__ ((target_clones ("avx2", "default")))
-#else
-#define VECTORISED
-#endif
-
 #define DEFINE_DEVELOP(name, method)                                                               \
-  VECTORISED static void name (const GgJob *job)                                                   \
+  GG_CLONED static void name (const GgJob *job)                                                    \
   {                                                                                                \
     GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];                                          \
     GgStage stage;                                                                                 \

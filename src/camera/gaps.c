@@ -2,6 +2,9 @@
 
 #define N_SHORT_IDS 65535
 
+/* No camera sends frames closer together than this. */
+#define SHORTEST_PERIOD_NS 1000
+
 void
 gg_gaps_add_nameless (GgGaps *gaps)
 {
@@ -18,10 +21,15 @@ measure_step (const GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns)
   guint64 step = wire_id > gaps->last_wire_id ? wire_id - gaps->last_wire_id
                  : gaps->ids_wrap             ? wire_id + N_SHORT_IDS - gaps->last_wire_id
                                               : 0;
-  /* A jump is a restart if there was no time for that many frames: no camera sends one in less than
-   * 5 us. A step back looks like a wrap, so it must also be short. */
-  if ((wire_id <= gaps->last_wire_id && step > N_SHORT_IDS / 2) ||
-      (step > 1 && timestamp_ns != 0 && (timestamp_ns - gaps->last_timestamp_ns) / 5000 < step - 1))
+  gboolean is_back = wire_id <= gaps->last_wire_id;
+  /* A jump is a restart if there was no time for that many frames. A long step over the wrap is far
+   * likelier to be one, so it must also suit the pace so far. */
+  guint64 period_ns =
+      MAX (is_back && step > 100 ? gaps->shortest_period_ns / 4 : 0, SHORTEST_PERIOD_NS);
+
+  if ((is_back && step > N_SHORT_IDS / 2) ||
+      (step > 1 && timestamp_ns != 0 &&
+       (timestamp_ns - gaps->last_timestamp_ns) / period_ns < step - 1))
     return 0;
   return step;
 }
@@ -44,6 +52,9 @@ gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_unde
     gap.missed = step - 1 - gap.incomplete;
   }
 
+  guint64 period_ns = timestamp_ns - gaps->last_timestamp_ns;
+  if (step == 1 && (gaps->shortest_period_ns == 0 || period_ns < gaps->shortest_period_ns))
+    gaps->shortest_period_ns = period_ns;
   gaps->has_starved = gaps->has_starved && step == 1;
   gaps->has_seen = TRUE;
   gaps->last_wire_id = wire_id;

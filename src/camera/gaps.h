@@ -7,7 +7,8 @@ typedef struct {
   gboolean ids_wrap; /* GigE Vision: 1 to 65535, unless a larger one shows that they are extended */
   gboolean has_seen;
   guint64 last_wire_id, last_id, last_timestamp_ns;
-  guint64 n_nameless; /* failed buffers without a leader, since the last id */
+  guint64 shortest_period_ns; /* 0 until two frames have come in a row */
+  guint64 n_nameless;         /* failed buffers without a leader, since the last id */
   guint64 n_underruns;
   gboolean has_starved;
 } GgGaps;

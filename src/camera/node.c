@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "camera/errors.h"
 
+#include <gpugrab/format.h>
 #include <math.h>
 #include <string.h>
 
@@ -177,6 +178,12 @@ parse_entry (ArvGcNode *node, const char *text, gboolean is_selection, Value *va
   int place = gg_text_find (text, (const char *const *) choices);
   gboolean is_on = FALSE;
 
+  /* A pixel format has had up to two names. */
+  for (int i = 0;
+       place < 0 && choices[i] != NULL && g_str_equal (gg_node_get_name (node), "PixelFormat"); i++)
+    if (gg_format_parse (text, NULL) != 0 &&
+        gg_format_parse (text, NULL) == gg_format_parse (choices[i], NULL))
+      place = i;
   /* TriggerMode=true means On. */
   if (place < 0 && g_strv_length (choices) == 2 && gg_text_to_boolean (text, &is_on))
     place = gg_text_find (is_on ? "On" : "Off", (const char *const *) choices);
@@ -271,19 +278,23 @@ has_value (ArvGcNode *node, const char *text)
 gboolean
 gg_node_write (ArvGcNode *node, const char *text, GError **error)
 {
-  const char *obstacle = !gg_node_is_available (node) ? "not available with the present settings"
-                         : !gg_node_allows_writing (node) ? "read-only"
-                         : gg_node_is_locked (node)       ? "locked by the present settings"
-                                                          : NULL;
+  gboolean is_available = gg_node_is_available (node);
+  gboolean is_writable = is_available && gg_node_allows_writing (node);
+  const char *obstacle = !is_available              ? "not available with the present settings"
+                         : !is_writable             ? "read-only"
+                         : gg_node_is_locked (node) ? "locked by the present settings"
+                                                    : NULL;
   g_auto (Value) value = {0};
   GError *cause = NULL;
   GgFeatureType type;
 
-  if (obstacle != NULL)
-    return has_value (node, text) ||
-           gg_fail (error, GG_ERROR_INVALID, "%s is %s", gg_node_get_name (node), obstacle);
-  if (!parse (node, text, FALSE, &value, error))
+  if (obstacle != NULL && has_value (node, text))
+    return TRUE;
+  /* A lock may pass, so a bad value is the first thing to say. */
+  if (is_writable && !parse (node, text, FALSE, &value, error))
     return FALSE;
+  if (obstacle != NULL)
+    return gg_fail (error, GG_ERROR_INVALID, "%s is %s", gg_node_get_name (node), obstacle);
 
   gg_node_get_type (node, &type);
   if (type == GG_FEATURE_INTEGER)

@@ -13,7 +13,10 @@ find_part (ArvBuffer *buffer, guint *part, GError **error)
         error, GG_ERROR_UNSUPPORTED,
         "The camera sends payloads of type %d (%s), which hold no plain image; switch off "
         "compression, or enable the image component",
-        type, type == ARV_BUFFER_PAYLOAD_TYPE_CHUNK_DATA ? "chunks only" : "not an image");
+        type,
+        type == ARV_BUFFER_PAYLOAD_TYPE_CHUNK_DATA ? "chunks only"
+        : type == ARV_BUFFER_PAYLOAD_TYPE_JPEG     ? "JPEG"
+                                                   : "compressed or other data");
 
   for (*part = 0; *part < arv_buffer_get_n_parts (buffer); ++*part) {
     ArvBufferPartDataType data_type = arv_buffer_get_part_data_type (buffer, *part);

@@ -1,0 +1,97 @@
+/* Everything that broadcasts, or listens where a real camera's software might. */
+#include "support/cameras.h"
+
+#include "sim/simulator.h"
+
+#include <arv.h>
+
+START_TEST (lists_and_opens_only_discoverable_cameras)
+{
+  g_autoptr (GgSimulator) shy = gg_simulator_new ("127.0.0.2", NULL, NULL);
+  g_autoptr (GgSimulator) loud = gg_simulator_new ("127.0.0.3", NULL, NULL);
+  OK (gg_simulator_make_discoverable (loud, &test_error));
+  g_autoptr (GgCameraList) list = gg_camera_list_new ();
+
+  ck_assert_uint_eq (gg_camera_list_get_count (list), 1);
+  ck_assert_str_eq (gg_camera_list_get_info (list, 0, GG_CAMERA_INFO_ADDRESS), "gige:127.0.0.3");
+  const char *const names[] = {gg_camera_list_get_info (list, 0, GG_CAMERA_INFO_ID), "sim7f000003",
+                               "127.0.0.3"};
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_auto (Bench) bench = open_bench (NULL, names[i], "");
+    require_feature (bench.camera, "DeviceSerialNumber", "SIM7F000003");
+  }
+  FAILS (gg_source_open ("SIM7F000002", &test_error), GG_ERROR_NOT_FOUND,
+         "found: gpugrab-Simulator-SIM7F000003");
+  FAILS (gg_source_open ("gige:camera", &test_error), GG_ERROR_INVALID, "not an IPv4 address");
+  FAILS (gg_source_open ("gige:127.0.0.77", &test_error), GG_ERROR_NOT_FOUND, "No camera answers");
+  FAILS (gg_simulator_new ("127.0.0.2", NULL, &test_error), GG_ERROR_BUSY, "127.0.0.2");
+  FAILS (gg_simulator_new ("0.0.0.0", NULL, &test_error), GG_ERROR_INVALID, "one host's");
+}
+END_TEST
+
+START_TEST (finds_a_camera_again_at_a_new_address)
+{
+  GgSimulator *simulator = gg_simulator_new_with_serial ("127.0.0.4", NULL, "rover", NULL);
+  OK (gg_simulator_make_discoverable (simulator, &test_error));
+  g_auto (Bench) bench = open_bench (simulator, "rover", "");
+
+  set_features (bench.camera, COUNTING);
+  OK (gg_stream_start (bench.stream, &test_error));
+  gg_simulator_free (bench.simulator);
+  bench.simulator = gg_simulator_new_with_serial ("127.0.0.5", NULL, "rover", NULL);
+  OK (gg_simulator_make_discoverable (bench.simulator, &test_error));
+  EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
+  catch_up (&bench);
+}
+END_TEST
+
+static void
+fill_peer (ArvBuffer *buffer, void *data G_GNUC_UNUSED, guint32 exposure G_GNUC_UNUSED,
+           guint32 gain G_GNUC_UNUSED, ArvPixelFormat format G_GNUC_UNUSED)
+{
+  fill_counter ((guint8 *) arv_buffer_get_data (buffer, NULL), (gsize) 128 * 96,
+                arv_buffer_get_frame_id (buffer));
+}
+
+/* The independent peer: nothing of gpugrab is on its side. Its ids wrap after 135 frames. */
+START_TEST (streams_from_aravis_own_fake_camera)
+{
+  g_autoptr (ArvGvFakeCamera) peer = arv_gv_fake_camera_new ("127.0.0.1", "GV01");
+#if ARAVIS_CHECK_VERSION(0, 9, 1)
+  arv_fake_camera_set_fill_pattern (arv_gv_fake_camera_get_fake_camera (peer), fill_peer, NULL,
+                                    NULL);
+#else
+  arv_fake_camera_set_fill_pattern (arv_gv_fake_camera_get_fake_camera (peer), fill_peer, NULL);
+#endif
+  g_auto (Bench) bench = open_bench (NULL, "gige:127.0.0.1", "");
+  guint64 id = 0;
+
+  set_features (bench.camera, "Width=128 Height=96 PixelFormat=Mono8 AcquisitionFrameRate=200");
+  OK (gg_camera_save_features (bench.camera, scratch_path ("peer.pfs"), &test_error));
+  OK (gg_camera_load_features (bench.camera, scratch_path ("peer.pfs"), GG_LOAD_DEFAULT,
+                               &test_error));
+  OK (gg_stream_start (bench.stream, &test_error));
+  while (id < 65600) {
+    g_autoptr (GgFrame) frame = next_frame (bench.stream);
+    ck_assert_uint_gt (gg_frame_get_id (frame), id);
+    id = gg_frame_get_id (frame);
+    require_counter (host_pixels (frame), (gsize) 128 * 96, (id - 1) % 65535 + 1);
+  }
+}
+END_TEST
+
+START_TEST (receives_through_the_packet_ring_on_request)
+{
+  g_auto (Bench) bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING);
+  gg_camera_set_packet_ring (bench.camera, TRUE);
+  OK (gg_stream_start (bench.stream, &test_error));
+  for (int i = 0; i < 20; i++)
+    catch_up (&bench);
+}
+END_TEST
+
+TEST_MAIN (NEEDS_ISOLATION, lists_and_opens_only_discoverable_cameras,
+           finds_a_camera_again_at_a_new_address, streams_from_aravis_own_fake_camera,
+           receives_through_the_packet_ring_on_request)

@@ -1,0 +1,168 @@
+/* A camera or a link that misbehaves. */
+#include "support/cameras.h"
+
+#include "camera/gaps.h"
+
+static Bench
+start_counting (const char *settings)
+{
+  Bench bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING "GevSCPSPacketSize=1500");
+  set_features (bench.camera, settings);
+  OK (gg_stream_start (bench.stream, &test_error));
+  return bench;
+}
+
+static guint64
+ask_simulator (Bench *bench, const char *name)
+{
+  g_autofree char *text = gg_simulator_get (bench->simulator, name, NULL);
+  return g_ascii_strtoull (text, NULL, 10);
+}
+
+/* Ends a run that began with a good frame on a good frame too, and takes all that is on its way. */
+static void
+settle (Bench *bench)
+{
+  inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0");
+  catch_up (bench);
+  catch_up (bench);
+  inject (bench->simulator, "AcquisitionStop");
+  while (count_all (bench->stream) < ask_simulator (bench, "SimFramesSent"))
+    gg_frame_unref (next_frame (bench->stream));
+  gg_stream_stop (bench->stream);
+  ck_assert_uint_eq (count_all (bench->stream), ask_simulator (bench, "SimFramesSent"));
+}
+
+START_TEST (resend_makes_every_frame_whole)
+{
+  g_auto (Bench) bench = start_counting (
+      "SimLossRatio=0.01 SimReorderRatio=0.02 SimDuplicateRatio=0.02 SimFirstId=65500");
+
+  for (guint64 number = 1; number <= 300; number++) {
+    g_autoptr (GgFrame) frame = next_frame (bench.stream);
+    ck_assert_uint_eq (require_intact (frame), number);
+    ck_assert_uint_eq (gg_frame_get_id (frame), 65499 + number);
+  }
+  ck_assert_uint_gt (ask_simulator (&bench, "SimFramesSpoilt"), 60);
+  ck_assert_uint_eq (count_all (bench.stream), 300);
+}
+END_TEST
+
+START_TEST (without_resend_counts_exactly_what_was_spoilt)
+{
+  g_auto (Bench) bench = start_counting ("SimResend=0 SimFirstId=65500 AcquisitionFrameRate=100");
+
+  catch_up (&bench);
+  inject (bench.simulator, "SimLossRatio=0.01 SimFrameLossRatio=0.05 SimTruncateRatio=0.05");
+  for (int i = 0; i < 120; i++) {
+    g_autoptr (GgFrame) frame = next_frame (bench.stream);
+    require_intact (frame);
+  }
+  settle (&bench);
+  ck_assert_uint_gt (counted (bench.stream, GG_COUNTER_MISSED), 0);
+  ck_assert_uint_eq (counted (bench.stream, GG_COUNTER_INCOMPLETE) +
+                         counted (bench.stream, GG_COUNTER_MISSED),
+                     ask_simulator (&bench, "SimFramesSpoilt"));
+}
+END_TEST
+
+START_TEST (goes_on_after_more_bad_frames_than_buffers)
+{
+  g_auto (Bench) bench = start_counting ("");
+
+  catch_up (&bench);
+  inject (bench.simulator, "SimSentRows=100");
+  while (counted (bench.stream, GG_COUNTER_INCOMPLETE) < 100) {
+    g_autoptr (GgFrame) frame = gg_stream_pop_frame (bench.stream, 10000, NULL);
+    ck_assert (frame == NULL || require_intact (frame) > 0);
+  }
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (bench.stream);
+  ck_assert_ptr_nonnull (strstr (reason, "of an image of 64000"));
+  settle (&bench);
+}
+END_TEST
+
+START_TEST (counts_a_stalled_consumers_losses_as_starved)
+{
+  g_auto (Bench) bench = start_counting ("SimExtendedIds=1 SimFirstId=65500");
+
+  EVENTUALLY (ask_simulator (&bench, "SimFramesSent") > 150);
+  for (guint64 number = 1; number <= 64; number++) {
+    g_autoptr (GgFrame) frame = next_frame (bench.stream);
+    ck_assert_uint_eq (require_intact (frame), number);
+  }
+  settle (&bench);
+  ck_assert_uint_gt (counted (bench.stream, GG_COUNTER_STARVED), 50);
+  ck_assert_uint_eq (
+      counted (bench.stream, GG_COUNTER_MISSED) + counted (bench.stream, GG_COUNTER_INCOMPLETE), 0);
+}
+END_TEST
+
+START_TEST (counts_and_explains_payloads_without_an_image)
+{
+  const char *const cases[][2] = {{"SimPayload=ChunksOnly", "chunks only"},
+                                  {"SimPayload=JPEG", "JPEG"}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_auto (Bench) bench = start_counting ("");
+    catch_up (&bench);
+    set_features (bench.camera, cases[i][0]);
+    EVENTUALLY (counted (bench.stream, GG_COUNTER_INCOMPLETE) > 80);
+    FAILS (gg_stream_pop_frame (bench.stream, 0, &test_error), GG_ERROR_TIMEOUT, "");
+    g_autofree char *reason = gg_stream_dup_incomplete_reason (bench.stream);
+    REQUIRE (strstr (reason, cases[i][1]) != NULL, "%s", reason);
+  }
+}
+END_TEST
+
+/* Aravis would discard frames until the ids had passed the old ones, for ten seconds here. */
+START_TEST (invents_no_loss_when_ids_restart)
+{
+  g_auto (Bench) bench = start_counting ("AcquisitionFrameRate=5 SimFirstId=50");
+
+  catch_up (&bench);
+  inject (bench.simulator, "SimFirstId=1 SimResetIds");
+  catch_up (&bench);
+  g_autoptr (GgFrame) frame = next_frame (bench.stream);
+  ck_assert_uint_lt (gg_frame_get_id (frame), 50);
+  gg_stream_stop (bench.stream);
+  ck_assert_uint_eq (counted (bench.stream, GG_COUNTER_MISSED), 0);
+}
+END_TEST
+
+START_TEST (tells_a_wrap_from_a_restart)
+{
+  const struct {
+    guint64 wire_id, timestamp_ms, id, missed;
+  } frames[] = {{65534, 10, 65534, 0}, {2, 40, 65537, 2},     {1, 50, 1, 0},
+                {40000, 51, 40000, 0}, {40001, 70, 40001, 0}, {40003, 90, 40003, 1},
+                {1, 1100, 1, 0},       {5, 3, 5, 0},          {70000, 999999, 70000, 69994},
+                {3, 9999999, 3, 0}};
+  GgGaps gaps = {.ids_wrap = TRUE};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (frames); i++) {
+    GgGap gap = gg_gaps_add (&gaps, frames[i].wire_id, frames[i].timestamp_ms * 1000000, 0);
+    REQUIRE (gap.id == frames[i].id && gap.missed == frames[i].missed,
+             "Frame %zu: id %u after %u missed", i, (guint) gap.id, (guint) gap.missed);
+  }
+}
+END_TEST
+
+START_TEST (stops_under_continuous_loss)
+{
+  g_auto (Bench) bench = start_counting ("SimLossRatio=0.5 SimResend=0");
+
+  EVENTUALLY (counted (bench.stream, GG_COUNTER_INCOMPLETE) > 5);
+  gg_stream_stop (bench.stream);
+  EVENTUALLY (gg_stream_get_state (bench.stream) == GG_STATE_IDLE);
+  ck_assert_uint_eq (counted (bench.stream, GG_COUNTER_DELIVERED), 0);
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NETWORK, resend_makes_every_frame_whole,
+           without_resend_counts_exactly_what_was_spoilt,
+           goes_on_after_more_bad_frames_than_buffers, counts_a_stalled_consumers_losses_as_starved,
+           counts_and_explains_payloads_without_an_image, invents_no_loss_when_ids_restart,
+           tells_a_wrap_from_a_restart, stops_under_continuous_loss)

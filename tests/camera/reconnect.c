@@ -1,0 +1,79 @@
+#include "support/cameras.h"
+
+static void
+on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gpointer states)
+{
+  g_string_append_printf (states, "%d%s", state, error != NULL ? "!" : "");
+}
+
+START_TEST (replays_settings_after_a_power_cycle)
+{
+  g_auto (Bench) bench = new_bench ("");
+  g_autoptr (GString) states = g_string_new (NULL);
+
+  /* Replayed in the order of their last writes, the second width would not fit. */
+  set_features (bench.camera,
+                COUNTING "OffsetX=7800 Width=300 GainSelector=Red Gain=1 GainSelector=Blue Gain=2 "
+                         "GainSelector=Red Gain=3 GainSelector=Green");
+  gg_stream_attach_state (bench.stream, NULL, on_state, states, NULL);
+  OK (gg_stream_start (bench.stream, &test_error));
+  g_autoptr (GgFrame) held = next_frame (bench.stream);
+
+  inject (bench.simulator, "SimOutageTime=200 DeviceReset");
+  EVENTUALLY (g_str_equal (states->str, "123!2"));
+  catch_up (&bench);
+  require_intact (held);
+  ck_assert_uint_eq (gg_stream_get_reconnect_count (bench.stream), 1);
+  ck_assert_uint_eq (counted (bench.stream, GG_COUNTER_MISSED), 0);
+  require_feature (bench.camera, "OffsetX", "7800");
+  require_feature (bench.camera, "GainSelector", "Green");
+  set_features (bench.camera, "GainSelector=Red");
+  require_feature (bench.camera, "Gain", "3");
+  set_features (bench.camera, "GainSelector=Blue");
+  require_feature (bench.camera, "Gain", "2");
+}
+END_TEST
+
+START_TEST (waits_for_the_same_camera_after_it_was_killed)
+{
+  g_auto (Bench) bench =
+      open_bench (gg_simulator_new ("127.9.9.9", NULL, NULL), "gige:127.9.9.9", "");
+  g_autofree char *serial = gg_simulator_get (bench.simulator, "DeviceSerialNumber", NULL);
+
+  set_features (bench.camera, COUNTING);
+  OK (gg_stream_start (bench.stream, &test_error));
+  catch_up (&bench);
+  gg_simulator_free (bench.simulator);
+  bench.simulator = gg_simulator_new ("127.9.9.9", NULL, NULL);
+  inject (bench.simulator, "DeviceSerialNumber=impostor");
+  EVENTUALLY (gg_stream_get_state (bench.stream) == GG_STATE_RECONNECTING);
+  FAILS (gg_stream_pop_frame (bench.stream, 1500000, &test_error), GG_ERROR_TIMEOUT, "");
+
+  OK (gg_simulator_set (bench.simulator, "DeviceSerialNumber", serial, &test_error));
+  g_autoptr (GgFrame) frame = next_frame (bench.stream);
+  ck_assert_uint_eq (require_intact (frame), 1);
+}
+END_TEST
+
+START_TEST (stops_while_the_camera_is_dead_and_starts_when_it_is_back)
+{
+  g_auto (Bench) bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING);
+  OK (gg_stream_start (bench.stream, &test_error));
+  inject (bench.simulator, "SimOutageTime=3600000 DeviceReset");
+  EVENTUALLY (gg_stream_get_state (bench.stream) == GG_STATE_RECONNECTING);
+  gg_stream_stop (bench.stream);
+  EVENTUALLY (gg_stream_get_state (bench.stream) == GG_STATE_IDLE);
+  FAILS (gg_stream_start (bench.stream, &test_error), GG_ERROR_CAMERA, "lost");
+
+  inject (bench.simulator, "SimOutageTime=0 DeviceReset");
+  EVENTUALLY (gg_camera_set (bench.camera, "Gain", "1", NULL));
+  OK (gg_stream_start (bench.stream, &test_error));
+  catch_up (&bench);
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NETWORK, replays_settings_after_a_power_cycle,
+           waits_for_the_same_camera_after_it_was_killed,
+           stops_while_the_camera_is_dead_and_starts_when_it_is_back)

@@ -1,0 +1,90 @@
+#include "support/cameras.h"
+
+Bench
+open_bench (GgSimulator *simulator, const char *address, const char *pipeline)
+{
+  Bench bench = {.simulator = simulator};
+
+  OK (bench.source = gg_source_open (address, &test_error));
+  bench.camera = gg_source_get_camera (bench.source);
+  bench.stream = new_stream (bench.source, pipeline);
+  return bench;
+}
+
+Bench
+new_bench (const char *pipeline)
+{
+  GgSimulator *simulator = gg_simulator_new (NULL, NULL, &test_error);
+  OK (simulator);
+  return open_bench (simulator, gg_simulator_get_address (simulator), pipeline);
+}
+
+void
+clear_bench (Bench *bench)
+{
+  g_clear_pointer (&bench->stream, gg_stream_unref);
+  g_clear_pointer (&bench->source, gg_source_unref);
+  gg_wait_for_cleanup ();
+  g_clear_pointer (&bench->simulator, gg_simulator_free);
+}
+
+static void
+apply (GgCamera *camera, GgSimulator *simulator, const char *settings)
+{
+  g_auto (GStrv) words = g_strsplit (settings, " ", 0);
+
+  for (char **word = words; *word != NULL; word++) {
+    g_auto (GStrv) parts = g_strsplit (*word, "=", 2);
+    if (parts[0] != NULL && camera != NULL)
+      OK (parts[1] ? gg_camera_set (camera, parts[0], parts[1], &test_error)
+                   : gg_camera_execute (camera, parts[0], &test_error));
+    else if (parts[0] != NULL)
+      OK (parts[1] ? gg_simulator_set (simulator, parts[0], parts[1], &test_error)
+                   : gg_simulator_execute (simulator, parts[0], &test_error));
+  }
+}
+
+void
+set_features (GgCamera *camera, const char *settings)
+{
+  apply (camera, NULL, settings);
+}
+
+void
+inject (GgSimulator *simulator, const char *settings)
+{
+  apply (NULL, simulator, settings);
+}
+
+void
+require_feature (GgCamera *camera, const char *name, const char *expected)
+{
+  g_autofree char *value = gg_camera_get (camera, name, &test_error);
+  OK (value);
+  REQUIRE (g_str_equal (value, expected), "%s is %s, not %s", name, value, expected);
+}
+
+guint64
+require_intact (GgFrame *frame)
+{
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  gint64 number = 0;
+
+  REQUIRE (gg_frame_get_chunk_integer (frame, "ChunkCounterValue", &number),
+           "The frame has no counter");
+  require_counter (host_pixels (frame),
+                   (gsize) gg_image_get_width (image) * gg_image_get_height (image),
+                   (guint64) number);
+  return (guint64) number;
+}
+
+void
+catch_up (Bench *bench)
+{
+  g_autofree char *text = gg_simulator_get (bench->simulator, "SimFramesSent", NULL);
+
+  for (guint64 n_sent = g_ascii_strtoull (text, NULL, 10), number = 0; number <= n_sent;) {
+    g_autoptr (GgFrame) frame = next_frame (bench->stream);
+    number = require_intact (frame);
+  }
+}

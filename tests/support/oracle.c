@@ -1,0 +1,262 @@
+#include "support/oracle.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FOR_EACH_SAMPLE(raster)                                                                    \
+  for (int y = 0; y < (raster)->height; y++)                                                       \
+    for (int x = 0; x < (raster)->width; x++)                                                      \
+      for (int c = 0; c < (raster)->n; c++)
+
+Raster *
+raster_new (int width, int height, int n)
+{
+  Raster raster = {width, height, n, g_new0 (double, (gsize) width *(gsize) height *(gsize) n)};
+  return g_memdup2 (&raster, sizeof raster);
+}
+
+void
+raster_free (Raster *raster)
+{
+  g_free (raster->values);
+  g_free (raster);
+}
+
+const char *
+oracle_pattern (const Recipe *recipe)
+{
+  static const char *const patterns[] = {"rggb", "grbg", "gbrg", "bggr"};
+
+  const char *name = recipe->format;
+
+  if (recipe->pattern != NULL || name[0] != 'B' || name[1] != 'a')
+    return recipe->pattern;
+  return patterns[name[5] == 'R' ? 0 : name[5] == 'B' ? 3 : name[6] == 'R' ? 1 : 2];
+}
+
+int
+oracle_channel (const Recipe *recipe, int x, int y, int plane)
+{
+  const char *pattern = oracle_pattern (recipe);
+
+  if (pattern == NULL)
+    return plane;
+  char letter = pattern[2 * ((y + 100) % 2) + (x + 100) % 2];
+  return letter == 'r' ? 0 : letter == 'g' ? 1 : 2;
+}
+
+static void
+clip (const Recipe *recipe, Raster *raster)
+{
+  double full_scale = oracle_full_scale (recipe->format);
+
+  if (oracle_depth (recipe->format) < 32)
+    FOR_EACH_SAMPLE (raster)
+      AT (raster, x, y, c) = fmin (fmax (AT (raster, x, y, c), 0), full_scale);
+}
+
+static double
+above_dark (const Recipe *recipe, const Raster *raster, int x, int y, int c)
+{
+  return AT (raster, x, y, c) - recipe->black -
+         (recipe->dark != NULL ? AT (recipe->dark, x, y, c) : 0);
+}
+
+static double
+mend (const Recipe *recipe, const Raster *image, int x, int y, int c)
+{
+  int step = oracle_pattern (recipe) != NULL ? 2 : 1;
+  double sum = 0, count = 0;
+
+  for (int k = 0; k < 9; k++) {
+    int i = x + step * (k % 3 - 1), j = y + step * (k / 3 - 1);
+    if (i >= 0 && j >= 0 && i < image->width && j < image->height &&
+        AT (recipe->defects, i, j, 0) == 0) {
+      sum += AT (image, i, j, c);
+      count++;
+    }
+  }
+  return count > 0 ? sum / count : AT (image, x, y, c);
+}
+
+Raster *
+oracle_correct (const Recipe *recipe, const Raster *samples)
+{
+  Raster *image = raster_new (samples->width, samples->height, samples->n);
+  double sums[3] = {0}, counts[3] = {0};
+
+  if (recipe->flat != NULL)
+    FOR_EACH_SAMPLE (image) {
+      sums[oracle_channel (recipe, x, y, c)] +=
+          fmax (above_dark (recipe, recipe->flat, x, y, c), 0);
+      counts[oracle_channel (recipe, x, y, c)]++;
+    }
+  FOR_EACH_SAMPLE (image) {
+    int channel = oracle_channel (recipe, x, y, c);
+    double flat = recipe->flat != NULL ? above_dark (recipe, recipe->flat, x, y, c) : 0;
+    AT (image, x, y, c) = above_dark (recipe, samples, x, y, c) *
+                          (flat > 0 ? sums[channel] / counts[channel] / flat : 1);
+  }
+  clip (recipe, image);
+  FOR_EACH_SAMPLE (image)
+    if (recipe->defects != NULL && AT (recipe->defects, x, y, 0) != 0)
+      AT (image, x, y, c) = mend (recipe, image, x, y, c);
+  return image;
+}
+
+OracleStatistics
+oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
+{
+  g_autoptr (Raster) image = oracle_correct (recipe, samples);
+  int step = oracle_pattern (recipe) != NULL ? 2 : 1;
+  OracleStatistics s = {.minimum = INFINITY, .maximum = -INFINITY, .balance = 1};
+  double green_sum = 0, green_count = 0;
+
+  FOR_EACH_SAMPLE (image) {
+    double value = AT (image, x, y, c);
+    if (oracle_channel (recipe, x, y, c) == 1) {
+      green_sum += value;
+      green_count++;
+    }
+    if (oracle_channel (recipe, x, y, c) != channel)
+      continue;
+    s.minimum = fmin (s.minimum, value);
+    s.maximum = fmax (s.maximum, value);
+    s.mean += value;
+    s.focus += pow (oracle_mirrored (image, x + step, y, c) - value, 2) +
+               pow (oracle_mirrored (image, x, y + step, c) - value, 2);
+    s.saturated += AT (samples, x, y, c) >= oracle_full_scale (recipe->format);
+    s.count++;
+  }
+  s.mean /= fmax (s.count, 1);
+  s.focus /= fmax (s.count, 1);
+  if (s.mean > 0 && green_sum > 0)
+    s.balance = fmin (fmax (green_sum / green_count / s.mean, 0.125), 8);
+  return s;
+}
+
+static void
+apply_matrix (const Recipe *recipe, Raster *image)
+{
+  for (double *rgb = image->values; rgb < &AT (image, 0, image->height, 0); rgb += 3) {
+    double before[] = {rgb[0], rgb[1], rgb[2]};
+    for (gsize c = 0; c < 3; c++)
+      rgb[c] = recipe->matrix[3 * c] * before[0] + recipe->matrix[3 * c + 1] * before[1] +
+               recipe->matrix[3 * c + 2] * before[2];
+  }
+  clip (recipe, image);
+}
+
+Raster *
+oracle_develop (const Recipe *recipe, const Raster *samples)
+{
+  g_autoptr (Raster) image = oracle_correct (recipe, samples), demosaiced = NULL;
+  double gains[3];
+
+  for (int c = 0; c < 3; c++)
+    gains[c] = recipe->auto_balance ? oracle_statistics (recipe, samples, c).balance
+               : recipe->balance[0] ? recipe->balance[c]
+                                    : 1;
+  FOR_EACH_SAMPLE (image)
+    AT (image, x, y, c) *= gains[oracle_channel (recipe, x, y, c)];
+  clip (recipe, image);
+
+  if (oracle_pattern (recipe) != NULL && g_strcmp0 (recipe->demosaic, "none") != 0 &&
+      !g_str_equal (recipe->output, "samples"))
+    demosaiced = oracle_demosaic (recipe, image);
+  Raster *linear = demosaiced != NULL ? demosaiced : image;
+  clip (recipe, linear);
+  if (recipe->matrix[0] != 0)
+    apply_matrix (recipe, linear);
+  return oracle_geometry (recipe, linear);
+}
+
+static double
+tone (const Recipe *recipe, double t)
+{
+  t = fmin (fmax (t, 0), 1);
+  if (recipe->gamma < 0)
+    return t <= 0.0031308 ? 12.92 * t : 1.055 * pow (t, 1 / 2.4) - 0.055;
+  return recipe->gamma > 0 ? pow (t, 1 / recipe->gamma) : t;
+}
+
+/* The `n` channels of the output, in its order and units. */
+static Raster *
+finish (const Recipe *recipe, const Raster *linear, int n, double nudge)
+{
+  const char *output = recipe->output;
+  Raster *image = raster_new (linear->width, linear->height, n);
+  double full_scale = oracle_full_scale (recipe->format), low = recipe->window[0];
+  double high = recipe->window[1] ? recipe->window[1] : full_scale;
+  double fill = g_str_equal (output, "nv12") && recipe->fill != 0 ? (recipe->fill - 16) * 255 / 219
+                                                                  : recipe->fill;
+  double scale = g_str_equal (output, "samples")   ? full_scale
+                 : g_str_has_suffix (output, "f")  ? 1
+                 : g_str_has_suffix (output, "16") ? 65535
+                                                   : 255;
+  gboolean is_bgr = recipe->bgr || g_str_equal (output, "bgr8");
+  double rgb[3] = {0};
+
+  FOR_EACH_SAMPLE (image) {
+    double coverage = AT (linear, x, y, linear->n - 1);
+    for (int i = 0; c == 0 && i < 3; i++)
+      rgb[i] =
+          tone (recipe, ((coverage > 0 ? AT (linear, x, y, linear->n == 4 ? i : 0) / coverage : 0) +
+                         nudge - low) /
+                            (high - low));
+    if (c == 3) {
+      AT (image, x, y, c) = 255;
+      continue;
+    }
+    double value = scale * (n == 1 ? 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2]
+                                   : rgb[is_bgr ? 2 - c : c]);
+    if (recipe->std[0] != 0)
+      value = (value - recipe->mean[c]) / recipe->std[c];
+    AT (image, x, y, c) = coverage * value + (1 - coverage) * fill;
+  }
+  return image;
+}
+
+static void
+write_nv12 (const Raster *image, GArray *values)
+{
+  int width = image->width + image->width % 2;
+  g_autoptr (Raster) chroma = raster_new (width / 2, (image->height + 1) / 2, 2);
+
+  for (int y = 0; y < 2 * chroma->height; y++)
+    for (int x = 0; x < width; x++) {
+      double rgb[3];
+      for (int c = 0; c < 3; c++)
+        rgb[c] = AT (image, MIN (x, image->width - 1), MIN (y, image->height - 1), c) / 255;
+      double luma = 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
+      double code = x < image->width ? 16 + 219 * luma : NAN; /* padding is anything */
+      if (y < image->height)
+        g_array_append_val (values, code);
+      AT (chroma, x / 2, y / 2, 0) += (128 + 112 * (rgb[2] - luma) / (1 - 0.0722)) / 4;
+      AT (chroma, x / 2, y / 2, 1) += (128 + 112 * (rgb[0] - luma) / (1 - 0.2126)) / 4;
+    }
+  g_array_append_vals (values, chroma->values, (guint) (width * chroma->height));
+}
+
+GArray *
+oracle_write (const Recipe *recipe, const Raster *linear, double nudge)
+{
+  GArray *values = g_array_new (FALSE, FALSE, sizeof (double));
+  const char *output = recipe->output;
+  gboolean is_planar = g_str_has_prefix (output, "chw"), has_alpha = g_str_equal (output, "rgba8");
+  gboolean follows_input =
+      g_str_equal (output, "samples") || (is_planar && !recipe->bgr && !recipe->std[0]);
+  int n = g_str_has_prefix (output, "mono") ? 1 : follows_input ? linear->n - 1 : 3 + has_alpha;
+  int n_pixels = linear->width * linear->height;
+  g_autoptr (Raster) image = finish (recipe, linear, n, nudge);
+
+  if (g_str_equal (output, "nv12")) {
+    write_nv12 (image, values);
+    return values;
+  }
+  for (int i = 0; i < n * n_pixels; i++) {
+    double value = image->values[is_planar ? i % n_pixels * n + i / n_pixels : i];
+    g_array_append_val (values, value);
+  }
+  return values;
+}

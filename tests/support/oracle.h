@@ -1,0 +1,76 @@
+/* docs/pipeline.md in naive double-precision code. It shares nothing with the product, not even
+ * the table of formats: it reads a format's layout from its name. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  int width, height, n;
+  double *values;
+} Raster;
+
+Raster *raster_new (int width, int height, int n);
+void raster_free (Raster *raster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Raster, raster_free)
+
+#define AT(raster, x, y, c)                                                                        \
+  ((raster)->values[((gsize) (y) * (gsize) (raster)->width + (gsize) (x)) * (gsize) (raster)->n +  \
+                    (gsize) (c)])
+
+/* A pipeline and its input. What is zero or NULL is left out. */
+typedef struct {
+  const char *format, *pattern, *range;
+  int width, height, padding;
+  gboolean byteswap;
+
+  double black;
+  Raster *dark, *flat, *defects;
+  gboolean stats, auto_balance;
+  double balance[3];
+  const char *demosaic;
+  double matrix[9];
+  double lens[9];
+  Raster *table;
+  int crop[4]; /* width, height, x, y */
+  const char *flip;
+  int rotate, resize[2];
+  gboolean letterbox;
+  double fill, window[2];
+  double gamma; /* -1 for sRGB */
+  double mean[3], std[3];
+  gboolean bgr;
+  const char *output;
+} Recipe;
+
+/* In oracle-formats.c. */
+int oracle_depth (const char *format); /* 32 for float */
+double oracle_full_scale (const char *format);
+gboolean oracle_is_yuv (const char *format);
+int oracle_count_planes (const char *format);
+gsize oracle_count_row_bytes (const Recipe *recipe);
+
+/* Random bytes, and the samples that they mean. */
+GBytes *oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples);
+
+typedef struct {
+  double minimum, maximum, mean, saturated, focus, count, balance;
+} OracleStatistics;
+
+/* The recipe's Bayer pattern as four letters, or NULL. */
+const char *oracle_pattern (const Recipe *recipe);
+int oracle_channel (const Recipe *recipe, int x, int y, int plane);
+
+/* After black, dark, flat and defects. */
+Raster *oracle_correct (const Recipe *recipe, const Raster *samples);
+OracleStatistics oracle_statistics (const Recipe *recipe, const Raster *samples, int channel);
+
+/* Up to and with geometry: linear values, and in a last channel how much of a pixel is picture. */
+Raster *oracle_develop (const Recipe *recipe, const Raster *samples);
+
+/* The output's values in memory order, not rounded, with `nudge` counts added before the tone. */
+GArray *oracle_write (const Recipe *recipe, const Raster *linear, double nudge);
+
+/* In oracle-demosaic.c and oracle-geometry.c. */
+double oracle_mirrored (const Raster *raster, int x, int y, int c);
+Raster *oracle_demosaic (const Recipe *recipe, const Raster *mosaic);
+Raster *oracle_geometry (const Recipe *recipe, const Raster *image);

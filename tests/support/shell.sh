@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What the shell tests share. Each runs in an empty folder that is removed at the end.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+started=()
+finish() {
+  for pid in "${started[@]}"; do kill "$pid" 2>/dev/null || true; done
+  rm -rf "$scratch"
+}
+trap finish EXIT
+cd "$scratch"
+
+fail() {
+  echo "FAILED: $*" >&2
+  cat out err >&2 2>/dev/null || true
+  exit 1
+}
+
+skip() {
+  echo "SKIPPED: $*"
+  exit 77
+}
+
+# expect STATUS TEXT COMMAND...: TEXT must be in what the command prints, left in `out` and `err`.
+expect() {
+  local wanted=$1 text=$2 status=0
+  shift 2
+  "$@" >out 2>err || status=$?
+  [[ $status == "$wanted" ]] || fail "$* exited with $status, not $wanted"
+  grep -qF -- "$text" out err || fail "$* did not say: $text"
+}
+
+# await FILE TEXT
+await() {
+  for _ in $(seq 600); do
+    grep -qF -- "$2" "$1" 2>/dev/null && return
+    sleep 0.1
+  done
+  fail "$1 never said: $2"
+}
+
+# simulate LOG ARGUMENT...: leaves the process in `simulator`.
+simulate() {
+  local log=$1
+  shift
+  "$GPUGRAB" simulate "$@" 2>"$log" &
+  simulator=$!
+  started+=("$simulator")
+  await "$log" Simulating
+}
