@@ -1,6 +1,7 @@
 #include "camera/camera.h"
 
 #include "base/cleanup.h"
+#include "base/lock.h"
 #include "camera/discover.h"
 #include "camera/errors.h"
 #include "camera/gige.h"
@@ -11,7 +12,7 @@
 void
 gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&alarm->lock);
+  GG_HOLD (&alarm->lock);
   *flag = value;
   g_cond_signal (&alarm->rung);
 }
@@ -19,7 +20,7 @@ gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value)
 gboolean
 gg_alarm_get (GgAlarm *alarm, const gboolean *flag)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&alarm->lock);
+  GG_HOLD (&alarm->lock);
   return *flag;
 }
 
@@ -176,7 +177,7 @@ static void
 camera_stop (GgSource *source)
 {
   GgCamera *camera = source->camera;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&camera->lock);
+  GG_HOLD (&camera->lock);
 
   gg_alarm_set (camera->alarm, &camera->alarm->is_streaming, FALSE);
   if (camera->receiver != NULL)

@@ -43,8 +43,8 @@ void gg_camera_disconnect (GgCamera *camera);
 void gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value);
 gboolean gg_alarm_get (GgAlarm *alarm, const gboolean *flag);
 
-/* In watchdog.c: the thread that reconnects. */
-gpointer gg_camera_watch (gpointer camera);
+/* In watchdog.c: the thread that reconnects the camera in `data`. */
+gpointer gg_camera_watch (gpointer data);
 
-/* In async.c: the control thread's work. */
-void gg_camera_run_task (gpointer task, gpointer camera);
+/* In async.c: the control thread's work on the GTask in `data`. */
+void gg_camera_run_task (gpointer data, gpointer camera);

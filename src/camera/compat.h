@@ -24,6 +24,14 @@ gg_arv_stop_receiving (ArvStream *stream)
   arv_stream_stop_acquisition (stream, NULL);
 }
 
+static inline int
+gg_arv_count_empty_buffers (ArvStream *stream)
+{
+  int count = 0;
+  arv_stream_get_n_owned_buffers (stream, &count, NULL, NULL);
+  return count;
+}
+
 #else
 
 static inline ArvStream *
@@ -42,6 +50,14 @@ gg_arv_start_receiving (ArvStream *stream G_GNUC_UNUSED, GError **error G_GNUC_U
 static inline void
 gg_arv_stop_receiving (ArvStream *stream G_GNUC_UNUSED)
 {
+}
+
+static inline int
+gg_arv_count_empty_buffers (ArvStream *stream)
+{
+  int count = 0;
+  arv_stream_get_n_buffers (stream, &count, NULL);
+  return count;
 }
 
 #endif

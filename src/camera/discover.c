@@ -1,6 +1,7 @@
 #include "camera/discover.h"
 
 #include "base/cleanup.h"
+#include "base/lock.h"
 #include "base/text.h"
 #include "camera/errors.h"
 
@@ -11,7 +12,7 @@
 
 typedef struct {
   char *infos[N_INFOS];
-  char *aravis_id; /* as the camera spelt it, printable or not */
+  char *key; /* the GigE id or USB GUID as the camera spelt it, printable or not */
 } Entry;
 
 struct GgCameraList {
@@ -27,7 +28,7 @@ clear_entry (gpointer data)
   Entry *entry = data;
   for (int i = 0; i < N_INFOS; i++)
     g_free (entry->infos[i]);
-  g_free (entry->aravis_id);
+  g_free (entry->key);
 }
 
 static void
@@ -44,7 +45,7 @@ add_cameras (GgCameraList *list, ArvInterface *interface)
                                   arv_interface_get_device_vendor (interface, i),
                                   arv_interface_get_device_model (interface, i),
                                   arv_interface_get_device_serial_nbr (interface, i)};
-    Entry entry = {.aravis_id = g_strdup (infos[GG_CAMERA_INFO_ID])};
+    Entry entry = {.key = g_strdup (is_usb ? address + strlen ("usb:") : infos[GG_CAMERA_INFO_ID])};
 
     for (int info = 0; info < N_INFOS; info++)
       entry.infos[info] = gg_text_make_printable (infos[info] != NULL ? infos[info] : "");
@@ -68,7 +69,7 @@ list_cameras (gboolean may_broadcast)
 GgCameraList *
 gg_camera_list_new (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&aravis_list_lock);
+  GG_HOLD (&aravis_list_lock);
   return list_cameras (TRUE);
 }
 
@@ -132,19 +133,18 @@ pick (const GgCameraList *list, const char *name, GError **error)
 static ArvDevice *
 open_listed (const char *name, gboolean may_broadcast, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&aravis_list_lock);
+  GG_HOLD (&aravis_list_lock);
   g_autoptr (GgCameraList) list = list_cameras (may_broadcast);
   const Entry *entry = pick (list, name, error);
   g_autoptr (GError) cause = NULL;
 
   if (entry == NULL)
     return NULL;
-  /* By an id that it has just listed, so that Aravis does not take it for a host name. */
+  /* Aravis would look up an unknown GigE name in DNS, and sets the error twice for a USB id. */
   ArvDevice *device =
-      arv_interface_open_device (g_str_has_prefix (entry->infos[GG_CAMERA_INFO_ADDRESS], "usb:")
-                                     ? arv_uv_interface_get_instance ()
-                                     : arv_gv_interface_get_instance (),
-                                 entry->aravis_id, &cause);
+      g_str_has_prefix (entry->infos[GG_CAMERA_INFO_ADDRESS], "usb:")
+          ? arv_uv_device_new_from_guid (entry->key, &cause)
+          : arv_interface_open_device (arv_gv_interface_get_instance (), entry->key, &cause);
   if (device == NULL) {
     g_autofree char *message =
         gg_text_make_printable (cause != NULL ? cause->message : "it is gone");

@@ -35,17 +35,19 @@ measure_step (const GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns)
 }
 
 GgGap
-gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_underruns)
+gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_underruns,
+             guint n_filling)
 {
   gaps->ids_wrap = gaps->ids_wrap && wire_id <= N_SHORT_IDS;
-  /* Underruns can show before the frames that were still being completed, so they are kept until a
-   * gap explains them. */
-  gaps->has_starved |= n_underruns != gaps->n_underruns;
+  /* While frames wait for resends, an underrun may lie before this one, any that is being filled,
+   * or the next one to begin. */
+  if (n_underruns != gaps->n_underruns)
+    gaps->n_after_underrun = n_filling + 2;
   gaps->n_underruns = n_underruns;
 
   guint64 step = measure_step (gaps, wire_id, timestamp_ns);
   GgGap gap = {.id = step > 0 ? gaps->last_id + step : wire_id};
-  if (step > 1 && gaps->has_starved) {
+  if (step > 1 && gaps->n_after_underrun > 0) {
     gap.starved = step - 1;
   } else if (step > 1) {
     gap.incomplete = MIN (gaps->n_nameless, step - 1);
@@ -55,7 +57,7 @@ gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_unde
   guint64 period_ns = timestamp_ns - gaps->last_timestamp_ns;
   if (step == 1 && (gaps->shortest_period_ns == 0 || period_ns < gaps->shortest_period_ns))
     gaps->shortest_period_ns = period_ns;
-  gaps->has_starved = gaps->has_starved && step == 1;
+  gaps->n_after_underrun -= gaps->n_after_underrun > 0;
   gaps->has_seen = TRUE;
   gaps->last_wire_id = wire_id;
   gaps->last_id = gap.id;

@@ -10,7 +10,7 @@ typedef struct {
   guint64 shortest_period_ns; /* 0 until two frames have come in a row */
   guint64 n_nameless;         /* failed buffers without a leader, since the last id */
   guint64 n_underruns;
-  gboolean has_starved;
+  guint n_after_underrun; /* frames still to come whose gap an underrun may explain */
 } GgGaps;
 
 typedef struct {
@@ -22,5 +22,7 @@ typedef struct {
 void gg_gaps_add_nameless (GgGaps *gaps);
 
 /* A buffer with an id, whole or not. Returns what was lost since the one before; nothing if the
- * camera has restarted its ids. `n_underruns` is Aravis's running total. */
-GgGap gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_underruns);
+ * camera has restarted its ids. `n_underruns` is Aravis's running total, and `n_filling` how
+ * many later frames it has begun. */
+GgGap gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_underruns,
+                   guint n_filling);

@@ -23,6 +23,7 @@ struct GgReceiver {
   GgPool *pool;
   GgSink *sink;
   ArvBuffer **buffers;
+  gint n_lent; /* atomic: the buffers that Aravis has */
   gboolean is_acquiring;
   GgLatch latch;
   guint64 n_ignored_bytes, n_handled;
@@ -68,6 +69,7 @@ gg_receiver_requeue (GgReceiver *receiver, guint buffer)
 {
   /* A buffer keeps its old status, id and pixels if no leader reaches it; this shows that. */
   arv_buffer_set_system_timestamp (receiver->buffers[buffer], 0);
+  g_atomic_int_inc (&receiver->n_lent);
   arv_stream_push_buffer (receiver->stream, g_object_ref (receiver->buffers[buffer]));
 }
 
@@ -82,8 +84,10 @@ static void
 place_in_sequence (GgReceiver *receiver, ArvBuffer *buffer, GgRawFrame *raw)
 {
   GgSink *sink = receiver->sink;
+  int n_empty = gg_arv_count_empty_buffers (receiver->stream);
+  int n_filling = g_atomic_int_get (&receiver->n_lent) - n_empty;
   GgGap gap = gg_gaps_add (&receiver->gaps, arv_buffer_get_frame_id (buffer), raw->timestamp_ns,
-                           get_statistic (receiver, "n_underruns"));
+                           get_statistic (receiver, "n_underruns"), (guint) MAX (n_filling, 0));
 
   if (gap.incomplete > 0)
     sink->count_loss (sink, GG_COUNTER_INCOMPLETE, gap.incomplete, NULL);
@@ -109,6 +113,7 @@ judge (GgReceiver *receiver, ArvBuffer *buffer)
                     .host_time_ns = gg_now_ns ()};
   g_autoptr (GError) flaw = NULL;
 
+  g_atomic_int_add (&receiver->n_lent, -1);
   if (arv_buffer_get_system_timestamp (buffer) == 0) {
     gg_gaps_add_nameless (&receiver->gaps);
     sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 0,

@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "camera/discover.h"
 
 #define LOOK_INTERVAL_US (250 * G_TIME_SPAN_MILLISECOND)
@@ -14,7 +15,7 @@
 static gboolean
 back_off (GgAlarm *alarm, gint64 duration_us)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&alarm->lock);
+  GG_HOLD (&alarm->lock);
   gint64 deadline_us = g_get_monotonic_time () + duration_us;
 
   while (!alarm->is_closing && g_cond_wait_until (&alarm->rung, &alarm->lock, deadline_us))
@@ -35,7 +36,7 @@ reopen (GgCamera *camera, GError **error)
     return gg_fail (error, GG_ERROR_NOT_FOUND, "%s is there in its place", identity);
   }
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&camera->lock);
+  GG_HOLD (&camera->lock);
   gg_camera_connect (camera, aravis);
   return gg_script_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, error);
 }
@@ -43,7 +44,7 @@ reopen (GgCamera *camera, GError **error)
 static void
 disconnect (GgCamera *camera)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&camera->lock);
+  GG_HOLD (&camera->lock);
   gg_camera_disconnect (camera);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "memory/pages.h"
 
 static GMutex lock;
@@ -17,21 +18,21 @@ current_budget (void)
 void
 gg_set_pinning_budget_bytes (guint64 bytes)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GG_HOLD (&lock);
   chosen_budget = bytes;
 }
 
 guint64
 gg_get_pinning_budget_bytes (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GG_HOLD (&lock);
   return current_budget ();
 }
 
 guint64
 gg_get_pinned_bytes (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GG_HOLD (&lock);
   return reserved;
 }
 
@@ -42,7 +43,7 @@ gg_budget_reserve (guint64 bytes, GError **error)
   if (gg_get_pinned_bytes () + bytes > gg_get_pinning_budget_bytes ())
     gg_cleanup_wait_briefly ();
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GG_HOLD (&lock);
   if (reserved + bytes > current_budget ()) {
     g_autofree char *wanted = g_format_size_full (bytes, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *budget = g_format_size_full (current_budget (), G_FORMAT_SIZE_IEC_UNITS);
@@ -59,6 +60,6 @@ gg_budget_reserve (guint64 bytes, GError **error)
 void
 gg_budget_release (guint64 bytes)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GG_HOLD (&lock);
   reserved -= bytes;
 }

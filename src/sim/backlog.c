@@ -1,18 +1,40 @@
 #include "sim/backlog.h"
 
+#include "base/clock.h"
+
 #include <linux/inet_diag.h>
 #include <linux/rtnetlink.h>
 #include <linux/sock_diag.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
-int
-gg_backlog_open (void)
+/* A receiver with a packet ring never reads its socket, and must not be waited for. */
+#define UNREAD_PATIENCE_NS 80000000
+
+void
+gg_backlog_init (GgBacklog *backlog)
 {
-  return socket (AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
+  *backlog = (GgBacklog){
+      .fd = socket (AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG)};
 }
 
-int
-gg_backlog_get_room (int fd, const struct sockaddr_in *sender, const struct sockaddr_in *receiver)
+void
+gg_backlog_clear (GgBacklog *backlog)
+{
+  if (backlog->fd >= 0)
+    close (backlog->fd);
+}
+
+void
+gg_backlog_aim (GgBacklog *backlog, const struct sockaddr_in *sender,
+                const struct sockaddr_in *receiver)
+{
+  *backlog = (GgBacklog){.fd = backlog->fd, .sender = *sender, .receiver = *receiver};
+}
+
+/* The bytes that the receiver's socket can still take, as the kernel counts them. */
+static int
+ask_for_room (int fd, const struct sockaddr_in *sender, const struct sockaddr_in *receiver)
 {
   struct {
     struct nlmsghdr header;
@@ -50,4 +72,40 @@ gg_backlog_get_room (int fd, const struct sockaddr_in *sender, const struct sock
                  : (int) memory[SK_MEMINFO_RCVBUF] - (int) memory[SK_MEMINFO_RMEM_ALLOC];
     }
   return G_MAXINT;
+}
+
+/* The kernel may charge a socket twice a packet's size, and for its bookkeeping. */
+static gint64
+find_charge (guint n_packets, guint packet_size)
+{
+  return (gint64) n_packets * (2 * packet_size + 1024);
+}
+
+gboolean
+gg_backlog_has_room (GgBacklog *backlog, guint n_packets, guint packet_size)
+{
+  if (backlog->room >= find_charge (n_packets, packet_size))
+    return TRUE;
+
+  gint64 room = ask_for_room (backlog->fd, &backlog->sender, &backlog->receiver);
+  gboolean has_sent = backlog->room < backlog->answered_room;
+  backlog->is_read |= backlog->answered_room != 0 && room + has_sent > backlog->answered_room;
+  backlog->answered_room = backlog->room = room;
+
+  if (room >= find_charge (1, packet_size) || backlog->is_read) {
+    backlog->full_since_ns = 0;
+    return room >= find_charge (n_packets, packet_size);
+  }
+  if (backlog->full_since_ns == 0)
+    backlog->full_since_ns = gg_now_ns ();
+  if (gg_now_ns () - backlog->full_since_ns < UNREAD_PATIENCE_NS)
+    return FALSE;
+  backlog->room = G_MAXINT64;
+  return TRUE;
+}
+
+void
+gg_backlog_note_sent (GgBacklog *backlog, guint n_packets, guint packet_size)
+{
+  backlog->room -= find_charge (n_packets, packet_size);
 }

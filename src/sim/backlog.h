@@ -7,10 +7,19 @@
 #include <glib.h>
 #include <netinet/in.h>
 
-/* A descriptor for the questions, or -1. */
-int gg_backlog_open (void);
+typedef struct {
+  int fd;
+  struct sockaddr_in sender, receiver;
+  gint64 answered_room, room; /* at the last question, and at least by now */
+  gboolean is_read;
+  gint64 full_since_ns;
+} GgBacklog;
 
-/* The bytes that the receiver's socket can still take, as the kernel counts them; G_MAXINT if it
- * is elsewhere or the kernel will not say. */
-int gg_backlog_get_room (int fd, const struct sockaddr_in *sender,
-                         const struct sockaddr_in *receiver);
+void gg_backlog_init (GgBacklog *backlog);
+void gg_backlog_clear (GgBacklog *backlog);
+void gg_backlog_aim (GgBacklog *backlog, const struct sockaddr_in *sender,
+                     const struct sockaddr_in *receiver);
+
+/* TRUE also if the receiver is elsewhere, or the kernel will not say. */
+gboolean gg_backlog_has_room (GgBacklog *backlog, guint n_packets, guint packet_size);
+void gg_backlog_note_sent (GgBacklog *backlog, guint n_packets, guint packet_size);

@@ -15,7 +15,7 @@
 
 struct GgSender {
   GgModel *model;
-  int fd, backlog_fd;
+  int fd;
   struct sockaddr_in source, destination;
   guint packet_size;
 
@@ -23,7 +23,7 @@ struct GgSender {
   GgTransfer *current;
   guint next_packet, n_starts;
   gint64 link_free_ns;
-  int room; /* known to be left in the receiver's socket */
+  GgBacklog backlog;
 };
 
 /* One sendmmsg. A packet may be in it twice. */
@@ -43,7 +43,7 @@ gg_sender_new (GgModel *model, int fd)
 
   sender->model = model;
   sender->fd = fd;
-  sender->backlog_fd = gg_backlog_open ();
+  gg_backlog_init (&sender->backlog);
   sender->current = sender->transfers;
   getsockname (fd, (struct sockaddr *) &sender->source, &length);
   setsockopt (fd, IPPROTO_IP, IP_MTU_DISCOVER, &never_fragment, sizeof never_fragment);
@@ -55,8 +55,7 @@ gg_sender_free (GgSender *sender)
 {
   for (int i = 0; i < N_REMEMBERED; i++)
     g_clear_pointer (&sender->transfers[i].shot.owner, g_bytes_unref);
-  if (sender->backlog_fd >= 0)
-    close (sender->backlog_fd);
+  gg_backlog_clear (&sender->backlog);
   close (sender->fd);
   g_free (sender);
 }
@@ -75,7 +74,7 @@ gg_sender_aim (GgSender *sender, guint32 address, guint16 port, guint packet_siz
   sender->destination = (struct sockaddr_in){
       .sin_family = AF_INET, .sin_port = g_htons (port), .sin_addr = {g_htonl (address)}};
   sender->packet_size = packet_size;
-  sender->room = 0;
+  gg_backlog_aim (&sender->backlog, &sender->source, &sender->destination);
 }
 
 static void
@@ -120,25 +119,17 @@ send_burst (GgSender *sender, Burst *burst)
     sent += (guint) MAX (count, 1);
   }
 
+  gg_backlog_note_sent (&sender->backlog, burst->n_messages, sender->packet_size);
   double ns_per_byte = 1e9 / gg_model_get (sender->model, GG_SIM_THROUGHPUT_LIMIT);
   sender->link_free_ns += (gint64) ((double) burst->n_bytes * ns_per_byte);
   empty (burst);
 }
 
-/* The kernel may charge a socket twice a packet's size, and for its bookkeeping. */
 static gboolean
-claim_room (GgSender *sender, const Burst *burst)
+has_room (GgSender *sender, const Burst *burst)
 {
-  int charge = 2 * (int) sender->packet_size + 1024;
-
-  if (gg_model_get (sender->model, GG_SIM_FLOW_CONTROL) == 0)
-    return TRUE;
-  if (sender->room < charge && burst->n_packets == 0)
-    sender->room = gg_backlog_get_room (sender->backlog_fd, &sender->source, &sender->destination);
-  if (sender->room < charge)
-    return FALSE;
-  sender->room -= charge;
-  return TRUE;
+  return gg_model_get (sender->model, GG_SIM_FLOW_CONTROL) == 0 ||
+         gg_backlog_has_room (&sender->backlog, burst->n_messages + 1, sender->packet_size);
 }
 
 static void
@@ -182,7 +173,7 @@ gg_sender_work (GgSender *sender)
   empty (&burst);
   while (sender->next_packet < sender->current->n_packets &&
          burst.n_packets < (is_early ? 1 : BURST_PACKETS) && burst.n_bytes < BURST_BYTES &&
-         claim_room (sender, &burst))
+         has_room (sender, &burst))
     add_packet (sender, &burst, sender->current, sender->next_packet++, FALSE);
   if (burst.n_packets == 0)
     return now_ns + SLACK_NS;
@@ -217,7 +208,6 @@ gg_sender_resend (GgSender *sender, guint64 wire_id, guint first, guint last)
       send_burst (sender, &burst);
   }
   send_burst (sender, &burst);
-  sender->room = 0;
 }
 
 void

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/flag.h"
+#include "base/lock.h"
 #include "image/file.h"
 #include "sim/control.h"
 #include "sim/settings.h"
@@ -193,7 +194,7 @@ gboolean
 gg_simulator_make_discoverable (GgSimulator *simulator, GError **error)
 {
   g_return_val_if_fail (simulator != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&simulator->lock);
+  GG_HOLD (&simulator->lock);
 
   if (simulator->discovery_fd < 0)
     simulator->discovery_fd = bind_udp (INADDR_BROADCAST, GG_CONTROL_PORT);
@@ -208,7 +209,7 @@ gboolean
 gg_simulator_set (GgSimulator *simulator, const char *feature, const char *value, GError **error)
 {
   g_return_val_if_fail (simulator != NULL && feature != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&simulator->lock);
+  GG_HOLD (&simulator->lock);
 
   gg_flag_set (&simulator->nudge, TRUE);
   return gg_model_set_text (simulator->model, feature, value, error);
@@ -224,6 +225,6 @@ char *
 gg_simulator_get (GgSimulator *simulator, const char *feature, GError **error)
 {
   g_return_val_if_fail (simulator != NULL && feature != NULL, NULL);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&simulator->lock);
+  GG_HOLD (&simulator->lock);
   return gg_model_get_text (simulator->model, feature, error);
 }

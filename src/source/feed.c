@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "source/source.h"
 
 /* The buffers of one start. A buffer that is lent out keeps them, and the pool, past a stop. */
@@ -49,7 +50,7 @@ static gboolean
 feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError **error)
 {
   GgFeed *feed = (GgFeed *) source;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
 
   *layout = feed->described_layout = feed->layout;
   *payload_bytes = MAX (feed->payload_bytes, (layout->height * layout->row_bits + 7) / 8);
@@ -71,7 +72,7 @@ static gboolean
 feed_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error G_GNUC_UNUSED)
 {
   GgFeed *feed = (GgFeed *) source;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
   Shelf *shelf = g_atomic_rc_box_alloc0 (sizeof (Shelf) + pool->count * sizeof (GgFeedBuffer));
 
   shelf->pool = gg_pool_ref (pool);
@@ -91,7 +92,7 @@ static void
 feed_requeue (GgSource *source, guint buffer)
 {
   GgFeed *feed = (GgFeed *) source;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
   shelve (feed, buffer);
 }
 
@@ -99,7 +100,7 @@ static void
 feed_stop (GgSource *source)
 {
   GgFeed *feed = (GgFeed *) source;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
 
   feed->sink = NULL;
   g_queue_init (&feed->free);
@@ -154,7 +155,7 @@ gboolean
 gg_feed_set_stride_bytes (GgFeed *feed, gsize stride_bytes, GError **error)
 {
   g_return_val_if_fail (feed != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
   return gg_layout_set_stride (&feed->layout, stride_bytes, error);
 }
 
@@ -162,7 +163,7 @@ gboolean
 gg_feed_set_payload_bytes (GgFeed *feed, gsize payload_bytes, GError **error)
 {
   g_return_val_if_fail (feed != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
 
   if (payload_bytes > GG_MAX_IMAGE_BYTES)
     return gg_fail (error, GG_ERROR_LIMIT, "A payload of %zu bytes is above the limit of 2 GiB",
@@ -185,7 +186,7 @@ GgFeedBuffer *
 gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
 {
   g_return_val_if_fail (feed != NULL, NULL);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
   gint64 deadline_us = gg_deadline_us (timeout_us);
 
   while (check_running (feed, NULL) && feed->free.length == 0 && timeout_us != 0 &&
@@ -234,7 +235,7 @@ gboolean
 gg_feed_submit (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
 {
   g_return_val_if_fail (feed != NULL && buffer != NULL && buffer->is_lent, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
 
   buffer->is_lent = FALSE;
   gboolean ok = offer (feed, buffer, error);
@@ -246,7 +247,7 @@ void
 gg_feed_discard (GgFeed *feed, GgFeedBuffer *buffer)
 {
   g_return_if_fail (feed != NULL && buffer != NULL && buffer->is_lent);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GG_HOLD (&feed->lock);
 
   buffer->is_lent = FALSE;
   if (buffer->shelf == feed->shelf)

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/lock.h"
 
 gpointer
 gg_source_new (gsize size, const GgSourceOps *ops, const char *address)
@@ -70,7 +71,7 @@ wait_for_closing (GgSource *source)
 gboolean
 gg_source_claim (GgSource *source, GgSink *sink, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  GG_HOLD (&source->claim_lock);
 
   wait_for_closing (source);
   if (source->claimant != NULL)
@@ -84,7 +85,7 @@ gg_source_claim (GgSource *source, GgSink *sink, GError **error)
 void
 gg_source_unclaim (GgSource *source)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  GG_HOLD (&source->claim_lock);
   source->claimant = NULL;
   g_cond_broadcast (&source->unclaimed);
 }
@@ -92,14 +93,14 @@ gg_source_unclaim (GgSource *source)
 gboolean
 gg_source_is_claimed (GgSource *source)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  GG_HOLD (&source->claim_lock);
   return source->claimant != NULL;
 }
 
 void
 gg_source_settle (GgSource *source)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->claim_lock);
+  GG_HOLD (&source->claim_lock);
   wait_for_closing (source);
 }
 

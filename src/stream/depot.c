@@ -1,5 +1,6 @@
 #include "stream/depot.h"
 
+#include "base/lock.h"
 #include "memory/pages.h"
 
 struct GgDepot {
@@ -61,6 +62,6 @@ gg_depot_take (GgDepot *depot, GgBlockKind kind, gsize size, GError **error)
 void
 gg_depot_give (GgDepot *depot, GgBlock *block)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&depot->lock);
+  GG_HOLD (&depot->lock);
   depot->spares = g_slist_prepend (depot->spares, block);
 }

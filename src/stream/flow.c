@@ -2,13 +2,14 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "stream/slots.h"
 
 static guint
 offer (GgSink *sink, const GgRawFrame *raw)
 {
   GgRun *run = (GgRun *) sink;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
   GgArrival *arrival = &run->arrivals[raw->buffer];
   guint displaced = GG_NO_BUFFER;
 
@@ -31,7 +32,7 @@ static void
 count_loss (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reason)
 {
   GgRun *run = (GgRun *) sink;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
 
   if (!run->has_ended)
     gg_outlet_count_loss (run->outlet, counter, n_frames, reason);
@@ -59,7 +60,7 @@ gg_flow_init_sink (GgSink *sink)
 static GgFrame *
 take_arrival (GgRun *run, GgWorkspace **workspace)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
 
   while (!run->has_ended && (run->arrived.length == 0 || run->free.length == 0))
     g_cond_wait (&run->submitter_has_work, &run->outlet->lock);
@@ -77,7 +78,7 @@ reject (GgRun *run, GgFrame *frame, const GError *why)
 {
   run->source->ops->requeue (run->source, frame->raw.buffer);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
   g_queue_push_head_link (&run->free, &frame->link);
   if (!run->has_ended) {
     gg_outlet_count_loss (run->outlet, GG_COUNTER_INCOMPLETE, 1, why->message);
@@ -101,7 +102,7 @@ submit (GgRun *run, GgFrame *frame, GgWorkspace *workspace, GError **error)
   if (!gg_slot_submit (frame, error))
     return FALSE;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
   g_queue_push_tail_link (&run->in_flight, &frame->link);
   g_cond_signal (&run->completer_has_work);
   return TRUE;
@@ -123,7 +124,7 @@ run_submitter (gpointer data)
 static GgFrame *
 take_in_flight (GgRun *run)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->outlet->lock);
+  GG_HOLD (&run->outlet->lock);
 
   while (!run->has_ended && run->in_flight.length == 0)
     g_cond_wait (&run->completer_has_work, &run->outlet->lock);

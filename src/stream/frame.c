@@ -1,6 +1,7 @@
 #include "stream/frame.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "stream/flow.h"
 
 GgFrame *
@@ -182,7 +183,7 @@ gboolean
 gg_frame_add_cuda_stream (GgFrame *frame, gpointer cuda_stream, GError **error)
 {
   g_return_val_if_fail (frame != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&frame->run->outlet->lock);
+  GG_HOLD (&frame->run->outlet->lock);
 
   for (guint i = 0; i < frame->n_consumers; i++)
     if (frame->consumer_queues[i] == cuda_stream)

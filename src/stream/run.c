@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "stream/flow.h"
 #include "stream/slots.h"
 
@@ -96,7 +97,7 @@ open_device (GgRun *run, GError **error)
     return FALSE;
   run->depot = gg_depot_new (run->device);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&live_lock);
+  GG_HOLD (&live_lock);
   live_runs = g_slist_prepend (live_runs, run);
   return TRUE;
 }
@@ -122,7 +123,7 @@ check_not_ended (GgRun *run, GError **error)
 gboolean
 gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->launch_lock);
+  GG_HOLD (&run->launch_lock);
   gsize payload_bytes = 0;
 
   if (!check_not_ended (run, error) || !check_settings (run, error) ||
@@ -148,7 +149,7 @@ gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
 gboolean
 gg_run_change_pipelines (GgRun *run, const GgPipelineSet *set, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->launch_lock);
+  GG_HOLD (&run->launch_lock);
 
   /* A launch that is still to come will use the new pipelines itself. */
   if (!check_not_ended (run, NULL) || !run->has_started_source)

@@ -2,6 +2,7 @@
 #include "stream/stream.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ static gboolean
 report_launch (GgStream *stream, GgRun *run, GError **error)
 {
   GgOutlet *outlet = stream->outlet;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&outlet->lock);
+  GG_HOLD (&outlet->lock);
 
   if (run->has_ended && outlet->error != NULL)
     g_propagate_error (error, g_error_copy (outlet->error));
@@ -39,7 +40,7 @@ static gboolean
 launch (GgRun *run, GgRun **successor, GError **error)
 {
   GgStream *stream = run->owner.box;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->pipelines_lock);
+  GG_HOLD (&stream->pipelines_lock);
   GError *failure = NULL;
 
   if (gg_run_launch (run, &stream->pipelines, &failure))
@@ -103,7 +104,7 @@ static GgRun *
 begin_start (GgStream *stream, GError **error)
 {
   GgOutlet *outlet = stream->outlet;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&outlet->lock);
+  GG_HOLD (&outlet->lock);
   GgRunOwner owner = {stream, (GDestroyNotify) gg_stream_release_struct, pause_run};
 
   if (outlet->run != NULL) {

@@ -1,9 +1,7 @@
 #include "stream/stream.h"
 
 #include "base/error.h"
-
-#define LOCK(stream)                                                                               \
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&(stream)->outlet->lock)
+#include "base/lock.h"
 
 GgStream *
 gg_stream_new (GgSource *source, GgPipeline *pipeline)
@@ -78,7 +76,7 @@ gg_stream_unref (GgStream *stream)
 void
 gg_stream_set_device_opener (GgStream *stream, GgDeviceOpener open_device)
 {
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.open_device = open_device;
 }
 
@@ -86,7 +84,7 @@ void
 gg_stream_set_backend (GgStream *stream, GgBackend backend)
 {
   g_return_if_fail (stream != NULL && backend <= GG_BACKEND_CPU);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.open_device = gg_backend_get_opener (backend);
   if (stream->device_description == NULL)
     stream->backend = backend;
@@ -96,7 +94,7 @@ void
 gg_stream_set_gpu (GgStream *stream, guint index)
 {
   g_return_if_fail (stream != NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.gpu = (int) MIN (index, G_MAXINT);
 }
 
@@ -104,7 +102,7 @@ void
 gg_stream_set_policy (GgStream *stream, GgPolicy policy)
 {
   g_return_if_fail (stream != NULL && policy <= GG_POLICY_LATEST);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.policy = policy;
 }
 
@@ -112,7 +110,7 @@ void
 gg_stream_set_buffer_count (GgStream *stream, guint count)
 {
   g_return_if_fail (stream != NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.n_buffers = count;
 }
 
@@ -120,7 +118,7 @@ void
 gg_stream_set_slot_count (GgStream *stream, guint count)
 {
   g_return_if_fail (stream != NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.n_slots = count;
 }
 
@@ -128,7 +126,7 @@ void
 gg_stream_set_host_copy (GgStream *stream, gboolean host_copy)
 {
   g_return_if_fail (stream != NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.has_host_copy = host_copy;
 }
 
@@ -136,14 +134,14 @@ void
 gg_stream_set_timing (GgStream *stream, gboolean timing)
 {
   g_return_if_fail (stream != NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   stream->settings.has_timing = timing;
 }
 
 GgRun *
 gg_stream_dup_run (GgStream *stream)
 {
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->outlet->run != NULL ? gg_run_ref (stream->outlet->run) : NULL;
 }
 
@@ -179,7 +177,7 @@ gboolean
 gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline, GError **error)
 {
   g_return_val_if_fail (stream != NULL && name != NULL, FALSE);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->pipelines_lock);
+  GG_HOLD (&stream->pipelines_lock);
   g_autoptr (GgRun) run = gg_stream_dup_run (stream);
   GgPipelineSet old = stream->pipelines, set = old;
 
@@ -203,7 +201,7 @@ GgFrame *
 gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error)
 {
   g_return_val_if_fail (stream != NULL, NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   GgFrame *frame = gg_outlet_pop (stream->outlet, timeout_us, error);
   const GgRun *run = stream->outlet->run;
 
@@ -225,7 +223,7 @@ GgState
 gg_stream_get_state (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, GG_STATE_IDLE);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->outlet->state;
 }
 
@@ -233,7 +231,7 @@ GError *
 gg_stream_dup_error (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->outlet->error != NULL ? g_error_copy (stream->outlet->error) : NULL;
 }
 
@@ -241,7 +239,7 @@ guint64
 gg_stream_get_counter (GgStream *stream, GgCounter counter)
 {
   g_return_val_if_fail (stream != NULL && counter < GG_N_COUNTERS, 0);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->outlet->counters[counter];
 }
 
@@ -249,7 +247,7 @@ guint
 gg_stream_get_reconnect_count (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, 0);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->outlet->n_reconnects;
 }
 
@@ -257,7 +255,7 @@ char *
 gg_stream_dup_incomplete_reason (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   const char *reason = stream->outlet->incomplete_reason;
   return reason[0] != '\0' ? g_strdup (reason) : NULL;
 }
@@ -266,7 +264,7 @@ GgBackend
 gg_stream_get_backend (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, GG_BACKEND_AUTO);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->backend;
 }
 
@@ -274,7 +272,7 @@ char *
 gg_stream_dup_device_description (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, NULL);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return g_strdup (stream->device_description);
 }
 
@@ -282,6 +280,6 @@ GgMemory
 gg_stream_get_memory (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, GG_MEMORY_PAGEABLE);
-  LOCK (stream);
+  GG_HOLD (&stream->outlet->lock);
   return stream->memory;
 }

@@ -30,8 +30,8 @@ START_TEST (unpacks_the_pfnc_vectors_exactly)
   ck_assert_uint_eq (g_strv_length (lines), 148);
   for (char **line = lines + 1; *line != NULL; line++) {
     g_auto (GStrv) cells = g_strsplit (*line, "\t", 0);
-    guint8 bytes[256];
     gsize size = strlen (cells[4]) / 2;
+    g_autofree guint8 *bytes = g_malloc (size);
 
     for (gsize i = 0; i < size; i++)
       bytes[i] = (guint8) (16 * g_ascii_xdigit_value (cells[4][2 * i]) +

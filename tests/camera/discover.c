@@ -87,8 +87,11 @@ START_TEST (receives_through_the_packet_ring_on_request)
   set_features (bench.camera, COUNTING);
   gg_camera_set_packet_ring (bench.camera, TRUE);
   OK (gg_stream_start (bench.stream, &test_error));
-  for (int i = 0; i < 20; i++)
-    catch_up (&bench);
+  /* More than fills the socket, which the ring leaves unread. */
+  for (int i = 0; i < 400; i++) {
+    g_autoptr (GgFrame) frame = next_frame (bench.stream);
+    require_intact (frame);
+  }
 }
 END_TEST
 

@@ -3,13 +3,17 @@
 
 #include "camera/gaps.h"
 
+/* So many buffers that no consumer is too slow for a test's frames. */
+#define PLENTY 2048
+
 static Bench
-start_counting (const char *settings)
+start_counting (guint n_buffers, const char *settings)
 {
   Bench bench = new_bench ("");
 
   set_features (bench.camera, COUNTING "GevSCPSPacketSize=1500");
   set_features (bench.camera, settings);
+  gg_stream_set_buffer_count (bench.stream, n_buffers);
   OK (gg_stream_start (bench.stream, &test_error));
   return bench;
 }
@@ -25,7 +29,8 @@ ask_simulator (Bench *bench, const char *name)
 static void
 settle (Bench *bench)
 {
-  inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0");
+  inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0 "
+                            "AcquisitionFrameRate=10");
   catch_up (bench);
   catch_up (bench);
   inject (bench->simulator, "AcquisitionStop");
@@ -38,11 +43,15 @@ settle (Bench *bench)
 START_TEST (resend_makes_every_frame_whole)
 {
   g_auto (Bench) bench = start_counting (
-      "SimLossRatio=0.01 SimReorderRatio=0.02 SimDuplicateRatio=0.02 SimFirstId=65500");
+      PLENTY, "SimLossRatio=0.01 SimReorderRatio=0.02 SimDuplicateRatio=0.02 SimFirstId=65500");
 
   for (guint64 number = 1; number <= 300; number++) {
     g_autoptr (GgFrame) frame = next_frame (bench.stream);
-    ck_assert_uint_eq (require_intact (frame), number);
+    REQUIRE (require_intact (frame) == number,
+             "Frame %u was lost: %u incomplete, %u starved, %u missed", (guint) number,
+             (guint) counted (bench.stream, GG_COUNTER_INCOMPLETE),
+             (guint) counted (bench.stream, GG_COUNTER_STARVED),
+             (guint) counted (bench.stream, GG_COUNTER_MISSED));
     ck_assert_uint_eq (gg_frame_get_id (frame), 65499 + number);
   }
   ck_assert_uint_gt (ask_simulator (&bench, "SimFramesSpoilt"), 60);
@@ -52,7 +61,8 @@ END_TEST
 
 START_TEST (without_resend_counts_exactly_what_was_spoilt)
 {
-  g_auto (Bench) bench = start_counting ("SimResend=0 SimFirstId=65500 AcquisitionFrameRate=100");
+  g_auto (Bench) bench =
+      start_counting (PLENTY, "SimResend=0 SimFirstId=65500 AcquisitionFrameRate=100");
 
   catch_up (&bench);
   inject (bench.simulator, "SimLossRatio=0.01 SimFrameLossRatio=0.05 SimTruncateRatio=0.05");
@@ -70,7 +80,7 @@ END_TEST
 
 START_TEST (goes_on_after_more_bad_frames_than_buffers)
 {
-  g_auto (Bench) bench = start_counting ("");
+  g_auto (Bench) bench = start_counting (64, "");
 
   catch_up (&bench);
   inject (bench.simulator, "SimSentRows=100");
@@ -86,7 +96,7 @@ END_TEST
 
 START_TEST (counts_a_stalled_consumers_losses_as_starved)
 {
-  g_auto (Bench) bench = start_counting ("SimExtendedIds=1 SimFirstId=65500");
+  g_auto (Bench) bench = start_counting (64, "SimExtendedIds=1 SimFirstId=65500");
 
   EVENTUALLY (ask_simulator (&bench, "SimFramesSent") > 150);
   for (guint64 number = 1; number <= 64; number++) {
@@ -106,7 +116,7 @@ START_TEST (counts_and_explains_payloads_without_an_image)
                                   {"SimPayload=JPEG", "JPEG"}};
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_auto (Bench) bench = start_counting ("");
+    g_auto (Bench) bench = start_counting (PLENTY, "");
     catch_up (&bench);
     set_features (bench.camera, cases[i][0]);
     EVENTUALLY (counted (bench.stream, GG_COUNTER_INCOMPLETE) > 80);
@@ -120,7 +130,7 @@ END_TEST
 /* Aravis would discard frames until the ids had passed the old ones, for ten seconds here. */
 START_TEST (invents_no_loss_when_ids_restart)
 {
-  g_auto (Bench) bench = start_counting ("AcquisitionFrameRate=5 SimFirstId=50");
+  g_auto (Bench) bench = start_counting (PLENTY, "AcquisitionFrameRate=5 SimFirstId=50");
 
   catch_up (&bench);
   inject (bench.simulator, "SimFirstId=1 SimResetIds");
@@ -143,16 +153,29 @@ START_TEST (tells_a_wrap_from_a_restart)
   GgGaps gaps = {.ids_wrap = TRUE};
 
   for (gsize i = 0; i < G_N_ELEMENTS (frames); i++) {
-    GgGap gap = gg_gaps_add (&gaps, frames[i].wire_id, frames[i].timestamp_ms * 1000000, 0);
+    GgGap gap = gg_gaps_add (&gaps, frames[i].wire_id, frames[i].timestamp_ms * 1000000, 0, 0);
     REQUIRE (gap.id == frames[i].id && gap.missed == frames[i].missed,
              "Frame %zu: id %u after %u missed", i, (guint) gap.id, (guint) gap.missed);
   }
 }
 END_TEST
 
+/* Two underruns pass while frames 1, 3 and 5 wait for resends; the gap before 9 comes later. */
+START_TEST (blames_underruns_for_gaps_among_waiting_frames)
+{
+  GgGaps gaps = {.ids_wrap = TRUE};
+
+  gg_gaps_add (&gaps, 1, 0, 2, 2);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 3, 0, 2, 1).starved, 1);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 5, 0, 2, 0).starved, 1);
+  gg_gaps_add (&gaps, 6, 0, 2, 0);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 9, 0, 2, 0).missed, 2);
+}
+END_TEST
+
 START_TEST (stops_under_continuous_loss)
 {
-  g_auto (Bench) bench = start_counting ("SimLossRatio=0.5 SimResend=0");
+  g_auto (Bench) bench = start_counting (PLENTY, "SimLossRatio=0.5 SimResend=0");
 
   EVENTUALLY (counted (bench.stream, GG_COUNTER_INCOMPLETE) > 5);
   gg_stream_stop (bench.stream);
@@ -165,4 +188,5 @@ TEST_MAIN (NEEDS_NETWORK, resend_makes_every_frame_whole,
            without_resend_counts_exactly_what_was_spoilt,
            goes_on_after_more_bad_frames_than_buffers, counts_a_stalled_consumers_losses_as_starved,
            counts_and_explains_payloads_without_an_image, invents_no_loss_when_ids_restart,
-           tells_a_wrap_from_a_restart, stops_under_continuous_loss)
+           tells_a_wrap_from_a_restart, blames_underruns_for_gaps_among_waiting_frames,
+           stops_under_continuous_loss)

@@ -4,6 +4,7 @@
 #include "backend/cpu-kernels.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "memory/pages.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #define MAX_QUEUES 8
-#define LOCK g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&fake.lock)
+#define LOCK GG_HOLD (&fake.lock)
 
 typedef struct {
   guint64 counts[MAX_QUEUES];

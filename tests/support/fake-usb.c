@@ -1,6 +1,7 @@
 #include "support/fake-usb.h"
 
 #include "base/clock.h"
+#include "base/lock.h"
 #include "sim/model.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@
 #include <libusb.h>
 #pragma GCC visibility pop
 
-#define LOCK g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&bus.lock)
+#define LOCK GG_HOLD (&bus.lock)
 
 enum {
   CONTROL_ENDPOINT = 1,
