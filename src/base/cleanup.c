@@ -28,13 +28,14 @@ do_chore (gpointer data)
   return NULL;
 }
 
-/* Without this, exit() would leave cameras streaming and unload CUDA under a running cudaFree. */
+/* Without this, exit() would leave cameras streaming and unload CUDA under a running cudaFree. A
+ * dead camera, which takes longer to give up on, is not waited for. */
 static void
 wait_at_exit (void)
 {
   /* A forked child has the count but not the threads. */
   if (getpid () == owner)
-    gg_wait_for_cleanup ();
+    gg_cleanup_wait_briefly ();
 }
 
 void

@@ -2,6 +2,9 @@
 
 #include "image/format.h"
 
+/* What a row leaves out is zero. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 #define ENTRIES(...) .entries = ((const char *const[]){__VA_ARGS__, NULL})
 #define READ_ONLY GG_SIM_READ_ONLY
 #define RESHAPES (GG_SIM_LOCKS | GG_SIM_REPAINTS)

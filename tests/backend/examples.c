@@ -103,8 +103,7 @@ START_TEST (maps_pixels_back_to_the_sensor)
       "crop=200x100+21+33 flip=h rotate=90 resize=64x64 fit=letterbox",
       "crop=100x100+60+30 flip=v rotate=270 resize=150x130",
       "pattern=rggb demosaic=bin2 crop=200x120+11+21 rotate=180",
-      "undistort=300,300,120,80,-0.2,0.05,0.01,-0.01,0 crop=200x120+20+20 resize=100x100 "
-      "fit=letterbox"};
+      "undistort=300,300,120,80,-.2,.05,.01,-.01 crop=200x120+20+20 resize=99x99 fit=letterbox"};
   g_autofree guint8 *ramp = g_malloc ((gsize) WIDTH * HEIGHT);
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (texts); i++) {

@@ -24,6 +24,7 @@ START_TEST (lists_and_opens_only_discoverable_cameras)
          "found: gpugrab-Simulator-SIM7F000003");
   FAILS (gg_source_open ("gige:camera", &test_error), GG_ERROR_INVALID, "not an IPv4 address");
   FAILS (gg_source_open ("gige:127.0.0.77", &test_error), GG_ERROR_NOT_FOUND, "No camera answers");
+  ck_assert_str_eq (gg_simulator_get_address (shy), "gige:127.0.0.2");
   FAILS (gg_simulator_new ("127.0.0.2", NULL, &test_error), GG_ERROR_BUSY, "127.0.0.2");
   FAILS (gg_simulator_new ("0.0.0.0", NULL, &test_error), GG_ERROR_INVALID, "one host's");
 }

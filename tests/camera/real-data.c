@@ -36,10 +36,10 @@ measure_cpsnr (const GgPicture *original, GgImage *image)
 {
   const guint8 *a = original->data, *b = gg_image_get_host_data (image);
   gsize row = gg_picture_get_row_bytes (original);
-  double squares = 0, count = 0;
+  double squares = 0, count = (double) (original->height - 20) * (double) (row - 60);
 
   for (gsize y = 10; y < original->height - 10; y++)
-    for (gsize at = y * row + 30; at < (y + 1) * row - 30; at++, count++)
+    for (gsize at = y * row + 30; at < (y + 1) * row - 30; at++)
       squares += (a[at] - b[at]) * (a[at] - b[at]);
   return 10 * log10 (255.0 * 255 * count / squares);
 }

@@ -196,6 +196,8 @@ START_TEST (explains_a_timeout_when_all_slots_are_held)
   g_autoptr (GgFrame) held = expect_frame (&line, 1);
   FAILS (gg_stream_pop_frame (line.stream, 1000, &test_error), GG_ERROR_TIMEOUT,
          "holds all 1 slots");
+  g_clear_pointer (&held, gg_frame_unref);
+  gg_frame_unref (expect_frame (&line, 2));
 }
 END_TEST
 

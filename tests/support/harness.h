@@ -45,8 +45,16 @@ extern GError *test_error;
 
 /* Waits, with the default main context running. */
 #define EVENTUALLY(condition)                                                                      \
-  for (gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US; !(condition); idle_briefly ())  \
+  for (gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US; is_true (!(condition));         \
+       idle_briefly ())                                                                            \
   REQUIRE (g_get_monotonic_time () < deadline_us, "Never happened: %s", #condition)
+
+/* Keeps clang from taking a variable that a callback sets for one that never changes. */
+static inline gboolean
+is_true (gboolean value)
+{
+  return value;
+}
 
 gboolean take_error (int code, const char *text);
 void idle_briefly (void);

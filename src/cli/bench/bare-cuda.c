@@ -44,11 +44,11 @@ time_copies (const Loop *loop, BareCopy kind, double seconds, double *rate, GErr
 {
   gboolean ok = check (copy_batch (loop, kind, loop->n_buffers), error);
   gint64 start_ns = gg_now_ns ();
-  double n_copies = 0;
+  guint64 n_copies = 0;
 
   for (; ok && (double) (gg_now_ns () - start_ns) < seconds * 1e9; n_copies += COPIES_BETWEEN_WAITS)
     ok = check (copy_batch (loop, kind, COPIES_BETWEEN_WAITS), error);
-  *rate = n_copies * (double) loop->size / (double) (gg_now_ns () - start_ns);
+  *rate = (double) (n_copies * loop->size) / (double) (gg_now_ns () - start_ns);
   return ok;
 }
 

@@ -51,6 +51,7 @@ static const Row rows[] = {
      "GB/s",
      "a 10 Gb/s link"},
     {"main_loop_stall", measure_main_loop, {"BayerRG8", 640, 480, ""}, "ms", "an idle loop"},
+    {"reconnect", measure_reconnect, {"BayerRG8", 640, 480, ""}, "ms", "opening and starting anew"},
 };
 
 /* Above 1 is better than the baseline, for rates and times alike. */

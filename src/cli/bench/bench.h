@@ -22,4 +22,4 @@ typedef gboolean Measure (const Work *work, guint gpu, Figures *figures, GError 
 Measure measure_link, measure_pageable_copy, measure_round_trip, measure_kernels, measure_cpu;
 
 /* In cameras.c. */
-Measure measure_simulator, measure_main_loop;
+Measure measure_simulator, measure_main_loop, measure_reconnect;

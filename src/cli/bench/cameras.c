@@ -137,3 +137,42 @@ measure_main_loop (const Work *work, guint gpu G_GNUC_UNUSED, Figures *figures, 
   return n_reconnects == 2 ||
          gg_fail (error, GG_ERROR_CAMERA, "%u reconnections, not 2", n_reconnects);
 }
+
+static gboolean
+run_until_a_frame (Rig *rig, GError **error)
+{
+  Pulse pulse = {0};
+
+  rig->n_frames = 0;
+  for (int i = 0; i < 2000 && rig->n_frames == 0; i++)
+    run_for (0.01, &pulse);
+  return rig->n_frames > 0 || gg_fail (error, GG_ERROR_CAMERA, "No frame came");
+}
+
+/* From the return of a camera that was known to be lost to its first frame: the worst of three
+ * outages, whose lengths meet the retries at different moments. */
+gboolean
+measure_reconnect (const Work *work, guint gpu G_GNUC_UNUSED, Figures *figures, GError **error)
+{
+  g_auto (Rig) rig = {0};
+  gint64 back_ns = gg_now_ns ();
+  Pulse pulse = {0};
+
+  if (!open_rig (&rig, work, error) || !gg_stream_start (rig.stream, error) ||
+      !run_until_a_frame (&rig, error))
+    return FALSE;
+  *figures = (Figures){0, (double) (rig.first_ns - back_ns) / 1e6};
+
+  for (int round = 0; round < 3; round++) {
+    inject (&rig, "DeviceReset", "3600000", 0, &pulse);
+    while (gg_stream_get_state (rig.stream) == GG_STATE_RUNNING)
+      run_for (0.01, &pulse);
+    run_for (0.1 + 1.3 * round, &pulse);
+    back_ns = gg_now_ns ();
+    inject (&rig, "DeviceReset", "0", 0, &pulse);
+    if (!run_until_a_frame (&rig, error))
+      return FALSE;
+    figures->value = MAX (figures->value, (double) (rig.first_ns - back_ns) / 1e6);
+  }
+  return TRUE;
+}
