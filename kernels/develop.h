@@ -46,8 +46,8 @@ gg_px_prepare_tile (const GgJob *job, GgMethod method, int x, int y, float *scra
     gg_px_load_tile (job, x, y, rows, 0, 0, scratch);
   } else if (method == GG_METHOD_COLOUR) {
     for (int plane = 0; plane < 3; plane++) {
-      GgArea area = {x, y, rows, GG_TILE_WIDTH / 4};
-      gg_px_complete_quads (job, 0, area, 0, plane, scratch + plane * GG_TILE_FLOATS (rows, 0));
+      GgArea area = {x, y, rows, GG_TILE_WIDTH};
+      gg_px_read_samples (job, area, 0, plane, scratch + plane * GG_TILE_FLOATS (rows, 0));
     }
   } else if (method == GG_METHOD_BIN2) {
     for (int half = 0; half < 2; half++)
@@ -105,20 +105,19 @@ gg_px_develop_rows (const GgJob *job, GgMethod method, int x, int y, int row, fl
 }
 
 /* Makes the tile at output pixel (out_x, out_y). `method` must be a constant, `scratch` 16-byte
- * aligned, and `stage` the warp's own. */
+ * aligned, and `stage` the warp's own. `write` is the job's, or a copy that has constants. */
 GG_PIXEL void
-gg_px_develop_tile (const GgJob *job, GgMethod method, int out_x, int out_y, float *scratch,
-                    GgStage *stage)
+gg_px_develop_tile (const GgJob *job, const GgWrite *write, GgMethod method, int out_x, int out_y,
+                    float *scratch, GgStage *stage)
 {
   const int binning = method == GG_METHOD_BIN2 ? 2 : 1;
   int x = job->develop.x + binning * out_x, y = job->develop.y + binning * out_y;
-  int n_rows = gg_px_min (GG_DEVELOP_ROWS (method), job->write.height - out_y);
+  int n_rows = gg_px_min (GG_DEVELOP_ROWS (method), write->height - out_y);
 
   gg_px_prepare_tile (job, method, x, y, scratch);
   for (int row = 2 * GG_WARP; row < n_rows; row += 2 * GG_WARPS) {
     GgSpan rows[2];
     gg_px_develop_rows (job, method, x, y, row, scratch, rows);
-    gg_px_finish (&job->write, method == GG_METHOD_MONO ? 1 : 3, rows, NULL, out_x, out_y + row,
-                  stage);
+    gg_px_finish (write, method == GG_METHOD_MONO ? 1 : 3, rows, NULL, out_x, out_y + row, stage);
   }
 }

@@ -8,22 +8,30 @@
 /* Lets kernels point into their argument without copying it to local memory. */
 #define JOB_ARGUMENT const __grid_constant__ GgJob job
 
+#define KERNEL(blocks_per_multiprocessor)                                                          \
+  static __global__ void __launch_bounds__ (GG_THREADS, blocks_per_multiprocessor)
+
 using Kernel = void (*) (GgJob);
 
-template <GgMethod method>
-static __global__ void
-__launch_bounds__ (GG_THREADS, 4) develop (JOB_ARGUMENT)
+#define ANY_STORE (-1)
+
+/* With a store, the kernel writes only RGB of that kind, and is spared choosing for every row. */
+template <GgMethod method, int store = ANY_STORE> KERNEL (4) develop (JOB_ARGUMENT)
 {
   __shared__ GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];
   __shared__ GgStage stages[GG_WARPS];
+  GgWrite write = job.write;
 
-  gg_px_develop_tile (&job, method, blockIdx.x * GG_TILE_WIDTH,
+  if (store != ANY_STORE) {
+    write.store = (GgStore) store;
+    write.n_channels = 3;
+    write.swap_red_blue = 0;
+  }
+  gg_px_develop_tile (&job, &write, method, blockIdx.x * GG_TILE_WIDTH,
                       blockIdx.y * GG_DEVELOP_ROWS (method), scratch, &stages[GG_WARP]);
 }
 
-template <int n_channels>
-static __global__ void
-__launch_bounds__ (GG_THREADS, 4) resample (JOB_ARGUMENT)
+template <int n_channels> KERNEL (4) resample (JOB_ARGUMENT)
 {
   __shared__ GG_ALIGNED float scratch[GG_RESAMPLE_FLOATS];
   __shared__ GgStage stages[GG_WARPS];
@@ -49,8 +57,8 @@ merge_across_warp (GgTally *tally)
 }
 
 /* One block per part and plane. */
-static __global__ void
-__launch_bounds__ (GG_THREADS, 2) tally (JOB_ARGUMENT)
+KERNEL (2)
+tally (JOB_ARGUMENT)
 {
   __shared__ GG_ALIGNED float scratch[GG_TALLY_FLOATS];
   __shared__ uint32_t histograms[3 * GG_HISTOGRAM_BINS];
@@ -103,6 +111,19 @@ static const Kernel developers[] = {develop<GG_METHOD_MONO>,   develop<GG_METHOD
                                     develop<GG_METHOD_BIN2>,   develop<GG_METHOD_BILINEAR>,
                                     develop<GG_METHOD_MALVAR>, develop<GG_METHOD_BEST>};
 
+/* In the order of GgStore. */
+static const Kernel rgb_developers[] = {develop<GG_METHOD_MALVAR, GG_STORE_U8>,
+                                        develop<GG_METHOD_MALVAR, GG_STORE_U16>};
+
+static Kernel
+choose_developer (const GgJob &job)
+{
+  bool is_rgb =
+      job.write.store <= GG_STORE_U16 && job.write.n_channels == 3 && !job.write.swap_red_blue;
+  return job.develop.method == GG_METHOD_MALVAR && is_rgb ? rgb_developers[job.write.store]
+                                                          : developers[job.develop.method];
+}
+
 static dim3
 count_tiles (int width, int height, int rows)
 {
@@ -149,8 +170,9 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
     return cudaMemcpyAsync (job->write.data, job->input.data, job->write.size,
                             cudaMemcpyDeviceToDevice, queue);
 
-  status = launch_tiles (developers[method], gg_job_for_developing (job), GG_DEVELOP_ROWS (method),
-                         queue);
+  GgJob developing = gg_job_for_developing (job);
+  status =
+      launch_tiles (choose_developer (developing), developing, GG_DEVELOP_ROWS (method), queue);
   if (status == cudaSuccess && job->geometry.is_active)
     status = launch_tiles (method == GG_METHOD_MONO ? resample<1> : resample<3>, *job,
                            GG_RESAMPLE_ROWS, queue);
@@ -160,8 +182,12 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
 cudaError_t
 gg_kernels_load (void)
 {
-  const void *others[] = {(const void *) resample<1>, (const void *) resample<3>,
-                          (const void *) tally, (const void *) conclude};
+  const void *others[] = {(const void *) rgb_developers[0],
+                          (const void *) rgb_developers[1],
+                          (const void *) resample<1>,
+                          (const void *) resample<3>,
+                          (const void *) tally,
+                          (const void *) conclude};
   cudaFuncAttributes attributes;
   cudaError_t status = cudaSuccess;
 

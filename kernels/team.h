@@ -26,7 +26,6 @@
 #define GG_WARPS 8
 #define GG_THREAD ((int) threadIdx.x)
 #define GG_SYNC_TEAM() __syncthreads ()
-#define GG_SYNC_WARP() __syncwarp ()
 #define GG_COUNT(counter) atomicAdd (counter, 1u)
 
 #else
@@ -55,7 +54,6 @@
 #define GG_WARPS 1
 #define GG_THREAD 0
 #define GG_SYNC_TEAM() ((void) 0)
-#define GG_SYNC_WARP() ((void) 0)
 #define GG_COUNT(counter) (++*(counter))
 
 #endif

@@ -22,100 +22,148 @@ gg_px_mirror (int i, int n)
   return (unsigned) i < (unsigned) n ? i : gg_px_mirror_far (i, n);
 }
 
-/* The input area of a tile, halo included. Each thread loads and corrects the same quads of it. */
+/* The input area of a tile, halo included. */
 typedef struct {
-  int x, y, n_rows, quads_per_row;
+  int x, y, n_rows, stride;
 } GgArea;
+
+/* Where a quad is read from. One at or past an edge is read from a place inside, and replaced
+ * afterwards. */
+GG_PIXEL void
+gg_px_place_quad (const GgInput *in, GgArea area, int is_inside, int quad, int *x, int *y)
+{
+  int row = (int) ((unsigned) quad / (unsigned) (area.stride / 4));
+
+  *x = area.x + 4 * quad - row * area.stride;
+  *y = area.y + row;
+  if (!is_inside) {
+    *x = gg_px_min (gg_px_max (*x, 0), in->width - 4);
+    *y = gg_px_min (gg_px_max (*y, 0), in->height - 1);
+  }
+}
 
 /* A CPU widens whole rows of bytes faster than it picks words apart. */
 GG_PIXEL void
 gg_px_widen_bytes (const GgInput *in, GgArea area, float *tile)
 {
   for (int row = 0; row < area.n_rows; row++) {
-    size_t y = (size_t) gg_px_min (gg_px_max (area.y + row, 0), in->height - 1);
-    const uint8_t *bytes = in->data + y * (in->row_bits >> 3) + area.x;
+    const uint8_t *bytes = in->data + (size_t) (area.y + row) * (in->row_bits >> 3) + area.x;
     GG_UNROLL_SPAN
-    for (int i = 0; i < 4 * area.quads_per_row; i++)
-      tile[4 * area.quads_per_row * row + i] = bytes[i];
+    for (int i = 0; i < area.stride; i++)
+      tile[area.stride * row + i] = bytes[i];
   }
 }
 
-/* Every quad, with no branch between the loads so that they overlap. Quads at or past an edge are
- * read from a place inside, to be replaced afterwards. */
+/* There is no branch between the loads, so that they overlap. */
 GG_PIXEL void
-gg_px_fetch_quads (const GgInput *in, GgQuads quads, GgArea area, float *tile)
+gg_px_fetch_quads (const GgInput *in, GgQuads quads, GgArea area, int is_inside, float *tile)
 {
-  int n_quads = area.n_rows * area.quads_per_row;
-  int n_turns = (n_quads + GG_THREADS - 1) / GG_THREADS;
+  int n_quads = area.n_rows * area.stride / 4, n_turns = (n_quads + GG_THREADS - 1) / GG_THREADS;
 
-#ifndef __CUDACC__
-  if (quads == GG_QUADS_BYTES && area.x >= 0 && area.x + 4 * area.quads_per_row <= in->width) {
+  if (GG_THREADS == 1 && quads == GG_QUADS_BYTES && is_inside) {
     gg_px_widen_bytes (in, area, tile);
     return;
   }
-#endif
   GG_UNROLL_SPAN
   for (int turn = 0; turn < n_turns; turn++) {
-    int quad = gg_px_min (turn * GG_THREADS + GG_THREAD, n_quads - 1);
-    int row = (int) ((unsigned) quad / (unsigned) area.quads_per_row);
-    int x = area.x + 4 * (quad - row * area.quads_per_row), y = area.y + row;
+    int quad = turn * GG_THREADS + GG_THREAD, is_last_turn = turn == n_turns - 1, x, y;
     float values[4];
 
-    gg_px_read_quad (in, quads, gg_px_min (gg_px_max (x, 0), in->width - 4),
-                     gg_px_min (gg_px_max (y, 0), in->height - 1), values);
-    if (turn * GG_THREADS + GG_THREAD < n_quads)
+    gg_px_place_quad (in, area, is_inside, is_last_turn ? gg_px_min (quad, n_quads - 1) : quad, &x,
+                      &y);
+    gg_px_read_quad (in, quads, x, y, values);
+    if (!is_last_turn || quad < n_quads)
       gg_px_store_quad (tile + 4 * quad, values);
   }
 }
 
-/* Corrects the quads that were fetched, and reads the others sample by sample. */
+/* Each thread corrects the quads that it fetched. */
 GG_PIXEL void
-gg_px_complete_quads (const GgJob *job, int were_fetched, GgArea area, int halo, int plane,
-                      float *tile)
+gg_px_correct_quads (const GgJob *job, GgArea area, float *tile)
 {
-  const GgInput *in = &job->input;
+  for (int quad = GG_THREAD; quad < area.n_rows * area.stride / 4; quad += GG_THREADS) {
+    float values[4];
+    int x, y;
 
-  for (int quad = GG_THREAD; quad < area.n_rows * area.quads_per_row; quad += GG_THREADS) {
-    int row = (int) ((unsigned) quad / (unsigned) area.quads_per_row);
-    int x = area.x + 4 * (quad - row * area.quads_per_row), y = area.y + row;
-    float *place = tile + 4 * quad;
-
-    if (were_fetched && x >= 0 && x + 4 <= in->width && y >= 0 && y < in->height) {
-      if (job->correction.is_active) {
-        float values[4];
-        gg_px_load_quad (values, place);
-        gg_px_correct_quad (job, values, x, y);
-        gg_px_store_quad (place, values);
-      }
-      continue;
-    }
-    int is_needed = x < in->width + halo && y < in->height + halo;
-    for (int i = 0; i < 4; i++)
-      place[i] = is_needed ? gg_px_read_corrected (job, gg_px_mirror (x + i, in->width),
-                                                   gg_px_mirror (y, in->height), plane)
-                           : 0;
+    gg_px_place_quad (&job->input, area, 0, quad, &x, &y);
+    gg_px_load_quad (values, tile + 4 * quad);
+    gg_px_correct_quad (job, values, x, y);
+    gg_px_store_quad (tile + 4 * quad, values);
   }
 }
 
-/* Loads the `rows` rows from input pixel (x, y) on, and their halo, which must be even. */
+GG_PIXEL float
+gg_px_read_mirrored (const GgJob *job, int x, int y, int plane)
+{
+  return gg_px_read_corrected (job, gg_px_mirror (x, job->input.width),
+                               gg_px_mirror (y, job->input.height), plane);
+}
+
+/* Reads columns `left` to `right` of rows `top` to `bottom`, ends excluded, sample by sample. */
+GG_PIXEL_RARE void
+gg_px_read_patch (const GgJob *job, GgArea area, int left, int right, int top, int bottom,
+                  float *tile)
+{
+  for (int i = GG_THREAD; i < (right - left) * (bottom - top); i += GG_THREADS) {
+    int column = left + i % (right - left), row = top + i / (right - left);
+    tile[row * area.stride + column] = gg_px_read_mirrored (job, area.x + column, area.y + row, 0);
+  }
+}
+
+/* Replaces the quads at and past the input's edges, as far as the halo reaches. */
+GG_PIXEL void
+gg_px_read_edges (const GgJob *job, GgArea area, int halo, float *tile)
+{
+  int width = job->input.width - area.x, height = job->input.height - area.y;
+  int n_columns = gg_px_min (gg_px_max (width + halo, 0), area.stride);
+  int n_rows = gg_px_min (height + halo, area.n_rows);
+  int left = gg_px_min ((gg_px_max (-area.x, 0) + 3) & ~3, n_columns), top = gg_px_max (-area.y, 0);
+  int right = gg_px_min (gg_px_max (width & ~3, left), n_columns),
+      bottom = gg_px_min (height, n_rows);
+
+  GG_SYNC_TEAM ();
+  gg_px_read_patch (job, area, 0, left, 0, n_rows, tile);
+  gg_px_read_patch (job, area, right, n_columns, 0, n_rows, tile);
+  gg_px_read_patch (job, area, left, right, 0, top, tile);
+  gg_px_read_patch (job, area, left, right, bottom, n_rows, tile);
+}
+
+/* For the formats that cannot be read in quads. */
+GG_PIXEL void
+gg_px_read_samples (const GgJob *job, GgArea area, int halo, int plane, float *tile)
+{
+  for (int i = GG_THREAD; i < area.n_rows * area.stride; i += GG_THREADS) {
+    int x = area.x + i % area.stride, y = area.y + i / area.stride;
+    int is_needed = x < job->input.width + halo && y < job->input.height + halo;
+    tile[i] = is_needed ? gg_px_read_mirrored (job, x, y, plane) : 0;
+  }
+}
+
+/* Loads the `rows` rows from input pixel (x, y) on, and their halo, which must be even. The whole
+ * team must call it. */
 GG_PIXEL void
 gg_px_load_tile (const GgJob *job, int x, int y, int rows, int halo, int plane, float *tile)
 {
   const GgInput *in = &job->input;
-  GgArea area = {x - halo, y - halo, rows + 2 * halo, GG_TILE_STRIDE (halo) / 4};
+  GgArea area = {x - halo, y - halo, rows + 2 * halo, GG_TILE_STRIDE (halo)};
   GgQuads quads = gg_px_choose_quads (in);
-
-  if (quads == GG_QUADS_BYTES)
-    gg_px_fetch_quads (in, GG_QUADS_BYTES, area, tile);
-  else if (quads == GG_QUADS_STREAM)
-    gg_px_fetch_quads (in, GG_QUADS_STREAM, area, tile);
-  else if (quads == GG_QUADS_DECODED)
-    gg_px_fetch_quads (in, GG_QUADS_DECODED, area, tile);
-
-  int is_inside = area.x >= 0 && area.y >= 0 && area.x + GG_TILE_STRIDE (halo) <= in->width &&
+  int is_inside = area.x >= 0 && area.y >= 0 && area.x + area.stride <= in->width &&
                   area.y + area.n_rows <= in->height;
-  if (quads == GG_QUADS_NONE || !is_inside || job->correction.is_active)
-    gg_px_complete_quads (job, quads != GG_QUADS_NONE, area, halo, plane, tile);
+
+  if (quads == GG_QUADS_NONE) {
+    gg_px_read_samples (job, area, halo, plane, tile);
+    return;
+  }
+  if (quads == GG_QUADS_BYTES && is_inside)
+    gg_px_fetch_quads (in, GG_QUADS_BYTES, area, 1, tile);
+  else if (quads != GG_QUADS_DECODED)
+    gg_px_fetch_quads (in, GG_QUADS_STREAM, area, 0, tile);
+  else
+    gg_px_fetch_quads (in, GG_QUADS_DECODED, area, 0, tile);
+  if (job->correction.is_active)
+    gg_px_correct_quads (job, area, tile);
+  if (!is_inside)
+    gg_px_read_edges (job, area, halo, tile);
 }
 
 /* A lane's span on two rows with two samples all round: in registers on the GPU, and in place on

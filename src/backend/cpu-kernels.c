@@ -12,7 +12,7 @@
     GgStage stage;                                                                                 \
     for (int y = 0; y < job->write.height; y += GG_DEVELOP_ROWS (method))                          \
       for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)                                    \
-        gg_px_develop_tile (job, method, x, y, scratch, &stage);                                   \
+        gg_px_develop_tile (job, &job->write, method, x, y, scratch, &stage);                      \
   }
 
 DEFINE_DEVELOP (develop_mono, GG_METHOD_MONO)
