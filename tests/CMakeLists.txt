@@ -12,7 +12,7 @@ target_link_libraries(gg_test_support PUBLIC gg_private PkgConfig::CHECK PkgConf
 function(gg_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-    ENVIRONMENT "G_SLICE=always-malloc;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
+    ENVIRONMENT G_SLICE=always-malloc)
 endfunction()
 
 # Builds room/file.c, and runs it on each of the backends that follow.
@@ -30,6 +30,9 @@ gg_add_suite(backend/oracle cpu cuda)
 if(GPUGRAB_HAS_CUDA)
   gg_add_suite(backend/cuda cuda)
 endif()
+gg_add_suite(camera/aravis-peer cpu cuda)
+# Without a namespace, both would want the same port.
+set_tests_properties(camera-aravis-peer.cpu camera-aravis-peer.cuda PROPERTIES RESOURCE_LOCK loopback)
 gg_add_suite(camera/discover cpu)
 gg_add_suite(camera/faults cpu)
 gg_add_suite(camera/feature-file cpu)

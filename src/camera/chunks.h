@@ -10,5 +10,6 @@ typedef struct GgChunkReader GgChunkReader;
 GgChunkReader *gg_chunk_reader_new (ArvCamera *camera, const GgTree *tree);
 void gg_chunk_reader_free (GgChunkReader *reader);
 
-/* For one thread, before the buffer is recycled. */
-void gg_chunk_reader_read (GgChunkReader *reader, ArvBuffer *buffer, GgRawFrame *raw);
+/* For one thread at a time. `size` is that of all that arrived. */
+void gg_chunk_reader_read (GgChunkReader *reader, const guint8 *payload, gsize size,
+                           GgRawFrame *raw);

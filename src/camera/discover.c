@@ -187,11 +187,12 @@ open_gige (const char *ipv4, GError **error)
 
   g_autoptr (GInetAddress) own = find_own_address (camera, &cause);
   ArvDevice *device = own != NULL ? arv_gv_device_new (own, camera, &cause) : NULL;
+  g_autofree char *message = device == NULL ? gg_text_make_printable (cause->message) : NULL;
   if (device == NULL)
     g_set_error (
         error, GG_ERROR, GG_ERROR_NOT_FOUND,
         "No camera answers at %s (%s); check its power, cable and subnet with `gpugrab list`", ipv4,
-        cause->message);
+        message);
   return device;
 }
 

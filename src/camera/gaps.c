@@ -5,10 +5,13 @@
 /* No camera sends frames closer together than this. */
 #define SHORTEST_PERIOD_NS 1000
 
-void
-gg_gaps_add_nameless (GgGaps *gaps)
+gboolean
+gg_gaps_add_nameless (GgGaps *gaps, guint64 n_underruns)
 {
-  gaps->n_nameless++;
+  gboolean is_damaged = n_underruns == gaps->n_underruns && gaps->n_after_underrun == 0;
+
+  gaps->n_nameless += (guint64) is_damaged;
+  return is_damaged;
 }
 
 /* How far the ids have moved on, or 0 if they have restarted. */
@@ -46,13 +49,12 @@ gg_gaps_add (GgGaps *gaps, guint64 wire_id, guint64 timestamp_ns, guint64 n_unde
   gaps->n_underruns = n_underruns;
 
   guint64 step = measure_step (gaps, wire_id, timestamp_ns);
-  GgGap gap = {.id = step > 0 ? gaps->last_id + step : wire_id};
-  if (step > 1 && gaps->n_after_underrun > 0) {
-    gap.starved = step - 1;
-  } else if (step > 1) {
-    gap.incomplete = MIN (gaps->n_nameless, step - 1);
-    gap.missed = step - 1 - gap.incomplete;
-  }
+  GgGap gap = {.id = step > 0 ? gaps->last_id + step : wire_id, .length = step > 0 ? step - 1 : 0};
+  guint64 n_uncounted = gap.length - MIN (gaps->n_nameless, gap.length);
+  if (gaps->n_after_underrun > 0)
+    gap.starved = n_uncounted;
+  else
+    gap.missed = n_uncounted;
 
   guint64 period_ns = timestamp_ns - gaps->last_timestamp_ns;
   if (step == 1 && (gaps->shortest_period_ns == 0 || period_ns < gaps->shortest_period_ns))

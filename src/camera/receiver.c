@@ -32,6 +32,7 @@ struct GgReceiver {
   GgPayloadRules rules;
   GgChunkReader *chunks;
   GgGaps gaps;
+  guint64 n_failures;
 
   GMutex triggers_lock;
   GgTriggers triggers;
@@ -89,8 +90,6 @@ place_in_sequence (GgReceiver *receiver, ArvBuffer *buffer, GgRawFrame *raw)
   GgGap gap = gg_gaps_add (&receiver->gaps, arv_buffer_get_frame_id (buffer), raw->timestamp_ns,
                            get_statistic (receiver, "n_underruns"), (guint) MAX (n_filling, 0));
 
-  if (gap.incomplete > 0)
-    sink->count_loss (sink, GG_COUNTER_INCOMPLETE, gap.incomplete, NULL);
   if (gap.starved > 0)
     sink->count_loss (sink, GG_COUNTER_STARVED, gap.starved, NULL);
   if (gap.missed > 0)
@@ -98,8 +97,7 @@ place_in_sequence (GgReceiver *receiver, ArvBuffer *buffer, GgRawFrame *raw)
   raw->id = gap.id;
 
   g_mutex_lock (&receiver->triggers_lock);
-  raw->trigger_number = gg_triggers_match (&receiver->triggers, raw->timestamp_ns,
-                                           gap.incomplete + gap.starved + gap.missed);
+  raw->trigger_number = gg_triggers_match (&receiver->triggers, raw->timestamp_ns, gap.length);
   g_mutex_unlock (&receiver->triggers_lock);
 }
 
@@ -112,13 +110,17 @@ judge (GgReceiver *receiver, ArvBuffer *buffer)
                     .timestamp_ns = arv_buffer_get_timestamp (buffer),
                     .host_time_ns = gg_now_ns ()};
   g_autoptr (GError) flaw = NULL;
+  /* For a payload that it does not know, Aravis also hands back a buffer that it never used. */
+  guint64 n_failures = get_statistic (receiver, "n_failures");
+  gboolean was_used = n_failures != receiver->n_failures;
 
+  receiver->n_failures = n_failures;
   g_atomic_int_add (&receiver->n_lent, -1);
   if (arv_buffer_get_system_timestamp (buffer) == 0) {
-    gg_gaps_add_nameless (&receiver->gaps);
-    sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 0,
-                      "A frame came without a leader, or with a payload that Aravis cannot "
-                      "receive, such as JPEG or GenDC");
+    if (was_used && gg_gaps_add_nameless (&receiver->gaps, get_statistic (receiver, "n_underruns")))
+      sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 1,
+                        "A frame's leader was lost, or announced a payload that Aravis cannot "
+                        "receive, such as JPEG or GenDC");
     return raw.buffer;
   }
 
@@ -127,8 +129,12 @@ judge (GgReceiver *receiver, ArvBuffer *buffer)
     sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 1, flaw->message);
     return raw.buffer;
   }
-  if (receiver->chunks != NULL)
-    gg_chunk_reader_read (receiver->chunks, buffer, &raw);
+  if (receiver->chunks != NULL) {
+    gsize size = 0;
+    const guint8 *payload = arv_buffer_get_data (buffer, &size);
+    gg_chunk_reader_read (receiver->chunks, payload, MIN (size, receiver->pool->buffer_bytes),
+                          &raw);
+  }
   return sink->offer (sink, &raw);
 }
 

@@ -151,3 +151,39 @@ gg_tree_list_selectors (const GgTree *tree, ArvGcNode *node)
   collect_selectors (tree, node, found, 0);
   return found;
 }
+
+/* FALSE if the node's value comes through another port than `*port`. */
+static gboolean
+find_only_port (const GgTree *tree, ArvGcNode *node, ArvGcNode **port, int depth)
+{
+  static const char *const tags[] = {"pValue",   "pVariable", "pPort",         "pIndex",
+                                     "pAddress", "pLength",   "pValueIndexed", "pValueDefault"};
+
+  if (node == NULL || depth > MAX_DEPTH)
+    return FALSE;
+  if (ARV_IS_GC_PORT (node)) {
+    *port = *port != NULL ? *port : node;
+    return *port == node;
+  }
+  FOR_EACH_CHILD (child, node)
+    for (gsize i = 0; i < G_N_ELEMENTS (tags); i++) {
+      const char *name = get_property (child, tags[i]);
+      if (name != NULL &&
+          !find_only_port (tree, arv_gc_get_node (tree->genicam, name), port, depth + 1))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+gg_tree_find_chunk_id (const GgTree *tree, const char *name, guint32 *id)
+{
+  ArvGcNode *port = NULL;
+  gboolean has_one_port =
+      find_only_port (tree, arv_gc_get_node (tree->genicam, name), &port, 0) && port != NULL;
+  const char *text = has_one_port ? find_property (port, "ChunkID") : NULL;
+
+  if (text != NULL)
+    *id = (guint32) g_ascii_strtoull (text, NULL, 16);
+  return text != NULL;
+}

@@ -20,5 +20,8 @@ ArvGcNode *gg_tree_find (const GgTree *tree, const char *name, GError **error);
 /* All that select `node`, the outermost first. (transfer container) */
 GPtrArray *gg_tree_list_selectors (const GgTree *tree, ArvGcNode *node);
 
+/* The chunk that a feature is read from. FALSE if it needs anything besides that one chunk. */
+gboolean gg_tree_find_chunk_id (const GgTree *tree, const char *name, guint32 *id);
+
 gboolean gg_node_is_selector (ArvGcNode *node);
 gboolean gg_node_is_streamable (ArvGcNode *node);

@@ -40,7 +40,7 @@ typedef struct {
   Record record;
   Grab *grab;
   Saver *saver;
-  gboolean was_lost;
+  gboolean was_lost, has_explained;
 } Lane;
 
 static void
@@ -112,10 +112,27 @@ on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gp
   lane->was_lost = state == GG_STATE_RECONNECTING;
 }
 
+/* A run that waits for --frames would otherwise just seem to hang. */
+static void
+explain_first_loss (Lane *lane)
+{
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (lane->record.stream);
+
+  if (reason == NULL || lane->has_explained ||
+      gg_stream_get_counter (lane->record.stream, GG_COUNTER_INCOMPLETE) == 0)
+    return;
+  lane->has_explained = TRUE;
+  clear_status ();
+  say ("%s has incomplete frames: %s\n", gg_source_get_address (lane->record.source), reason);
+}
+
 static gboolean
 on_tick (gpointer data)
 {
   Grab *grab = data;
+
+  for (guint i = 0; i < grab->lanes->len; i++)
+    explain_first_loss (grab->lanes->pdata[i]);
   if (isatty (STDERR_FILENO))
     say_status (grab->lanes);
   return G_SOURCE_CONTINUE;

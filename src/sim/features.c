@@ -83,7 +83,7 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
   [GG_SIM_PATTERN] = {"SimPattern", GG_SIM_ENUMERATION, GG_SIM_REPAINTS, ENTRIES ("Scene", "Counter"),
                       .description = "Counter: byte i of the nth frame sent is (i + n) mod 251"},
   [GG_SIM_PAYLOAD] = {"SimPayload", GG_SIM_ENUMERATION, GG_SIM_LOCKS,
-                      ENTRIES ("Image", "Multipart", "ChunksOnly", "JPEG"),
+                      ENTRIES ("Image", "Multipart", "ChunksOnly", "JPEG", "ExtendedChunks"),
                       .description = "The kind of payload announced"},
   [GG_SIM_ROW_PADDING] = {"SimRowPadding", GG_SIM_INTEGER, RESHAPES, 0, 0, 4096, .unit = "B",
                           .description = "Bytes after each row"},

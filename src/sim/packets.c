@@ -62,9 +62,12 @@ put_payload_type (const GgTransfer *transfer, guint8 *at)
   static const guint types[] = {[GG_SIM_PAYLOAD_IMAGE] = 1,
                                 [GG_SIM_PAYLOAD_MULTIPART] = 10,
                                 [GG_SIM_PAYLOAD_CHUNKS] = 4,
-                                [GG_SIM_PAYLOAD_JPEG] = 6};
-  return gg_wire_put (at, 4,
-                      types[transfer->payload] | (transfer->shot.chunk_bytes ? WITH_CHUNKS : 0));
+                                [GG_SIM_PAYLOAD_JPEG] = 6,
+                                [GG_SIM_PAYLOAD_EXTENDED_CHUNKS] = 5};
+  gboolean has_flag =
+      transfer->shot.chunk_bytes > 0 && transfer->payload != GG_SIM_PAYLOAD_EXTENDED_CHUNKS;
+
+  return gg_wire_put (at, 4, types[transfer->payload] | (has_flag ? WITH_CHUNKS : 0));
 }
 
 static guint8 *

@@ -1,9 +1,7 @@
-/* Everything that broadcasts, or listens where a real camera's software might. */
+/* What broadcasts, or needs the privileges that a namespace gives. */
 #include "support/cameras.h"
 
 #include "sim/simulator.h"
-
-#include <arv.h>
 
 START_TEST (lists_and_opens_only_discoverable_cameras)
 {
@@ -46,41 +44,6 @@ START_TEST (finds_a_camera_again_at_a_new_address)
 }
 END_TEST
 
-static void
-fill_peer (ArvBuffer *buffer, void *data G_GNUC_UNUSED, guint32 exposure G_GNUC_UNUSED,
-           guint32 gain G_GNUC_UNUSED, ArvPixelFormat format G_GNUC_UNUSED)
-{
-  fill_counter ((guint8 *) arv_buffer_get_data (buffer, NULL), (gsize) 128 * 96,
-                arv_buffer_get_frame_id (buffer));
-}
-
-/* The independent peer: nothing of gpugrab is on its side. Its ids wrap after 135 frames. */
-START_TEST (streams_from_aravis_own_fake_camera)
-{
-  g_autoptr (ArvGvFakeCamera) peer = arv_gv_fake_camera_new ("127.0.0.1", "GV01");
-#if ARAVIS_CHECK_VERSION(0, 9, 1)
-  arv_fake_camera_set_fill_pattern (arv_gv_fake_camera_get_fake_camera (peer), fill_peer, NULL,
-                                    NULL);
-#else
-  arv_fake_camera_set_fill_pattern (arv_gv_fake_camera_get_fake_camera (peer), fill_peer, NULL);
-#endif
-  g_auto (Bench) bench = open_bench (NULL, "gige:127.0.0.1", "");
-  guint64 id = 0;
-
-  set_features (bench.camera, "Width=128 Height=96 PixelFormat=Mono8 AcquisitionFrameRate=200");
-  OK (gg_camera_save_features (bench.camera, scratch_path ("peer.pfs"), &test_error));
-  OK (gg_camera_load_features (bench.camera, scratch_path ("peer.pfs"), GG_LOAD_DEFAULT,
-                               &test_error));
-  OK (gg_stream_start (bench.stream, &test_error));
-  while (id < 65600) {
-    g_autoptr (GgFrame) frame = next_frame (bench.stream);
-    ck_assert_uint_gt (gg_frame_get_id (frame), id);
-    id = gg_frame_get_id (frame);
-    require_counter (host_pixels (frame), (gsize) 128 * 96, (id - 1) % 65535 + 1);
-  }
-}
-END_TEST
-
 START_TEST (receives_through_the_packet_ring_on_request)
 {
   g_auto (Bench) bench = new_bench ("");
@@ -97,5 +60,4 @@ START_TEST (receives_through_the_packet_ring_on_request)
 END_TEST
 
 TEST_MAIN (NEEDS_ISOLATION, lists_and_opens_only_discoverable_cameras,
-           finds_a_camera_again_at_a_new_address, streams_from_aravis_own_fake_camera,
-           receives_through_the_packet_ring_on_request)
+           finds_a_camera_again_at_a_new_address, receives_through_the_packet_ring_on_request)

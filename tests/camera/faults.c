@@ -113,7 +113,8 @@ END_TEST
 START_TEST (counts_and_explains_payloads_without_an_image)
 {
   const char *const cases[][2] = {{"SimPayload=ChunksOnly", "chunks only"},
-                                  {"SimPayload=JPEG", "JPEG"}};
+                                  {"SimPayload=JPEG", "JPEG"},
+                                  {"SimResend=0 SimPayload=JPEG", "JPEG"}};
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_auto (Bench) bench = start_counting (PLENTY, "");
@@ -123,6 +124,8 @@ START_TEST (counts_and_explains_payloads_without_an_image)
     FAILS (gg_stream_pop_frame (bench.stream, 0, &test_error), GG_ERROR_TIMEOUT, "");
     g_autofree char *reason = gg_stream_dup_incomplete_reason (bench.stream);
     REQUIRE (strstr (reason, cases[i][1]) != NULL, "%s", reason);
+    gg_stream_stop (bench.stream);
+    ck_assert_uint_le (count_all (bench.stream), ask_simulator (&bench, "SimFramesSent"));
   }
 }
 END_TEST

@@ -36,15 +36,15 @@ END_TEST
 
 START_TEST (waits_for_the_same_camera_after_it_was_killed)
 {
-  g_auto (Bench) bench =
-      open_bench (gg_simulator_new ("127.9.9.9", NULL, NULL), "gige:127.9.9.9", "");
+  g_auto (Bench) bench = new_bench ("");
+  const char *ipv4 = gg_source_get_address (bench.source) + strlen ("gige:");
   g_autofree char *serial = gg_simulator_get (bench.simulator, "DeviceSerialNumber", NULL);
 
   set_features (bench.camera, COUNTING);
   OK (gg_stream_start (bench.stream, &test_error));
   catch_up (&bench);
   gg_simulator_free (bench.simulator);
-  bench.simulator = gg_simulator_new ("127.9.9.9", NULL, NULL);
+  bench.simulator = gg_simulator_new (ipv4, NULL, NULL);
   inject (bench.simulator, "DeviceSerialNumber=impostor");
   EVENTUALLY (gg_stream_get_state (bench.stream) == GG_STATE_RECONNECTING);
   FAILS (gg_stream_pop_frame (bench.stream, 1500000, &test_error), GG_ERROR_TIMEOUT, "");

@@ -189,6 +189,18 @@ START_TEST (delivers_the_image_part_and_short_line_scans)
 }
 END_TEST
 
+START_TEST (reads_chunks_of_extended_and_multipart_payloads)
+{
+  g_auto (Bench) bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING "Width=321 Height=21 SimPayload=ExtendedChunks");
+  OK (gg_stream_start (bench.stream, &test_error));
+  catch_up (&bench);
+  set_features (bench.camera, "SimPayload=Multipart");
+  catch_up (&bench);
+}
+END_TEST
+
 START_TEST (first_frame_of_200_starts_is_intact)
 {
   g_auto (Bench) bench = new_bench ("");
@@ -233,5 +245,6 @@ TEST_MAIN (NEEDS_NETWORK, several_sims_lose_nothing_with_the_stock_socket_buffer
            follows_flips_and_exposure_between_frames,
            numbers_triggers_through_loss_and_long_silence,
            brings_chunks_with_a_hardware_trigger_and_an_early_leader,
-           delivers_the_image_part_and_short_line_scans, first_frame_of_200_starts_is_intact,
+           delivers_the_image_part_and_short_line_scans,
+           reads_chunks_of_extended_and_multipart_payloads, first_frame_of_200_starts_is_intact,
            wraps_an_aravis_camera_and_reports_one_that_is_taken)

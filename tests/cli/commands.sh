@@ -45,6 +45,8 @@ printf 'Sharpness\t3\n' >>small.pfs
 expect 2 'no feature "Sharpness"' "$GPUGRAB" features sim --features small.pfs
 expect 0 "Height = 48" "$GPUGRAB" features sim --features small.pfs --skip-unknown
 
+expect 0 "has incomplete frames" "$GPUGRAB" grab sim "${small[@]}" --set SimPayload=JPEG --seconds 2
+
 # Ctrl-C still prints the summary.
 "$GPUGRAB" grab sim "${small[@]}" --json >out 2>err &
 started+=($!)

@@ -114,8 +114,11 @@ skip (const char *reason)
 int
 run_tests (int argc, char **argv, Needs needs, const TTest *const *tests)
 {
+  /* compute-sanitizer must share the namespace, so it is run under the program `isolated`. */
+  gboolean is_isolated = g_strcmp0 (g_getenv ("ISOLATED"), "yes") == 0;
+
   backend_name = argc > 1 ? argv[1] : backend_name;
-  if ((needs & (NEEDS_NETWORK | NEEDS_ISOLATION)) && !enter_own_network () &&
+  if ((needs & (NEEDS_NETWORK | NEEDS_ISOLATION)) && !is_isolated && !enter_own_network () &&
       (needs & NEEDS_ISOLATION))
     return skip ("this system allows no network namespace, and these tests would broadcast");
   if ((needs & NEEDS_DATA) && g_getenv ("GPUGRAB_TEST_DATA") == NULL)
