@@ -31,6 +31,12 @@ read_dump (const char *path, GgLayout *layout, gint64 stride, GgFeed **feed, GEr
   if (stride > 0 && !gg_layout_set_stride (layout, (guint64) stride, error))
     return NULL;
 
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    g_set_error (error, GG_ERROR, GG_ERROR_IO,
+                 "Cannot read %s: there is no such file, or it is a folder, pipe or device", path);
+    return NULL;
+  }
+
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
   gsize length = file != NULL ? g_mapped_file_get_length (file) : 0;
   if (file == NULL || !check_length (path, layout, length, error))

@@ -88,24 +88,29 @@ gg_backlog_has_room (GgBacklog *backlog, guint n_packets, guint packet_size)
     return TRUE;
 
   gint64 room = ask_for_room (backlog->fd, &backlog->sender, &backlog->receiver);
-  gboolean has_sent = backlog->room < backlog->answered_room;
-  backlog->is_read |= backlog->answered_room != 0 && room + has_sent > backlog->answered_room;
-  backlog->answered_room = backlog->room = room;
+  gint64 one_packet = find_charge (1, packet_size);
+  gboolean has_kept_up = backlog->has_sent && room == backlog->answered_room && room >= one_packet;
 
-  if (room >= find_charge (1, packet_size) || backlog->is_read) {
+  backlog->is_read |= backlog->answered_room != 0 && (room > backlog->answered_room || has_kept_up);
+  backlog->answered_room = backlog->room = room;
+  backlog->has_sent = FALSE;
+  if (room >= one_packet || backlog->is_read) {
     backlog->full_since_ns = 0;
     return room >= find_charge (n_packets, packet_size);
   }
+
   if (backlog->full_since_ns == 0)
     backlog->full_since_ns = gg_now_ns ();
   if (gg_now_ns () - backlog->full_since_ns < UNREAD_PATIENCE_NS)
     return FALSE;
-  backlog->room = G_MAXINT64;
+  /* It is asked again now and then, in case it was only late. */
+  backlog->room = 64 * one_packet;
   return TRUE;
 }
 
 void
 gg_backlog_note_sent (GgBacklog *backlog, guint n_packets, guint packet_size)
 {
+  backlog->has_sent |= n_packets > 0;
   backlog->room -= find_charge (n_packets, packet_size);
 }

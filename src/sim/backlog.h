@@ -11,7 +11,7 @@ typedef struct {
   int fd;
   struct sockaddr_in sender, receiver;
   gint64 answered_room, room; /* at the last question, and at least by now */
-  gboolean is_read;
+  gboolean has_sent, is_read;
   gint64 full_since_ns;
 } GgBacklog;
 

@@ -128,8 +128,11 @@ gg_model_shoot (GgModel *model, GgShot *shot)
   guint n_rows =
       VALUE (SENT_ROWS) > 0 ? MIN ((guint) VALUE (SENT_ROWS), layout.height) : layout.height;
 
-  if (model->rendering == NULL)
+  if (model->rendering == NULL) {
     model->rendering = render (model, &layout);
+    /* The time that took is not made up for. */
+    model->next_frame_ns = MAX (model->next_frame_ns, gg_now_ns ());
+  }
   gsize offset =
       VALUE (PATTERN) != 0 ? number % COUNTER_PERIOD
       : model->is_moving
