@@ -123,7 +123,7 @@ command_bench (char ***arguments, GError **error)
                                   TEXT_OPTION ("gpu", &gpu_text, "The CUDA device index", "N"),
                                   {0}};
   g_autoptr (GOptionContext) context = new_option_context (
-      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about two minutes.",
+      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about three minutes.",
       "  gpugrab bench\n  gpugrab bench link_5mb pageable_5mb --json\n", entries);
 
   if (!parse_options (context, arguments, 0, G_MAXUINT - 1, error) ||

@@ -5,10 +5,12 @@
 #include "cli/images.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define N_ROUNDS 3
-#define ROUND_SECONDS 0.4
+/* Each round has new memory, whose placement moves a rate by a percent or two. */
+#define N_ROUNDS 9
+#define ROUND_SECONDS 0.25
 #define POOL_BYTES (256u << 20)
 
 typedef struct {
@@ -162,10 +164,17 @@ run_trial (Trial *trial, gboolean checks_output, GError **error)
   return ok;
 }
 
-static double
-median_of_three (const double *values)
+static int
+compare_doubles (gconstpointer a, gconstpointer b)
 {
-  return MAX (MIN (values[0], values[1]), MIN (MAX (values[0], values[1]), values[2]));
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+static double
+find_median (double *rounds)
+{
+  qsort (rounds, N_ROUNDS, sizeof *rounds, compare_doubles);
+  return rounds[N_ROUNDS / 2];
 }
 
 /* Takes turns with the baseline, so that a drifting machine treats both alike. */
@@ -185,7 +194,7 @@ race_bare_copies (const Work *work, guint gpu, BareCopy kind, Figures *figures, 
       return FALSE;
     ours[round] = trial.rate;
   }
-  *figures = (Figures){median_of_three (ours), median_of_three (bare)};
+  *figures = (Figures){find_median (ours), find_median (bare)};
   return TRUE;
 }
 
