@@ -23,6 +23,22 @@ back_off (GgAlarm *alarm, gint64 duration_us)
   return !alarm->is_closing;
 }
 
+/* This camera took all of it before. What it refuses now, a later setting has overridden: a width
+ * that binning has cut down, or an exposure time that is automatic again. */
+static gboolean
+replay (GgCamera *camera, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  if (gg_script_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, &refusal))
+    return TRUE;
+  if (refusal->code == GG_ERROR_CAMERA)
+    return gg_fail (error, GG_ERROR_CAMERA, "%s", refusal->message);
+  g_message ("%s is back, and keeps its own value where: %s", camera->source.address,
+             refusal->message);
+  return TRUE;
+}
+
 static gboolean
 reopen (GgCamera *camera, GError **error)
 {
@@ -38,7 +54,7 @@ reopen (GgCamera *camera, GError **error)
 
   GG_HOLD (&camera->lock);
   gg_camera_connect (camera, aravis);
-  return gg_script_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, error);
+  return replay (camera, error);
 }
 
 static void
@@ -60,15 +76,7 @@ try_to_recover (GgCamera *camera, GgPause **pause)
     return *pause == NULL;
   }
   g_debug ("Reconnecting %s: %s", camera->source.address, error->message);
-  if (camera->aravis == NULL || error->code == GG_ERROR_CAMERA)
-    return FALSE;
-
-  /* Frames with other settings than the application's would be wrong without anyone knowing. */
-  g_prefix_error (&error, "%s came back, but did not take its settings: ", camera->source.address);
-  if (*pause != NULL)
-    (*pause)->abandon (*pause, error);
-  *pause = NULL;
-  return TRUE;
+  return FALSE;
 }
 
 static void

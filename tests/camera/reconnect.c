@@ -11,7 +11,7 @@ START_TEST (replays_settings_after_a_power_cycle)
   g_auto (Bench) bench = new_bench ("");
   g_autoptr (GString) states = g_string_new (NULL);
 
-  /* Replayed in the order of their last writes, the second width would not fit. */
+  /* On a camera with its defaults, the offset only fits after the width that comes later. */
   set_features (bench.camera,
                 COUNTING "OffsetX=7800 Width=300 GainSelector=Red Gain=1 GainSelector=Blue Gain=2 "
                          "GainSelector=Red Gain=3 GainSelector=Green");
@@ -31,6 +31,21 @@ START_TEST (replays_settings_after_a_power_cycle)
   require_feature (bench.camera, "Gain", "3");
   set_features (bench.camera, "GainSelector=Blue");
   require_feature (bench.camera, "Gain", "2");
+}
+END_TEST
+
+/* The camera drops a silent controller but keeps its settings, in which the first width is too
+ * large. */
+START_TEST (passes_over_a_setting_that_a_later_one_overrode)
+{
+  g_auto (Bench) bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING "Height=8 Width=8000 BinningHorizontal=2");
+  OK (gg_stream_start (bench.stream, &test_error));
+  inject (bench.simulator, "SimOutageTime=4000 SimStall");
+  EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
+  catch_up (&bench);
+  require_feature (bench.camera, "Width", "4096");
 }
 END_TEST
 
@@ -75,5 +90,6 @@ START_TEST (stops_while_the_camera_is_dead_and_starts_when_it_is_back)
 END_TEST
 
 TEST_MAIN (NEEDS_NETWORK, replays_settings_after_a_power_cycle,
+           passes_over_a_setting_that_a_later_one_overrode,
            waits_for_the_same_camera_after_it_was_killed,
            stops_while_the_camera_is_dead_and_starts_when_it_is_back)
