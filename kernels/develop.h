@@ -105,10 +105,10 @@ gg_px_develop_rows (const GgJob *job, GgMethod method, int x, int y, int row, fl
 }
 
 /* Makes the tile at output pixel (out_x, out_y). `method` must be a constant, `scratch` 16-byte
- * aligned, and `stage` the warp's own. `write` is the job's, or a copy that has constants. */
+ * aligned, and `staging` the warp's own. `write` is the job's, or a copy that has constants. */
 GG_PIXEL void
 gg_px_develop_tile (const GgJob *job, const GgWrite *write, GgMethod method, int out_x, int out_y,
-                    float *scratch, GgStage *stage)
+                    float *scratch, GgStaging *staging)
 {
   const int binning = method == GG_METHOD_BIN2 ? 2 : 1;
   int x = job->develop.x + binning * out_x, y = job->develop.y + binning * out_y;
@@ -118,6 +118,6 @@ gg_px_develop_tile (const GgJob *job, const GgWrite *write, GgMethod method, int
   for (int row = 2 * GG_WARP; row < n_rows; row += 2 * GG_WARPS) {
     GgSpan rows[2];
     gg_px_develop_rows (job, method, x, y, row, scratch, rows);
-    gg_px_finish (write, method == GG_METHOD_MONO ? 1 : 3, rows, NULL, out_x, out_y + row, stage);
+    gg_px_finish (write, method == GG_METHOD_MONO ? 1 : 3, rows, NULL, out_x, out_y + row, staging);
   }
 }

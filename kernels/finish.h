@@ -84,7 +84,7 @@ gg_px_to_output_units (const GgWrite *write, const float *coverage, GgSpan *span
  * `coverage` is null or has a span for each row. */
 GG_PIXEL_STEP void
 gg_px_finish (const GgWrite *write, int n_channels, GgSpan *rows, const float *coverage, int x,
-              int y, GgStage *stage)
+              int y, GgStaging *staging)
 {
   GG_UNROLL_STEPS
   for (int row = 0; row < 2; row++) {
@@ -104,10 +104,10 @@ gg_px_finish (const GgWrite *write, int n_channels, GgSpan *rows, const float *c
     if (y + row >= write->height || write->store == GG_STORE_NV12)
       continue;
     if (is_integer)
-      gg_px_store_integers (write, stage, span, coverage ? 1 : write->gain[0], x, y + row);
+      gg_px_store_integers (write, staging, span, coverage ? 1 : write->gain[0], x, y + row);
     else
-      gg_px_store_planes (write, stage, span, x, y + row);
+      gg_px_store_planes (write, staging, span, x, y + row);
   }
   if (write->store == GG_STORE_NV12)
-    gg_px_store_nv12 (write, stage, rows, x, y);
+    gg_px_store_nv12 (write, staging, rows, x, y);
 }

@@ -8,7 +8,7 @@
 #define GG_BEST_HALO 6
 #define GG_BEST_STRIDE GG_TILE_STRIDE (GG_BEST_HALO)
 
-/* Planes with the mosaic's stride, each with just the rows of halo that the next stage reads. */
+/* Planes with the mosaic's stride, each with just the rows of halo that the next staging reads. */
 #define GG_BEST_PLANE_FLOATS(rows, halo_rows) (GG_BEST_STRIDE * ((rows) + 2 * (halo_rows)))
 
 /* Green minus the other colour of a line through `at`, whose samples are `step` apart. */

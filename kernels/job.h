@@ -12,7 +12,7 @@
 #define GG_MAX_TALLY_PARTS 512
 
 typedef struct {
-  const uint8_t *data; /* readable up to a multiple of 4 bytes; on a GPU, aligned to 4 */
+  const uint8_t *data; /* on a GPU, aligned to 4 and readable up to a multiple of 4 bytes */
   size_t size;
   uint64_t row_bits;
   int width, height;

@@ -5,6 +5,8 @@
 #include "resample.h"
 #include "tally.h"
 
+#include <nvtx3/nvToolsExt.h>
+
 /* Lets kernels point into their argument without copying it to local memory. */
 #define JOB_ARGUMENT const __grid_constant__ GgJob job
 
@@ -19,7 +21,7 @@ using Kernel = void (*) (GgJob);
 template <GgMethod method, int store = ANY_STORE> KERNEL (4) develop (JOB_ARGUMENT)
 {
   __shared__ GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];
-  __shared__ GgStage stages[GG_WARPS];
+  __shared__ GgStaging stagings[GG_WARPS];
   GgWrite write = job.write;
 
   if (store != ANY_STORE) {
@@ -28,16 +30,16 @@ template <GgMethod method, int store = ANY_STORE> KERNEL (4) develop (JOB_ARGUME
     write.swap_red_blue = 0;
   }
   gg_px_develop_tile (&job, &write, method, blockIdx.x * GG_TILE_WIDTH,
-                      blockIdx.y * GG_DEVELOP_ROWS (method), scratch, &stages[GG_WARP]);
+                      blockIdx.y * GG_DEVELOP_ROWS (method), scratch, &stagings[GG_WARP]);
 }
 
 template <int n_channels> KERNEL (4) resample (JOB_ARGUMENT)
 {
   __shared__ GG_ALIGNED float scratch[GG_RESAMPLE_FLOATS];
-  __shared__ GgStage stages[GG_WARPS];
+  __shared__ GgStaging stagings[GG_WARPS];
 
   gg_px_resample_tile (&job, n_channels, blockIdx.x * GG_TILE_WIDTH, blockIdx.y * GG_RESAMPLE_ROWS,
-                       scratch, &stages[GG_WARP]);
+                       scratch, &stagings[GG_WARP]);
 }
 
 /* Leaves the warp's total in every lane. Sums go in a fixed order, never through atomics, so that
@@ -130,9 +132,22 @@ count_tiles (int width, int height, int rows)
   return dim3 ((width + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH, (height + rows - 1) / rows);
 }
 
+/* Names a pass in Nsight, until the end of the block. */
+struct Trace {
+  explicit Trace (const char *name)
+  {
+    nvtxRangePushA (name);
+  }
+  ~Trace ()
+  {
+    nvtxRangePop ();
+  }
+};
+
 static cudaError_t
-launch_tiles (Kernel kernel, GgJob job, int rows, cudaStream_t queue)
+launch_tiles (const char *name, Kernel kernel, GgJob job, int rows, cudaStream_t queue)
 {
+  Trace trace (name);
   void *arguments[] = {&job};
   return cudaLaunchKernel ((const void *) kernel,
                            count_tiles (job.write.width, job.write.height, rows), GG_THREADS,
@@ -142,6 +157,7 @@ launch_tiles (Kernel kernel, GgJob job, int rows, cudaStream_t queue)
 static cudaError_t
 launch_statistics (GgJob job, cudaStream_t queue)
 {
+  Trace trace ("statistics");
   dim3 tiles = count_tiles (job.input.width, job.input.height, GG_TALLY_ROWS);
   int n_parts = min ((int) (tiles.x * tiles.y), GG_MAX_TALLY_PARTS);
   void *arguments[] = {&job, &n_parts};
@@ -171,10 +187,10 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
                             cudaMemcpyDeviceToDevice, queue);
 
   GgJob developing = gg_job_for_developing (job);
-  status =
-      launch_tiles (choose_developer (developing), developing, GG_DEVELOP_ROWS (method), queue);
+  status = launch_tiles ("develop", choose_developer (developing), developing,
+                         GG_DEVELOP_ROWS (method), queue);
   if (status == cudaSuccess && job->geometry.is_active)
-    status = launch_tiles (method == GG_METHOD_MONO ? resample<1> : resample<3>, *job,
+    status = launch_tiles ("resample", method == GG_METHOD_MONO ? resample<1> : resample<3>, *job,
                            GG_RESAMPLE_ROWS, queue);
   return status;
 }

@@ -139,7 +139,8 @@ gg_px_gather (const GgJob *job, int n_channels, int x, int y, float *pixel)
 
 /* Makes the tile at output pixel (x, y). `n_channels` must be a constant. */
 GG_PIXEL void
-gg_px_resample_tile (const GgJob *job, int n_channels, int x, int y, float *scratch, GgStage *stage)
+gg_px_resample_tile (const GgJob *job, int n_channels, int x, int y, float *scratch,
+                     GgStaging *staging)
 {
   for (int i = GG_THREAD; i < GG_RESAMPLE_PIXELS; i += GG_THREADS) {
     float pixel[4];
@@ -163,6 +164,6 @@ gg_px_resample_tile (const GgJob *job, int n_channels, int x, int y, float *scra
         gg_px_load_span (rows[i].c[c], span + c * GG_RESAMPLE_PIXELS);
       gg_px_load_span (coverage + i * GG_SPAN, span + 3 * GG_RESAMPLE_PIXELS);
     }
-    gg_px_finish (&job->write, n_channels, rows, coverage, x, y + row, stage);
+    gg_px_finish (&job->write, n_channels, rows, coverage, x, y + row, staging);
   }
 }

@@ -10,23 +10,23 @@ typedef union {
   GG_ALIGNED uint8_t bytes[GG_TILE_WIDTH * 6];
   uint16_t halves[GG_TILE_WIDTH * 3];
   uint32_t words[GG_TILE_WIDTH * 6 / 4];
-} GgStage;
+} GgStaging;
 
 /* A span's values as they will be stored, in their low bits. */
 typedef struct {
   uint32_t c[4][GG_SPAN];
 } GgCodes;
 
-/* Interleaves `n` channels of `size` bytes into the lane's part of the stage. */
+/* Interleaves `n` channels of `size` bytes into the lane's part of the staging. */
 GG_PIXEL void
-gg_px_stage (GgStage *stage, const GgCodes *codes, int n, int size)
+gg_px_line_up (GgStaging *staging, const GgCodes *codes, int n, int size)
 {
 #ifdef __CUDACC__
 #define GG_CODE(i) codes->c[(i) % n][(i) / n]
   GG_UNROLL
   for (int word = 0; word < n * size; word++) {
     int i = word * 4 / size;
-    stage->words[GG_LANE * n * size + word] =
+    staging->words[GG_LANE * n * size + word] =
         size == 4   ? GG_CODE (i)
         : size == 2 ? __byte_perm (GG_CODE (i), GG_CODE (i + 1), 0x5410)
                     : __byte_perm (__byte_perm (GG_CODE (i), GG_CODE (i + 1), 0x40),
@@ -39,11 +39,11 @@ gg_px_stage (GgStage *stage, const GgCodes *codes, int n, int size)
     GG_UNROLL
     for (int c = 0; c < n; c++) {
       if (size == 4)
-        stage->words[i * n + c] = codes->c[c][i];
+        staging->words[i * n + c] = codes->c[c][i];
       else if (size == 2)
-        stage->halves[i * n + c] = (uint16_t) codes->c[c][i];
+        staging->halves[i * n + c] = (uint16_t) codes->c[c][i];
       else
-        stage->bytes[i * n + c] = (uint8_t) codes->c[c][i];
+        staging->bytes[i * n + c] = (uint8_t) codes->c[c][i];
     }
   }
 #endif
@@ -51,26 +51,26 @@ gg_px_stage (GgStage *stage, const GgCodes *codes, int n, int size)
 
 #ifdef __CUDACC__
 GG_PIXEL_RARE void
-gg_px_unstage_unaligned (const GgStage *stage, uint8_t *place, int n_bytes)
+gg_px_store_unaligned (const GgStaging *staging, uint8_t *place, int n_bytes)
 {
   if ((((uintptr_t) place | n_bytes) & 3) == 0)
     for (int i = GG_LANE; i < n_bytes / 4; i += GG_LANES)
-      ((uint32_t *) place)[i] = stage->words[i];
+      ((uint32_t *) place)[i] = staging->words[i];
   else
     for (int i = GG_LANE; i < n_bytes; i += GG_LANES)
-      place[i] = stage->bytes[i];
+      place[i] = staging->bytes[i];
 }
 #endif
 
 /* Stores the first `n_pixels` of a tile's row at `row`, from pixel `x` on. */
 GG_PIXEL void
-gg_px_store (GgStage *stage, const GgCodes *codes, int n, int size, uint8_t *row, int x,
+gg_px_store (GgStaging *staging, const GgCodes *codes, int n, int size, uint8_t *row, int x,
              int n_pixels)
 {
   uint8_t *place = row + x * n * size;
   int n_bytes = n_pixels * n * size;
 
-  gg_px_stage (stage, codes, n, size);
+  gg_px_line_up (staging, codes, n, size);
 #ifdef __CUDACC__
   __syncwarp ();
   if ((((uintptr_t) place | n_bytes) & 15) == 0) {
@@ -78,14 +78,14 @@ gg_px_store (GgStage *stage, const GgCodes *codes, int n, int size, uint8_t *row
     for (int turn = 0; turn < (n * size + 3) / 4; turn++) {
       int i = turn * GG_LANES + GG_LANE;
       if (16 * i < n_bytes)
-        ((uint4 *) place)[i] = ((const uint4 *) stage->bytes)[i];
+        ((uint4 *) place)[i] = ((const uint4 *) staging->bytes)[i];
     }
   } else {
-    gg_px_unstage_unaligned (stage, place, n_bytes);
+    gg_px_store_unaligned (staging, place, n_bytes);
   }
   __syncwarp ();
 #else
-  memcpy (place, stage->bytes, (size_t) n_bytes);
+  memcpy (place, staging->bytes, (size_t) n_bytes);
 #endif
 }
 
@@ -96,8 +96,8 @@ gg_px_count_pixels (const GgWrite *write, int x)
 }
 
 GG_PIXEL void
-gg_px_store_integers (const GgWrite *write, GgStage *stage, const GgSpan *span, float gain, int x,
-                      int y)
+gg_px_store_integers (const GgWrite *write, GgStaging *staging, const GgSpan *span, float gain,
+                      int x, int y)
 {
   uint8_t *row = write->data + (size_t) y * write->pitch;
   int n_pixels = gg_px_count_pixels (write, x), is_bytes = write->store == GG_STORE_U8;
@@ -108,9 +108,9 @@ gg_px_store_integers (const GgWrite *write, GgStage *stage, const GgSpan *span, 
     codes.c[0][i] = gg_px_round (span->c[0][i], gain);
   if (write->n_channels == 1) {
     if (is_bytes)
-      gg_px_store (stage, &codes, 1, 1, row, x, n_pixels);
+      gg_px_store (staging, &codes, 1, 1, row, x, n_pixels);
     else
-      gg_px_store (stage, &codes, 1, 2, row, x, n_pixels);
+      gg_px_store (staging, &codes, 1, 2, row, x, n_pixels);
     return;
   }
 
@@ -121,15 +121,15 @@ gg_px_store_integers (const GgWrite *write, GgStage *stage, const GgSpan *span, 
     codes.c[3][i] = 0xFF;
   }
   if (write->n_channels == 4)
-    gg_px_store (stage, &codes, 4, 1, row, x, n_pixels);
+    gg_px_store (staging, &codes, 4, 1, row, x, n_pixels);
   else if (is_bytes)
-    gg_px_store (stage, &codes, 3, 1, row, x, n_pixels);
+    gg_px_store (staging, &codes, 3, 1, row, x, n_pixels);
   else
-    gg_px_store (stage, &codes, 3, 2, row, x, n_pixels);
+    gg_px_store (staging, &codes, 3, 2, row, x, n_pixels);
 }
 
 GG_PIXEL void
-gg_px_store_planes (const GgWrite *write, GgStage *stage, const GgSpan *span, int x, int y)
+gg_px_store_planes (const GgWrite *write, GgStaging *staging, const GgSpan *span, int x, int y)
 {
   int n_pixels = gg_px_count_pixels (write, x);
 
@@ -144,12 +144,12 @@ gg_px_store_planes (const GgWrite *write, GgStage *stage, const GgSpan *span, in
       GG_UNROLL_SPAN
       for (int i = 0; i < GG_SPAN; i++)
         codes.c[0][i] = gg_px_to_half (span->c[c][i]);
-      gg_px_store (stage, &codes, 1, 2, row, x, n_pixels);
+      gg_px_store (staging, &codes, 1, 2, row, x, n_pixels);
     } else {
       GG_UNROLL_SPAN
       for (int i = 0; i < GG_SPAN; i++)
         codes.c[0][i] = gg_px_float_to_bits (span->c[c][i]);
-      gg_px_store (stage, &codes, 1, 4, row, x, n_pixels);
+      gg_px_store (staging, &codes, 1, 4, row, x, n_pixels);
     }
   }
 }
@@ -162,7 +162,7 @@ gg_px_luma_709 (float r, float g, float b)
 
 /* Two rows of RGB from 0 to 255 as limited-range BT.709, with the mean chroma of each 2x2 cell. */
 GG_PIXEL void
-gg_px_store_nv12 (const GgWrite *write, GgStage *stage, const GgSpan *rows, int x, int y)
+gg_px_store_nv12 (const GgWrite *write, GgStaging *staging, const GgSpan *rows, int x, int y)
 {
   int n_pixels = gg_px_count_pixels (write, x), has_lower = y + 1 < write->height;
   GgCodes codes;
@@ -175,7 +175,7 @@ gg_px_store_nv12 (const GgWrite *write, GgStage *stage, const GgSpan *rows, int 
       codes.c[0][i] =
           gg_px_round (16 + 219.0f / 255 * gg_px_luma_709 (s->c[0][i], s->c[1][i], s->c[2][i]), 1);
     if (row == 0 || has_lower)
-      gg_px_store (stage, &codes, 1, 1, write->data + (size_t) (y + row) * write->pitch, x,
+      gg_px_store (staging, &codes, 1, 1, write->data + (size_t) (y + row) * write->pitch, x,
                    n_pixels);
   }
 
@@ -193,6 +193,6 @@ gg_px_store_nv12 (const GgWrite *write, GgStage *stage, const GgSpan *rows, int 
     codes.c[0][i] = gg_px_round (128 + 224 / (255 * 1.8556f) * (mean[2] - luma), 1);
     codes.c[0][i + 1] = gg_px_round (128 + 224 / (255 * 1.5748f) * (mean[0] - luma), 1);
   }
-  gg_px_store (stage, &codes, 1, 1, write->data + (size_t) (write->height + y / 2) * write->pitch,
+  gg_px_store (staging, &codes, 1, 1, write->data + (size_t) (write->height + y / 2) * write->pitch,
                x, (n_pixels + 1) & ~1);
 }

@@ -131,8 +131,14 @@ gg_px_read_word (const GgInput *in, int index)
 #ifdef __CUDACC__
   return ((const uint32_t *) in->data)[index];
 #else
-  uint32_t word;
-  memcpy (&word, in->data + 4 * (size_t) index, sizeof word);
+  size_t at = 4 * (size_t) index;
+  uint32_t word = 0;
+  /* The application's memory may end in the middle of a word. */
+  if (at + sizeof word <= in->size)
+    memcpy (&word, in->data + at, sizeof word);
+  else
+    for (size_t i = 0; at + i < in->size; i++)
+      word |= (uint32_t) in->data[at + i] << 8 * i;
   return word;
 #endif
 }

@@ -15,7 +15,7 @@ gg_sources_in(image_sources image)
 add_library(gg_image OBJECT ${image_sources} base/text.c)
 target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES)
 
-gg_sources_in(core_sources address backend base camera memory pipeline sim source stream)
+gg_sources_in(core_sources address backend base camera flat memory pipeline sim source stream)
 list(FILTER core_sources EXCLUDE REGEX "/(base/text|backend/cuda|backend/no-cuda)\\.c$")
 add_library(gg_core OBJECT ${core_sources})
 target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS ${CMAKE_DL_LIBS})

@@ -9,6 +9,14 @@ target_compile_definitions(gg_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOU
 target_link_libraries(gg_test_support PUBLIC gg_private PkgConfig::CHECK PkgConfig::ARAVIS
   PkgConfig::IMAGE_FILES ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:gg_kernels>)
 
+if(GPUGRAB_HAS_CUDA)
+  add_library(gg_test_kernels STATIC support/stage-kernel.cu)
+  target_include_directories(gg_test_kernels PRIVATE .)
+  set_target_properties(gg_test_kernels PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  target_link_libraries(gg_test_support PUBLIC gg_test_kernels)
+  target_link_libraries(gg_test_kernels PUBLIC CUDA::cudart_static)
+endif()
+
 function(gg_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
@@ -52,6 +60,17 @@ gg_add_suite(sim/control cpu)
 gg_add_suite(stream/contract cpu fake fake-unregistrable cuda)
 gg_add_suite(stream/callbacks cpu fake cuda)
 gg_add_suite(stream/failures fake)
+gg_add_suite(stream/own-memory cpu fake fake-unregistrable cuda)
+gg_add_suite(stream/stages cpu fake cuda)
+gg_add_suite(stream/runaway)
+foreach(case overrun.cpu overrun.fake overrun.cuda overrun_after_a_stop.cpu
+    overrun_after_a_stop.fake overrun_after_a_stop.cuda fault.cuda)
+  string(REPLACE "." ";" parts ${case})
+  list(POP_FRONT parts test backend)
+  gg_add_test(stream-runaway.${case} env CK_RUN_CASE=${test} $<TARGET_FILE:stream-runaway> ${backend})
+  # Less than the hanging kernel takes on a real GPU.
+  set_tests_properties(stream-runaway.${case} PROPERTIES TIMEOUT 25 RUN_SERIAL ON)
+endforeach()
 
 # Each wait in the product is taken out in turn, and the fake device must then find a hazard. The
 # changed file's object stands in for the library's, which the linker then has no use for.
@@ -89,6 +108,7 @@ if(NOT GPUGRAB_SANITIZE)
   gg_add_mutants(slots "device->ops->queue_wait" contract)
   gg_add_mutants(slots "device->ops->host_wait" contract)
   gg_add_mutants(slots " outwait_consumers" failures)
+  gg_add_mutants(ferry "device->ops->host_wait" own-memory)
   gg_add_mutants(run "device->ops->drain" failures)
 endif()
 

@@ -23,6 +23,6 @@ for header in prefix/include/gpugrab/*.h; do
 done
 echo "#include <gpugrab/gpugrab.h>" | c++ -Wall -Werror -fsyntax-only "${flags[@]}" -xc++ -
 
-declared=$(grep -hoE '^GG_API [^(]*\(' prefix/include/gpugrab/*.h | grep -oE 'gg_\w+' | sort)
+declared=$(grep -hoE '^(GG_API |int gg_flat_)[^(]*\(' prefix/include/gpugrab/*.h | grep -oE 'gg_\w+' | sort)
 exported=$(nm -D --defined-only "$library" | awk '$2 == "T" {sub(/@.*/, "", $3); print $3}' | sort)
 diff <(echo "$declared") <(echo "$exported") || fail "the exports are not what the headers declare"

@@ -1,5 +1,6 @@
 /* GgFeed: a source that the application fills. Start a stream on the feed's source; then take a
- * page-locked buffer, write a frame into it and submit it. Frame ids count from 1 at each start. */
+ * page-locked buffer and write a frame into it, or wrap a frame in memory of your own; and submit
+ * it. Frame ids count from 1 at each start. */
 #pragma once
 
 #include <gpugrab/format.h>
@@ -27,14 +28,36 @@ GG_API gboolean gg_feed_set_payload_bytes (GgFeed *feed, gsize payload_bytes, GE
  * Returns: (transfer full): submit or discard it. It stays writable even if the stream stops. */
 GG_API GgFeedBuffer *gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error);
 
-/* Hands the buffer to the stream without blocking. Takes the buffer even when it fails, which it
- * does with GG_ERROR_NOT_RUNNING if the stream has stopped since the buffer was taken. */
+/* Makes a buffer of `size` bytes of the application's memory, without copying or blocking. Register
+ * that memory with the feed's source first, or it goes by a plain copy. Leave it unchanged until it
+ * is released, as each wrapped buffer is exactly once: also if it is dropped, discarded, refused by
+ * gg_feed_submit() or overtaken by a stop. Fails with GG_ERROR_NOT_RUNNING; with GG_ERROR_INVALID
+ * if `size` cannot hold a row; and with GG_ERROR_LIMIT at 4096 buffers whose release has not been
+ * taken. Returns: (transfer full): submit or discard it. */
+GG_API GgFeedBuffer *gg_feed_wrap_memory (GgFeed *feed, gconstpointer data, gsize size,
+                                          GError **error);
+
+/* Waits up to `timeout_us` for the release of wrapped memory, and returns the address that was
+ * wrapped. Works after a stop too. Fails with GG_ERROR_TIMEOUT. */
+GG_API gpointer gg_feed_pop_released (GgFeed *feed, gint64 timeout_us, GError **error);
+
+typedef void (*GgReleaseFunc) (gpointer data, gpointer user_data);
+
+/* The same by callback, on `context` or on the default context if that is NULL. Replaces the
+ * previous callback; a NULL `func` only detaches, which must be done for the feed to be freed.
+ * `destroy` may be NULL. */
+GG_API void gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func,
+                                     gpointer user_data, GDestroyNotify destroy);
+
+/* Hands the buffer to the stream without waiting. Takes the buffer even when it fails, which it
+ * does with GG_ERROR_NOT_RUNNING if the stream has stopped since the buffer was taken, and with
+ * GG_ERROR_INVALID if wrapped memory is shorter than the frame. */
 GG_API gboolean gg_feed_submit (GgFeed *feed, GgFeedBuffer *buffer, GError **error);
 
 /* Gives the buffer back without making a frame of it. */
 GG_API void gg_feed_discard (GgFeed *feed, GgFeedBuffer *buffer);
 
-/* The page-aligned memory to fill, and its size. */
+/* The memory to fill, which is page-aligned unless it was wrapped, and its size. */
 GG_API gpointer gg_feed_buffer_get_data (GgFeedBuffer *buffer);
 GG_API gsize gg_feed_buffer_get_size_bytes (GgFeedBuffer *buffer);
 
@@ -43,6 +66,9 @@ GG_API void gg_feed_buffer_set_height (GgFeedBuffer *buffer, guint height);
 
 /* What gg_frame_get_timestamp_ns() will return. The default is the frame's host time. */
 GG_API void gg_feed_buffer_set_timestamp_ns (GgFeedBuffer *buffer, guint64 timestamp_ns);
+
+/* What gg_frame_get_trigger_number() will return, by which a rig can match. The default is 0. */
+GG_API void gg_feed_buffer_set_trigger_number (GgFeedBuffer *buffer, guint64 number);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgFeed, gg_feed_unref)
 

@@ -7,13 +7,14 @@
 
 G_BEGIN_DECLS
 
-/* The parts of a frame's way from gg_frame_get_host_time_ns() to its delivery. */
+/* The parts of a frame's way from the arrival of its last byte to its delivery. */
 typedef enum {
   GG_DURATION_QUEUED = 0, /* waiting for a slot, for earlier frames or for a thread to wake */
   GG_DURATION_UPLOAD = 1,
-  GG_DURATION_KERNELS = 2,
+  GG_DURATION_KERNELS = 2, /* own stages included */
   GG_DURATION_DOWNLOAD = 3,
   GG_DURATION_WAITING = 4, /* finished, and waiting for the consumer */
+  GG_DURATION_TOTAL = 5,   /* all of these; known also with timing off */
 } GgDuration;
 
 GG_API GgFrame *gg_frame_ref (GgFrame *frame);
@@ -47,6 +48,9 @@ GG_API guint gg_frame_get_chunk_count (GgFrame *frame);
 GG_API const char *gg_frame_get_chunk_name (GgFrame *frame, guint index);
 GG_API gboolean gg_frame_get_chunk_integer (GgFrame *frame, const char *name, gint64 *value);
 GG_API gboolean gg_frame_get_chunk_float (GgFrame *frame, const char *name, double *value);
+
+/* The CUDA device that has the frame's images, or -1 on the CPU backend. */
+GG_API gint gg_frame_get_gpu (GgFrame *frame);
 
 /* Returns -1 if timing was switched off or the GPU has been lost. */
 GG_API gint64 gg_frame_get_duration_ns (GgFrame *frame, GgDuration duration);

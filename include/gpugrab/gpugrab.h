@@ -1,5 +1,5 @@
 /* gpugrab: frames from GenICam cameras to a CUDA GPU. This header includes all others
- * but aravis.h.
+ * but aravis.h and flat.h.
  *
  * Unless a function says otherwise:
  * - any thread may call it;
@@ -19,4 +19,5 @@
 #include <gpugrab/pipeline.h>
 #include <gpugrab/simulator.h>
 #include <gpugrab/source.h>
+#include <gpugrab/stage.h>
 #include <gpugrab/stream.h>

@@ -38,6 +38,13 @@ GG_API gpointer gg_image_get_device_data (GgImage *image);
  * unless the stream had gg_stream_set_host_copy(). */
 GG_API gpointer gg_image_get_host_data (GgImage *image);
 
+/* Copies the image into `size` bytes of the application's memory, with rows `stride_bytes` apart,
+ * or as on the device if that is 0. It goes by DMA into memory that gg_source_register_memory() has
+ * pinned, and otherwise by a plain copy. Blocks until it is there, while later frames go on. Fails
+ * with GG_ERROR_INVALID if the image does not fit. */
+GG_API gboolean gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes,
+                                   GError **error);
+
 GG_API guint gg_image_get_width (GgImage *image);
 GG_API guint gg_image_get_height (GgImage *image);
 
@@ -62,7 +69,8 @@ GG_API GgPipeline *gg_image_get_pipeline (GgImage *image);
 GG_API void gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *height);
 
 /* Takes a point of the image back through letterbox, resize, rotation, flip, crop, undistortion and
- * binning to the frame as the sensor sent it. Pixel centres are at whole numbers on both sides. */
+ * binning to the frame as the sensor sent it. Pixel centres are at whole numbers on both sides.
+ * A stage's output of another size is taken to show the same view. */
 GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x,
                                     double *sensor_y);
 
@@ -74,5 +82,17 @@ GG_API double gg_image_get_statistic (GgImage *image, guint channel, GgStatistic
 
 /* Counts in `n_bins` equal bins from 0 to the input's full scale. */
 GG_API const guint32 *gg_image_get_histogram (GgImage *image, guint channel, guint *n_bins);
+
+/* The pipeline's own stages, in order. A stage from a library is called by its symbol. */
+GG_API guint gg_image_get_stage_count (GgImage *image);
+GG_API const char *gg_image_get_stage_name (GgImage *image, guint index);
+
+/* Returns: (nullable): the host's copy of the result of the last stage called `name`, and its size
+ * in `bytes`, which may be NULL; NULL if there is no such stage, it was off, or it has no result.
+ */
+GG_API gconstpointer gg_image_get_stage_result (GgImage *image, const char *name, gsize *bytes);
+
+/* That stage's time on the device; -1 if it did not run, or timing is off. */
+GG_API gint64 gg_image_get_stage_duration_ns (GgImage *image, const char *name);
 
 G_END_DECLS

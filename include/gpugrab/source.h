@@ -21,6 +21,18 @@ GG_API const char *gg_source_get_address (GgSource *source);
 /* Returns: (nullable): the camera's features, valid as long as the source; NULL for a feed. */
 GG_API GgCamera *gg_source_get_camera (GgSource *source);
 
+/* Page-locks memory of the application's, at any alignment, so that gg_feed_wrap_memory() and
+ * gg_image_download() move it by DMA. That happens once: now, or when a stream first starts on a
+ * GPU. Memory that is pinned already is left as it is. Memory that cannot be pinned is no failure,
+ * but goes by a plain copy: see gg_stream_dup_plain_copy_reason(). Blocks. Fails with
+ * GG_ERROR_INVALID if it overlaps an earlier range, and with GG_ERROR_LIMIT past 4096 ranges. */
+GG_API gboolean gg_source_register_memory (GgSource *source, gpointer data, gsize size,
+                                           GError **error);
+
+/* Undoes that, so that the memory can be freed once no frame uses it. Blocks. Fails with
+ * GG_ERROR_NOT_FOUND. What is left registered goes with the source, on a clean-up thread. */
+GG_API gboolean gg_source_unregister_memory (GgSource *source, gpointer data, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgSource, gg_source_unref)
 
 G_END_DECLS

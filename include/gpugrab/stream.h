@@ -27,6 +27,7 @@ typedef enum {
   GG_STATE_RECONNECTING = 3,
   GG_STATE_STOPPING = 4,
   GG_STATE_FAILED = 5,
+  GG_STATE_ENDED = 6, /* a replay has delivered its last frame */
 } GgState;
 
 /* Every frame is in exactly one of these once the stream has stopped or failed. */
@@ -41,10 +42,17 @@ typedef enum {
 
 /* What the source writes its frames into. */
 typedef enum {
-  GG_MEMORY_PAGEABLE = 0,   /* plain memory: the CPU backend */
+  GG_MEMORY_PAGEABLE = 0,   /* plain memory: the CPU backend, or after a plain copy */
   GG_MEMORY_REGISTERED = 1, /* page-locked by cudaHostRegister */
   GG_MEMORY_ALLOCATED = 2,  /* from cudaHostAlloc, as the device cannot register */
 } GgMemory;
+
+/* How frames reach the GPU. */
+typedef enum {
+  GG_UPLOAD_AUTO = 0,   /* mapped on an integrated GPU; elsewhere each start times both */
+  GG_UPLOAD_DMA = 1,    /* a copy engine moves the frame, and the kernels read device memory */
+  GG_UPLOAD_MAPPED = 2, /* the kernels read host memory, and occupy the GPU for that long */
+} GgUpload;
 
 /* The frame is borrowed: gg_frame_ref() keeps it. Stop and unref are legal in both callbacks. */
 typedef void (*GgFrameFunc) (GgStream *stream, GgFrame *frame, gpointer user_data);
@@ -84,11 +92,31 @@ GG_API void gg_stream_set_host_copy (GgStream *stream, gboolean host_copy);
 /* Whether frames carry the times of their steps. On by default. */
 GG_API void gg_stream_set_timing (GgStream *stream, gboolean timing);
 
+GG_API void gg_stream_set_upload (GgStream *stream, GgUpload upload);
+
+/* Whether threads spin rather than sleep while a frame is on the GPU, in the stream and in
+ * gg_stream_pop_frame(). It takes up to two cores, for the lowest latency. Off by default. */
+GG_API void gg_stream_set_busy_wait (GgStream *stream, gboolean busy_wait);
+
+/* How long one stage may take for one frame: 10 s unless set, or GG_WAIT_FOREVER. A kernel cannot
+ * be stopped, so an overrun ends all CUDA streams of the process with GG_ERROR_GPU_LOST, and their
+ * memory is never freed. On the CPU backend it ends this stream alone, with GG_ERROR_STAGE. */
+GG_API void gg_stream_set_stage_limit_us (GgStream *stream, gint64 limit_us);
+
+/* Changes, which also apply to a running stream. */
+
 /* Adds or replaces the pipeline called `name`, or removes it if `pipeline` is NULL. A stream has 1
  * to 16 pipelines, all fed by one upload. On a running stream the change falls between two frames
  * and loses none; the call blocks while memory is prepared, and on failure nothing changes. */
 GG_API gboolean gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline,
                                         GError **error);
+
+/* Switches the stages called `name` on or off from the next frame, in all pipelines. The image
+ * passes by a stage that is off. Fails with GG_ERROR_NOT_FOUND, or with GG_ERROR_INVALID if a later
+ * stage would get another kind of image than it was set up for; an idle stream finds that at its
+ * start. */
+GG_API gboolean gg_stream_set_stage_enabled (GgStream *stream, const char *name, gboolean enabled,
+                                             GError **error);
 
 /* Delivery. */
 
@@ -102,8 +130,8 @@ GG_API void gg_stream_attach_state (GgStream *stream, GMainContext *context, GgS
                                     gpointer user_data, GDestroyNotify destroy);
 
 /* Waits up to `timeout_us` (0 polls, GG_WAIT_FOREVER) for the next frame. Needs no main loop. Fails
- * with GG_ERROR_TIMEOUT, with GG_ERROR_NOT_RUNNING, or with the error that ended the stream.
- * Returns: (transfer full). */
+ * with GG_ERROR_TIMEOUT, GG_ERROR_NOT_RUNNING, GG_ERROR_END_OF_STREAM, or the error that ended the
+ * stream. Returns: (transfer full). */
 GG_API GgFrame *gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error);
 
 /* A descriptor for poll(), readable while a frame waits, and from the end of a run until
@@ -151,6 +179,18 @@ GG_API char *gg_stream_dup_device_description (GgStream *stream);
 
 /* The kind of memory that the last start gave the source. */
 GG_API GgMemory gg_stream_get_memory (GgStream *stream);
+
+/* Returns: (transfer full) (nullable): why memory of the application's went by a plain copy instead
+ * of DMA since the last start; NULL if none did. */
+GG_API char *gg_stream_dup_plain_copy_reason (GgStream *stream);
+
+/* The way that the last start chose, or the setting if there has been none. */
+GG_API GgUpload gg_stream_get_upload (GgStream *stream);
+
+/* How many more frames the application can take and hold before the stream has no slot left for
+ * another. At 0, nothing comes until a frame is released. G_MAXUINT unless the stream is running.
+ */
+GG_API guint gg_stream_get_spare_slot_count (GgStream *stream);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgStream, gg_stream_unref)
 

@@ -18,4 +18,5 @@ typedef struct GgImage GgImage;
 typedef struct GgPipeline GgPipeline;
 typedef struct GgSimulator GgSimulator;
 typedef struct GgSource GgSource;
+typedef struct GgStage GgStage;
 typedef struct GgStream GgStream;

@@ -44,6 +44,7 @@ close_device (gpointer data)
   GgDevice *device = data;
   device->ops->close (device);
   g_free (device->description);
+  g_free (device->near_cpus);
 }
 
 void

@@ -21,9 +21,15 @@ typedef enum {
   GG_COPY_DOWN, /* to pinned host memory */
 } GgDirection;
 
+typedef gboolean (*GgDeviceCall) (gpointer cuda_stream, gpointer data, GError **error);
+
 typedef struct {
   gboolean (*pin) (GgDevice *device, gpointer memory, gsize size, GError **error);
   void (*unpin) (GgDevice *device, gpointer memory);
+  /* Whether anyone in the process has pinned the byte at `memory`. */
+  gboolean (*is_pinned) (GgDevice *device, gconstpointer memory);
+  /* The address at which kernels can read pinned memory, or NULL. */
+  gconstpointer (*map) (GgDevice *device, gconstpointer memory);
   gpointer (*alloc_pinned) (GgDevice *device, gsize size, GError **error);
   void (*free_pinned) (GgDevice *device, gpointer memory);
   gpointer (*alloc) (GgDevice *device, gsize size, GError **error);
@@ -38,6 +44,13 @@ typedef struct {
 
   gboolean (*copy) (GgDevice *device, GgQueue *queue, gpointer to, gconstpointer from, gsize size,
                     GgDirection direction, GError **error);
+  /* Down, from rows that follow each other to rows that are `stride` apart. */
+  gboolean (*copy_rows) (GgDevice *device, GgQueue *queue, gpointer to, gsize stride,
+                         gconstpointer from, gsize row_bytes, gsize n_rows, GError **error);
+  gboolean (*clear) (GgDevice *device, GgQueue *queue, gpointer memory, gsize size, GError **error);
+  /* Calls the application's code now, with the device current. `queue` may be NULL. */
+  gboolean (*call) (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data,
+                    GError **error);
   gboolean (*run) (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error);
   gboolean (*record) (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error);
 
@@ -49,6 +62,9 @@ typedef struct {
   /* Between two timed events that have passed, or -1. */
   gint64 (*elapsed_ns) (GgDevice *device, GgEvent *from, GgEvent *to);
 
+  /* After work has hung: all later calls, on any device of this backend, fail with `why`, or
+   * do nothing. */
+  void (*abandon) (GgDevice *device, const char *why);
   void (*close) (GgDevice *device);
 } GgDeviceOps;
 
@@ -58,6 +74,10 @@ struct GgDevice {
   GgBackend backend;
   GgMemory memory;
   char *description;
+  int index;       /* -1 for the host */
+  guint n_devices; /* that this backend has */
+  GgUpload upload; /* what suits it, or GG_UPLOAD_AUTO if only a measurement can tell */
+  char *near_cpus; /* as the kernel lists them, such as "0-15,32-47"; NULL if unknown */
 };
 
 /* Opens GPU `index`, or the default device if it is negative. */
@@ -66,6 +86,10 @@ typedef GgDevice *(*GgDeviceOpener) (int index, GError **error);
 GgDeviceOpener gg_backend_get_opener (GgBackend backend);
 GgDevice *gg_cuda_open (int index, GError **error);
 GgDevice *gg_cpu_open (int index, GError **error);
+
+/* Ranges of the calling thread's work, for Nsight. They cost next to nothing without it. */
+void gg_trace_begin (const char *name);
+void gg_trace_end (void);
 
 GgDevice *gg_device_ref (GgDevice *device);
 void gg_device_unref (GgDevice *device);

@@ -9,10 +9,10 @@
   GG_CLONED static void name (const GgJob *job)                                                    \
   {                                                                                                \
     GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];                                          \
-    GgStage stage;                                                                                 \
+    GgStaging staging;                                                                             \
     for (int y = 0; y < job->write.height; y += GG_DEVELOP_ROWS (method))                          \
       for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)                                    \
-        gg_px_develop_tile (job, &job->write, method, x, y, scratch, &stage);                      \
+        gg_px_develop_tile (job, &job->write, method, x, y, scratch, &staging);                    \
   }
 
 DEFINE_DEVELOP (develop_mono, GG_METHOD_MONO)
@@ -26,14 +26,14 @@ static void
 resample (const GgJob *job)
 {
   GG_ALIGNED float scratch[GG_RESAMPLE_FLOATS];
-  GgStage stage;
+  GgStaging staging;
 
   for (int y = 0; y < job->write.height; y += GG_RESAMPLE_ROWS)
     for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)
       if (job->develop.method == GG_METHOD_MONO)
-        gg_px_resample_tile (job, 1, x, y, scratch, &stage);
+        gg_px_resample_tile (job, 1, x, y, scratch, &staging);
       else
-        gg_px_resample_tile (job, 3, x, y, scratch, &stage);
+        gg_px_resample_tile (job, 3, x, y, scratch, &staging);
 }
 
 static void

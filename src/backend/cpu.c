@@ -54,6 +54,19 @@ cpu_event_free (GgDevice *device, GgEvent *event)
 }
 
 static gboolean
+cpu_clear (GgDevice *device, GgQueue *queue, gpointer memory, gsize size, GError **error)
+{
+  memset (memory, 0, size);
+  return TRUE;
+}
+
+static gboolean
+cpu_call (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data, GError **error)
+{
+  return func (NULL, data, error);
+}
+
+static gboolean
 cpu_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
 {
   gg_cpu_run_job (job);
@@ -96,7 +109,7 @@ cpu_close (GgDevice *device)
 {
 }
 
-/* A host device is never asked to pin or copy. */
+/* A host device is never asked to pin, map, copy or abandon. */
 static const GgDeviceOps cpu_ops = {
     .alloc = cpu_alloc,
     .free = cpu_free,
@@ -105,6 +118,8 @@ static const GgDeviceOps cpu_ops = {
     .queue_free = cpu_queue_free,
     .event_new = cpu_event_new,
     .event_free = cpu_event_free,
+    .clear = cpu_clear,
+    .call = cpu_call,
     .run = cpu_run,
     .record = cpu_record,
     .queue_wait = cpu_queue_wait,
@@ -118,7 +133,13 @@ GgDevice *
 gg_cpu_open (int index, GError **error)
 {
   GgDevice *device = g_atomic_rc_box_new (GgDevice);
-  *device =
-      (GgDevice){&cpu_ops, GG_BACKEND_CPU, GG_MEMORY_PAGEABLE, g_strdup ("chosen by request")};
+  *device = (GgDevice){&cpu_ops,
+                       GG_BACKEND_CPU,
+                       GG_MEMORY_PAGEABLE,
+                       g_strdup ("chosen by request"),
+                       -1,
+                       1,
+                       GG_UPLOAD_MAPPED,
+                       NULL};
   return device;
 }

@@ -4,6 +4,7 @@
 #include "launch.h"
 
 #include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
 
 typedef struct {
   GgDevice base;
@@ -76,7 +77,7 @@ is_sticky (cudaError_t status)
 }
 
 static gboolean
-check (cudaError_t status, const char *call, GError **error)
+judge (cudaError_t status, const char *call, GError **error)
 {
   if (status == cudaSuccess)
     return TRUE;
@@ -94,28 +95,63 @@ check (cudaError_t status, const char *call, GError **error)
   return gg_fail (error, GG_ERROR_GPU, "%s: %s", call, cause);
 }
 
+/* Behind a kernel that hangs, cudaFree and others would hang as well. */
+static const char *why_abandoned; /* atomic */
+
 static gboolean
-check_sized (cudaError_t status, const char *call, gsize size, GError **error)
+check_usable (GError **error)
 {
-  if (check (status, call, error))
-    return TRUE;
+  const char *why = g_atomic_pointer_get (&why_abandoned);
+  return why == NULL || gg_fail (error, GG_ERROR_GPU_LOST, "%s", why);
+}
+
+/* A macro, so that the call is not even made on an abandoned GPU. */
+#define check(call, name, error) (check_usable (error) && judge (call, name, error))
+
+static gboolean
+blame_size (gsize size, GError **error)
+{
   g_prefix_error (error, "Cannot get %zu MiB: ", (size + 0xFFFFF) >> 20);
   return FALSE;
 }
+
+#define check_sized(call, name, size, error) (check (call, name, error) || blame_size (size, error))
 
 static gboolean
 cuda_pin (GgDevice *device, gpointer memory, gsize size, GError **error)
 {
   VISIT (device);
-  return check_sized (cudaHostRegister (memory, size, cudaHostRegisterPortable), "cudaHostRegister",
-                      size, error);
+  return check_sized (
+      cudaHostRegister (memory, size, cudaHostRegisterPortable | cudaHostRegisterMapped),
+      "cudaHostRegister", size, error);
 }
 
 static void
 cuda_unpin (GgDevice *device, gpointer memory)
 {
   VISIT (device);
-  check (cudaHostUnregister (memory), "cudaHostUnregister", NULL);
+  (void) check (cudaHostUnregister (memory), "cudaHostUnregister", NULL);
+}
+
+static struct cudaPointerAttributes
+look_at (GgDevice *device, gconstpointer memory)
+{
+  VISIT (device);
+  struct cudaPointerAttributes attributes = {0};
+  (void) check (cudaPointerGetAttributes (&attributes, memory), "cudaPointerGetAttributes", NULL);
+  return attributes;
+}
+
+static gboolean
+cuda_is_pinned (GgDevice *device, gconstpointer memory)
+{
+  return look_at (device, memory).type == cudaMemoryTypeHost;
+}
+
+static gconstpointer
+cuda_map (GgDevice *device, gconstpointer memory)
+{
+  return look_at (device, memory).devicePointer;
 }
 
 static gpointer
@@ -123,8 +159,8 @@ cuda_alloc_pinned (GgDevice *device, gsize size, GError **error)
 {
   VISIT (device);
   gpointer memory = NULL;
-  return check_sized (cudaHostAlloc (&memory, size, cudaHostAllocPortable), "cudaHostAlloc", size,
-                      error)
+  return check_sized (cudaHostAlloc (&memory, size, cudaHostAllocPortable | cudaHostAllocMapped),
+                      "cudaHostAlloc", size, error)
              ? memory
              : NULL;
 }
@@ -133,7 +169,7 @@ static void
 cuda_free_pinned (GgDevice *device, gpointer memory)
 {
   VISIT (device);
-  check (cudaFreeHost (memory), "cudaFreeHost", NULL);
+  (void) check (cudaFreeHost (memory), "cudaFreeHost", NULL);
 }
 
 static gpointer
@@ -148,7 +184,7 @@ static void
 cuda_free (GgDevice *device, gpointer memory, gsize size G_GNUC_UNUSED)
 {
   VISIT (device);
-  check (cudaFree (memory), "cudaFree", NULL);
+  (void) check (cudaFree (memory), "cudaFree", NULL);
 }
 
 static gboolean
@@ -162,7 +198,7 @@ cuda_fill (GgDevice *device, gpointer to, gconstpointer from, gsize size, GError
   gboolean ok = check (cudaMemcpyAsync (to, from, size, cudaMemcpyHostToDevice, queue),
                        "cudaMemcpyAsync", error) &&
                 check (cudaStreamSynchronize (queue), "cudaStreamSynchronize", error);
-  check (cudaStreamDestroy (queue), "cudaStreamDestroy", NULL);
+  (void) check (cudaStreamDestroy (queue), "cudaStreamDestroy", NULL);
   return ok;
 }
 
@@ -181,7 +217,7 @@ static void
 cuda_queue_free (GgDevice *device, GgQueue *queue)
 {
   VISIT (device);
-  check (cudaStreamDestroy ((cudaStream_t) queue), "cudaStreamDestroy", NULL);
+  (void) check (cudaStreamDestroy ((cudaStream_t) queue), "cudaStreamDestroy", NULL);
 }
 
 static GgEvent *
@@ -200,7 +236,7 @@ static void
 cuda_event_free (GgDevice *device, GgEvent *event)
 {
   VISIT (device);
-  check (cudaEventDestroy ((cudaEvent_t) event), "cudaEventDestroy", NULL);
+  (void) check (cudaEventDestroy ((cudaEvent_t) event), "cudaEventDestroy", NULL);
 }
 
 static gboolean
@@ -213,6 +249,30 @@ cuda_copy (GgDevice *device, GgQueue *queue, gpointer to, gconstpointer from, gs
                        direction == GG_COPY_UP ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost,
                        (cudaStream_t) queue),
       "cudaMemcpyAsync", error);
+}
+
+static gboolean
+cuda_copy_rows (GgDevice *device, GgQueue *queue, gpointer to, gsize stride, gconstpointer from,
+                gsize row_bytes, gsize n_rows, GError **error)
+{
+  VISIT (device);
+  return check (cudaMemcpy2DAsync (to, stride, from, row_bytes, row_bytes, n_rows,
+                                   cudaMemcpyDeviceToHost, (cudaStream_t) queue),
+                "cudaMemcpy2DAsync", error);
+}
+
+static gboolean
+cuda_clear (GgDevice *device, GgQueue *queue, gpointer memory, gsize size, GError **error)
+{
+  VISIT (device);
+  return check (cudaMemsetAsync (memory, 0, size, (cudaStream_t) queue), "cudaMemsetAsync", error);
+}
+
+static gboolean
+cuda_call (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data, GError **error)
+{
+  VISIT (device);
+  return check_usable (error) && func (queue, data, error);
 }
 
 static gboolean
@@ -263,6 +323,24 @@ cuda_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
              : -1;
 }
 
+static void
+cuda_abandon (GgDevice *device G_GNUC_UNUSED, const char *why)
+{
+  g_atomic_pointer_set (&why_abandoned, g_intern_string (why));
+}
+
+void
+gg_trace_begin (const char *name)
+{
+  nvtxRangePushA (name);
+}
+
+void
+gg_trace_end (void)
+{
+  nvtxRangePop ();
+}
+
 /* The primary context belongs to the process. */
 static void
 cuda_close (GgDevice *device G_GNUC_UNUSED)
@@ -272,6 +350,8 @@ cuda_close (GgDevice *device G_GNUC_UNUSED)
 static const GgDeviceOps cuda_ops = {
     .pin = cuda_pin,
     .unpin = cuda_unpin,
+    .is_pinned = cuda_is_pinned,
+    .map = cuda_map,
     .alloc_pinned = cuda_alloc_pinned,
     .free_pinned = cuda_free_pinned,
     .alloc = cuda_alloc,
@@ -282,36 +362,39 @@ static const GgDeviceOps cuda_ops = {
     .event_new = cuda_event_new,
     .event_free = cuda_event_free,
     .copy = cuda_copy,
+    .copy_rows = cuda_copy_rows,
+    .clear = cuda_clear,
+    .call = cuda_call,
     .run = cuda_run,
     .record = cuda_record,
     .queue_wait = cuda_queue_wait,
     .host_wait = cuda_host_wait,
     .drain = cuda_drain,
     .elapsed_ns = cuda_elapsed_ns,
+    .abandon = cuda_abandon,
     .close = cuda_close,
 };
 
 static gboolean
-check_index (int index, GError **error)
+check_index (int index, int *count, GError **error)
 {
   static GOnce once = G_ONCE_INIT;
-  int count = 0;
 
   if (g_once (&once, load_driver, NULL) == NULL)
     return gg_fail (error, GG_ERROR_NO_GPU,
                     "No GPU: no NVIDIA driver is installed; install one, or use the cpu backend");
 
-  cudaError_t status = cudaGetDeviceCount (&count);
+  cudaError_t status = cudaGetDeviceCount (count);
   if (is_sticky (status))
     return check (status, "cudaGetDeviceCount", error);
   if (status != cudaSuccess)
     return gg_fail (error, GG_ERROR_NO_GPU,
                     "No GPU: %s; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use the cpu backend",
                     cudaGetErrorString (status));
-  if (index >= count)
+  if (index >= *count)
     return gg_fail (error, GG_ERROR_INVALID,
                     "There is no GPU %d; choose an index from 0 to %d, as nvidia-smi -L lists them",
-                    index, count - 1);
+                    index, *count - 1);
   return TRUE;
 }
 
@@ -328,15 +411,27 @@ load_kernels (const struct cudaDeviceProp *properties, GError **error)
   return check (status, "loading the kernels", error);
 }
 
+static char *
+read_near_cpus (const struct cudaDeviceProp *properties)
+{
+  g_autofree char *path =
+      g_strdup_printf ("/sys/bus/pci/devices/%04x:%02x:%02x.0/local_cpulist",
+                       properties->pciDomainID, properties->pciBusID, properties->pciDeviceID);
+  char *list = NULL;
+
+  g_file_get_contents (path, &list, NULL, NULL);
+  return list;
+}
+
 GgDevice *
 gg_cuda_open (int index, GError **error)
 {
   struct cudaDeviceProp properties;
   Visit visit = {0};
-  int can_register = 0;
+  int can_register = 0, count = 0;
 
   index = MAX (index, 0);
-  if (!check_index (index, error))
+  if (!check_usable (error) || !check_index (index, &count, error))
     return NULL;
 
   driver.get_current (&visit.callers);
@@ -352,9 +447,13 @@ gg_cuda_open (int index, GError **error)
     return NULL;
 
   CudaDevice *device = g_atomic_rc_box_new (CudaDevice);
-  *device = (CudaDevice){{&cuda_ops, GG_BACKEND_CUDA,
-                          can_register ? GG_MEMORY_REGISTERED : GG_MEMORY_ALLOCATED,
-                          g_strdup_printf ("GPU %d, %s", index, properties.name)},
-                         visit.ours};
+  *device = (CudaDevice){
+      {&cuda_ops, GG_BACKEND_CUDA, can_register ? GG_MEMORY_REGISTERED : GG_MEMORY_ALLOCATED,
+       g_strdup_printf ("GPU %d, %s", index, properties.name), index, (guint) count,
+       properties.integrated         ? GG_UPLOAD_MAPPED
+       : properties.canMapHostMemory ? GG_UPLOAD_AUTO
+                                     : GG_UPLOAD_DMA,
+       read_near_cpus (&properties)},
+      visit.ours};
   return &device->base;
 }

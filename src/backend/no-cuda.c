@@ -11,3 +11,13 @@ gg_cuda_open (int index G_GNUC_UNUSED, GError **error)
                "again, or use the cpu backend");
   return NULL;
 }
+
+void
+gg_trace_begin (const char *name G_GNUC_UNUSED)
+{
+}
+
+void
+gg_trace_end (void)
+{
+}

@@ -12,6 +12,7 @@ static GMutex lock;
 static GCond idle;
 static guint n_chores;
 static pid_t owner;
+static gboolean may_hang;
 
 static gpointer
 do_chore (gpointer data)
@@ -58,8 +59,20 @@ void
 gg_wait_for_cleanup (void)
 {
   g_mutex_lock (&lock);
-  while (n_chores > 0)
+  while (n_chores > 0 && !may_hang)
     g_cond_wait (&idle, &lock);
+  gboolean is_idle = n_chores == 0;
+  g_mutex_unlock (&lock);
+  if (!is_idle)
+    gg_cleanup_wait_briefly ();
+}
+
+void
+gg_cleanup_expect_hangs (void)
+{
+  g_mutex_lock (&lock);
+  may_hang = TRUE;
+  g_cond_broadcast (&idle);
   g_mutex_unlock (&lock);
 }
 

@@ -160,7 +160,7 @@ camera_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error)
 
   if (!gg_camera_enter (camera, error))
     return FALSE;
-  camera->receiver = gg_receiver_new (camera->aravis, pool, sink);
+  camera->receiver = gg_receiver_new (source, camera->aravis, pool, sink);
   gboolean ok = gg_receiver_start (camera->receiver, camera->tree, error);
   gg_alarm_set (camera->alarm, &camera->alarm->is_streaming, ok);
   gg_camera_leave (camera);
@@ -168,9 +168,9 @@ camera_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error)
 }
 
 static void
-camera_requeue (GgSource *source, guint buffer)
+camera_requeue (GgSource *source G_GNUC_UNUSED, GgRawFrame *raw)
 {
-  gg_receiver_requeue (source->camera->receiver, buffer);
+  gg_receiver_requeue (raw->shelf->owner, raw->buffer);
 }
 
 static void

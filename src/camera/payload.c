@@ -57,12 +57,12 @@ gg_payload_find_image (ArvBuffer *buffer, const GgPayloadRules *rules, GgRawFram
     return FALSE;
 
   const guint8 *start = arv_buffer_get_data (buffer, &received);
-  raw->offset =
-      (gsize) ((const guint8 *) arv_buffer_get_part_data (buffer, part, &raw->size) - start);
+  raw->data = arv_buffer_get_part_data (buffer, part, &raw->size);
+  gsize offset = (gsize) (raw->data - start);
   received = MIN (received, rules->buffer_bytes);
   if (arv_buffer_get_payload_type (buffer) != ARV_BUFFER_PAYLOAD_TYPE_MULTIPART)
     raw->size = received;
-  if (raw->offset > received || raw->size > received - raw->offset)
+  if (offset > received || raw->size > received - offset)
     return gg_fail (error, GG_ERROR_CAMERA,
                     "The image part lies outside the %zu bytes that arrived", received);
 

@@ -20,7 +20,9 @@ typedef struct {
 struct GgReceiver {
   ArvCamera *camera;
   ArvStream *stream;
+  GgSource *source;
   GgPool *pool;
+  GgShelf *shelf;
   GgSink *sink;
   ArvBuffer **buffers;
   gint n_lent; /* atomic: the buffers that Aravis has */
@@ -46,12 +48,14 @@ end_loan (gpointer data)
 }
 
 GgReceiver *
-gg_receiver_new (ArvCamera *camera, GgPool *pool, GgSink *sink)
+gg_receiver_new (GgSource *source, ArvCamera *camera, GgPool *pool, GgSink *sink)
 {
   GgReceiver *receiver = g_new0 (GgReceiver, 1);
 
   receiver->camera = g_object_ref (camera);
+  receiver->source = source;
   receiver->pool = pool;
+  receiver->shelf = gg_shelf_new (pool, sizeof (GgRawFrame), receiver);
   receiver->sink = sink;
   receiver->gaps.ids_wrap = arv_camera_is_gv_device (camera);
   g_mutex_init (&receiver->triggers_lock);
@@ -102,18 +106,20 @@ place_in_sequence (GgReceiver *receiver, ArvBuffer *buffer, GgRawFrame *raw)
 }
 
 /* Returns the buffer that is free again, if any. */
-static guint
+static GgRawFrame *
 judge (GgReceiver *receiver, ArvBuffer *buffer)
 {
   GgSink *sink = receiver->sink;
-  GgRawFrame raw = {.buffer = ((const Loan *) arv_buffer_get_user_data (buffer))->index,
-                    .timestamp_ns = arv_buffer_get_timestamp (buffer),
-                    .host_time_ns = gg_now_ns ()};
+  GgRawFrame *raw =
+      gg_shelf_get (receiver->shelf, ((const Loan *) arv_buffer_get_user_data (buffer))->index);
   g_autoptr (GError) flaw = NULL;
   /* For a payload that it does not know, Aravis also hands back a buffer that it never used. */
   guint64 n_failures = get_statistic (receiver, "n_failures");
   gboolean was_used = n_failures != receiver->n_failures;
 
+  raw->timestamp_ns = arv_buffer_get_timestamp (buffer);
+  raw->host_time_ns = gg_now_ns ();
+  raw->n_chunks = 0;
   receiver->n_failures = n_failures;
   g_atomic_int_add (&receiver->n_lent, -1);
   if (arv_buffer_get_system_timestamp (buffer) == 0) {
@@ -121,31 +127,32 @@ judge (GgReceiver *receiver, ArvBuffer *buffer)
       sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 1,
                         "A frame's leader was lost, or announced a payload that Aravis cannot "
                         "receive, such as JPEG or GenDC");
-    return raw.buffer;
+    return raw;
   }
 
-  place_in_sequence (receiver, buffer, &raw);
-  if (!gg_payload_find_image (buffer, &receiver->rules, &raw, &flaw)) {
+  place_in_sequence (receiver, buffer, raw);
+  if (!gg_payload_find_image (buffer, &receiver->rules, raw, &flaw)) {
     sink->count_loss (sink, GG_COUNTER_INCOMPLETE, 1, flaw->message);
-    return raw.buffer;
+    return raw;
   }
   if (receiver->chunks != NULL) {
     gsize size = 0;
     const guint8 *payload = arv_buffer_get_data (buffer, &size);
-    gg_chunk_reader_read (receiver->chunks, payload, MIN (size, receiver->pool->buffer_bytes),
-                          &raw);
+    gg_chunk_reader_read (receiver->chunks, payload, MIN (size, receiver->pool->buffer_bytes), raw);
   }
-  return sink->offer (sink, &raw);
+  return gg_source_offer (receiver->source, sink, raw);
 }
 
 static void
 on_new_buffer (ArvStream *stream, gpointer data)
 {
   g_autoptr (ArvBuffer) buffer = arv_stream_try_pop_buffer (stream);
-  guint returned = buffer != NULL ? judge (data, buffer) : GG_NO_BUFFER;
+  GgReceiver *receiver = data;
+  GgRawFrame *returned = buffer != NULL ? judge (receiver, buffer) : NULL;
 
-  if (returned != GG_NO_BUFFER)
-    gg_receiver_requeue (data, returned);
+  if (returned != NULL)
+    gg_receiver_requeue (receiver, returned->buffer);
+  receiver->sink->push (receiver->sink);
 }
 
 static void
@@ -203,6 +210,7 @@ gg_receiver_free (GgReceiver *receiver, gboolean is_lost)
 {
   g_autoptr (GError) cause = NULL;
 
+  gg_shelf_close (receiver->shelf);
   /* This waits for a handler that is running. */
   if (receiver->stream != NULL)
     arv_stream_set_emit_signals (receiver->stream, FALSE);
@@ -220,6 +228,7 @@ gg_receiver_free (GgReceiver *receiver, gboolean is_lost)
   for (guint i = 0; i < receiver->pool->count; i++)
     g_object_unref (receiver->buffers[i]);
   g_free (receiver->buffers);
+  gg_shelf_unref (receiver->shelf);
   g_free (receiver->rules.vendor);
   g_mutex_clear (&receiver->triggers_lock);
   if (is_lost)

@@ -7,7 +7,7 @@
 
 typedef struct GgReceiver GgReceiver;
 
-GgReceiver *gg_receiver_new (ArvCamera *camera, GgPool *pool, GgSink *sink);
+GgReceiver *gg_receiver_new (GgSource *source, ArvCamera *camera, GgPool *pool, GgSink *sink);
 
 /* Talks to the camera. */
 gboolean gg_receiver_start (GgReceiver *receiver, const GgTree *tree, GError **error);

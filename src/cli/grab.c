@@ -1,3 +1,4 @@
+#include "base/names.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/report.h"
@@ -162,7 +163,6 @@ read_pipeline (Grab *grab, GError **error)
 static gboolean
 read_options (Grab *grab, char ***arguments, GError **error)
 {
-  static const char *const policies[] = {"ordered", "latest", NULL};
   const GOptionEntry entries[] = {
       TEXT_OPTION ("frames", &grab->frames_text, "Stop after delivering this many frames", "N"),
       TEXT_OPTION ("seconds", &grab->seconds_text, "Stop after this long; Ctrl-C stops too", "S"),
@@ -183,7 +183,7 @@ read_options (Grab *grab, char ***arguments, GError **error)
   add_camera_options (context, &grab->camera);
   add_processing_options (context, &grab->processing);
   if (!parse_options (context, arguments, 0, MAX_CAMERAS, error) ||
-      !read_choice_option ("--policy", grab->policy_text, policies, &grab->policy, error) ||
+      !read_choice_option ("--policy", grab->policy_text, gg_policy_names, &grab->policy, error) ||
       !read_integer_option ("--frames", grab->frames_text, 1, G_MAXINT64, &grab->n_frames, error) ||
       !read_integer_option ("--buffers", grab->buffers_text, 1, 4096, &grab->n_buffers, error) ||
       !apply_processing_options (&grab->processing, NULL, error))

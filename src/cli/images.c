@@ -79,6 +79,7 @@ process_once (GgStream *stream, GgFeed *feed, gconstpointer bytes, gsize size, G
 {
   gg_stream_set_buffer_count (stream, 1);
   gg_stream_set_slot_count (stream, 1);
+  gg_stream_set_upload (stream, GG_UPLOAD_DMA);
   gg_stream_set_host_copy (stream, TRUE);
 
   GgFeedBuffer *buffer =

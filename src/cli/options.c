@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/names.h"
 #include "base/text.h"
 
 GOptionContext *
@@ -117,11 +118,10 @@ apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **e
 gboolean
 apply_processing_options (const ProcessingOptions *options, GgStream *stream, GError **error)
 {
-  static const char *const backends[] = {"auto", "cuda", "cpu", NULL};
   int backend = GG_BACKEND_AUTO;
   gint64 gpu = -1, budget_mib = 0;
 
-  if (!read_choice_option ("--backend", options->backend, backends, &backend, error) ||
+  if (!read_choice_option ("--backend", options->backend, gg_backend_names, &backend, error) ||
       !read_integer_option ("--gpu", options->gpu, 0, G_MAXINT, &gpu, error) ||
       !read_integer_option ("--pinning-budget", options->pinning_budget, 1, G_MAXINT, &budget_mib,
                             error))

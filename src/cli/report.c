@@ -1,13 +1,12 @@
 #include "cli/report.h"
 
-#include "base/clock.h"
+#include "base/names.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static const char *const counter_names[] = {"delivered", "incomplete", "starved",
-                                            "missed",    "dropped",    "cancelled"};
-static const char *const memory_names[] = {"pageable", "registered", "allocated"};
+#define N_COUNTERS (GG_COUNTER_CANCELLED + 1)
+
 static const char *const statistic_names[] = {"minimum",   "maximum", "mean",
                                               "saturated", "focus",   "balance"};
 
@@ -19,7 +18,7 @@ add_frame (Totals *totals, GgFrame *frame)
     totals->first_ns = totals->last_ns;
   totals->n_frames++;
   totals->n_bytes += gg_frame_get_payload_bytes (frame);
-  totals->latency_ns += gg_now_ns () - totals->last_ns;
+  totals->latency_ns += gg_frame_get_duration_ns (frame, GG_DURATION_TOTAL);
 }
 
 void
@@ -49,7 +48,7 @@ void
 say_status (GPtrArray *records)
 {
   Rates all = {0};
-  guint64 counts[G_N_ELEMENTS (counter_names)] = {0};
+  guint64 counts[N_COUNTERS] = {0};
   struct winsize terminal = {0};
 
   for (guint i = 0; i < records->len; i++) {
@@ -72,7 +71,7 @@ say_status (GPtrArray *records)
       counts[GG_COUNTER_INCOMPLETE] + counts[GG_COUNTER_STARVED] + counts[GG_COUNTER_MISSED]);
   for (GgCounter counter = GG_COUNTER_INCOMPLETE; counter <= GG_COUNTER_DROPPED; counter++)
     if (counts[counter] > 0)
-      g_string_append_printf (line, "  %s %" G_GUINT64_FORMAT, counter_names[counter],
+      g_string_append_printf (line, "  %s %" G_GUINT64_FORMAT, gg_counter_names[counter],
                               counts[counter]);
   /* A line that wraps could not be drawn over. */
   if (ioctl (STDERR_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 1)
@@ -90,7 +89,7 @@ clear_status (void)
 static const char *
 get_backend_name (GgStream *stream)
 {
-  return gg_stream_get_backend (stream) == GG_BACKEND_CUDA ? "cuda" : "cpu";
+  return gg_backend_names[gg_stream_get_backend (stream)];
 }
 
 void
@@ -98,7 +97,7 @@ say_backend (GgStream *stream)
 {
   g_autofree char *device = gg_stream_dup_device_description (stream);
   say ("Backend: %s (%s), %s memory\n", get_backend_name (stream), device,
-       memory_names[gg_stream_get_memory (stream)]);
+       gg_memory_names[gg_stream_get_memory (stream)]);
 }
 
 static const char *
@@ -126,9 +125,9 @@ say_summary (const Record *record)
   g_autofree char *reason = gg_stream_dup_incomplete_reason (record->stream);
 
   say ("%s: ", gg_source_get_address (record->source));
-  for (GgCounter i = 0; i < G_N_ELEMENTS (counter_names); i++)
+  for (GgCounter i = 0; i < N_COUNTERS; i++)
     say ("%s%" G_GUINT64_FORMAT " %s", i > 0 ? ", " : "", gg_stream_get_counter (record->stream, i),
-         counter_names[i]);
+         gg_counter_names[i]);
   say ("\n  %.1f frames/s, %.1f MB/s, mean latency %.2f ms, %u reconnects\n",
        rates.frames_per_second, rates.megabytes_per_second, rates.latency_ms,
        gg_stream_get_reconnect_count (record->stream));
@@ -174,8 +173,9 @@ add_json_stream (JsonBuilder *json, const Record *record)
 
   add_json_string (json_builder_begin_object (json), "camera",
                    gg_source_get_address (record->source));
-  for (GgCounter i = 0; i < G_N_ELEMENTS (counter_names); i++)
-    add_json_integer (json, counter_names[i], (gint64) gg_stream_get_counter (record->stream, i));
+  for (GgCounter i = 0; i < N_COUNTERS; i++)
+    add_json_integer (json, gg_counter_names[i],
+                      (gint64) gg_stream_get_counter (record->stream, i));
   add_json_integer (json, "reconnects", gg_stream_get_reconnect_count (record->stream));
   add_json_number (json, "frames_per_second", rates.frames_per_second);
   add_json_number (json, "megabytes_per_second", rates.megabytes_per_second);
@@ -196,7 +196,7 @@ print_json_summary (GPtrArray *records)
 
   add_json_string (json_builder_begin_object (json), "backend", get_backend_name (first));
   add_json_string (json, "device", device);
-  add_json_string (json, "memory", memory_names[gg_stream_get_memory (first)]);
+  add_json_string (json, "memory", gg_memory_names[gg_stream_get_memory (first)]);
   json_builder_begin_array (json_builder_set_member_name (json, "streams"));
   for (guint i = 0; i < records->len; i++)
     add_json_stream (json, records->pdata[i]);

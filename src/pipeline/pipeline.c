@@ -19,7 +19,8 @@ typedef enum {
   NUMBERS,
   SIZE,
   REGION,
-  PICTURE
+  PICTURE,
+  STAGE
 } Syntax;
 
 typedef struct {
@@ -66,6 +67,7 @@ static const Key keys[GG_N_KEYS] = {
                        WORDS ("raw", "samples", "mono8", "mono16", "mono32f", "rgb8", "bgr8",
                               "rgba8", "rgb16", "nv12", "chw16f", "chw32f"),
                        NULL},
+    [GG_KEY_STAGE] = {"stage", STAGE, 0, NULL, NULL},
 };
 
 const char *
@@ -198,6 +200,18 @@ find_key (const char *name, GError **error)
 }
 
 static gboolean
+add_stage (GgPipeline *pipeline, const char *text, GError **error)
+{
+  if (pipeline->n_stages == GG_MAX_STAGES)
+    return gg_fail (error, GG_ERROR_LIMIT, "A pipeline has at most %d stages", GG_MAX_STAGES);
+
+  GgStageKind *kind = gg_stage_kind_find (text, error);
+  if (kind != NULL)
+    pipeline->stages[pipeline->n_stages++] = kind;
+  return kind != NULL;
+}
+
+static gboolean
 read_word (GgPipeline *pipeline, const char *word, GError **error)
 {
   const char *equals = strchr (word, '=');
@@ -214,6 +228,8 @@ read_word (GgPipeline *pipeline, const char *word, GError **error)
 
   const Key *key = &keys[id];
   GgSetting *setting = &pipeline->settings[id];
+  if (key->syntax == STAGE)
+    return add_stage (pipeline, equals + 1, error);
   if (setting->text != NULL)
     return gg_fail (error, GG_ERROR_INVALID,
                     "The pipeline key \"%s\" is repeated, as %s and %s; give it once", key->name,
@@ -263,6 +279,8 @@ clear_pipeline (gpointer data)
     g_free (pipeline->settings[i].text);
     g_clear_pointer (&pipeline->settings[i].picture, gg_picture_free);
   }
+  for (guint i = 0; i < pipeline->n_stages; i++)
+    gg_stage_kind_unref (pipeline->stages[i]);
   g_free (pipeline->text);
 }
 
@@ -282,5 +300,6 @@ gboolean
 gg_pipeline_has_key (GgPipeline *pipeline, const char *key)
 {
   int id = find_key (key, NULL);
-  return id >= 0 && pipeline->settings[id].text != NULL;
+  return id == GG_KEY_STAGE ? pipeline->n_stages > 0
+                            : id >= 0 && pipeline->settings[id].text != NULL;
 }

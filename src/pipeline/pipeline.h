@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/picture.h"
+#include "pipeline/stages.h"
 
 #include <gpugrab/image.h>
 #include <gpugrab/pipeline.h>
@@ -33,6 +34,7 @@ typedef enum {
   GG_KEY_STD,
   GG_KEY_CHANNELS,
   GG_KEY_OUTPUT,
+  GG_KEY_STAGE, /* never `is_given`: it has a list of its own */
   GG_N_KEYS,
 } GgKey;
 
@@ -79,6 +81,8 @@ typedef struct {
 struct GgPipeline {
   char *text;
   GgSetting settings[GG_N_KEYS];
+  guint n_stages;
+  GgStageKind *stages[GG_MAX_STAGES];
 };
 
 const char *gg_key_get_name (GgKey key);

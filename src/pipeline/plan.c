@@ -9,26 +9,6 @@
 /* Float input is clipped only so far that its squares and sums stay finite. */
 #define FLOAT_LIMIT 1e12f
 
-/* A channel count of 0 follows the image. */
-static const struct {
-  GgStore store;
-  int n_channels, sample_bytes;
-  float full_scale;
-} outputs[] = {
-    [GG_OUTPUT_RAW] = {GG_STORE_U8, 1, 1, 255},
-    [GG_OUTPUT_SAMPLES] = {GG_STORE_U16, 0, 2, 65535},
-    [GG_OUTPUT_MONO8] = {GG_STORE_U8, 1, 1, 255},
-    [GG_OUTPUT_MONO16] = {GG_STORE_U16, 1, 2, 65535},
-    [GG_OUTPUT_MONO32F] = {GG_STORE_F32, 1, 4, 1},
-    [GG_OUTPUT_RGB8] = {GG_STORE_U8, 3, 1, 255},
-    [GG_OUTPUT_BGR8] = {GG_STORE_U8, 3, 1, 255},
-    [GG_OUTPUT_RGBA8] = {GG_STORE_U8, 4, 1, 255},
-    [GG_OUTPUT_RGB16] = {GG_STORE_U16, 3, 2, 65535},
-    [GG_OUTPUT_NV12] = {GG_STORE_NV12, 3, 1, 255},
-    [GG_OUTPUT_CHW16F] = {GG_STORE_F16, 0, 2, 1},
-    [GG_OUTPUT_CHW32F] = {GG_STORE_F32, 0, 4, 1},
-};
-
 /* What may differ from frame to frame. */
 static void
 describe_frame (const GgSetting *settings, const GgLayout *layout, gsize size, GgInput *in)
@@ -180,15 +160,15 @@ plan_write (GgPlan *plan, GError **error)
   const GgSetting *settings = plan->pipeline->settings, *fill = &settings[GG_KEY_FILL];
   const GgSetting *mean = &settings[GG_KEY_MEAN], *std = &settings[GG_KEY_STD];
   GgWrite *write = &plan->job.write;
-  double full_scale = outputs[plan->output].full_scale;
+  double full_scale = gg_outputs[plan->output].full_scale;
   double gain = plan->output == GG_OUTPUT_SAMPLES ? 1
                 : write->tone.is_active           ? full_scale
                                                   : full_scale / plan->job.input.full_scale;
   gboolean asks_for_three =
       mean->n_numbers == 3 || std->n_numbers == 3 || settings[GG_KEY_CHANNELS].is_given;
 
-  write->store = outputs[plan->output].store;
-  write->n_channels = outputs[plan->output].n_channels;
+  write->store = gg_outputs[plan->output].store;
+  write->n_channels = gg_outputs[plan->output].n_channels;
   if (write->n_channels == 0)
     write->n_channels = asks_for_three ? 3 : gg_method_count_channels (plan->job.develop.method);
   write->swap_red_blue =
@@ -216,19 +196,29 @@ lay_out (const GgPlan *plan, GgJob *job, GError **error)
   if (!gg_geometry_lay_out (plan, job, error))
     return FALSE;
 
-  gsize width = (gsize) write->width, height = (gsize) write->height;
-  gsize sample_bytes = (gsize) outputs[plan->output].sample_bytes, n = (gsize) write->n_channels;
   if (job->is_copy) {
     write->pitch = job->input.row_bits % 8 == 0 ? job->input.row_bits / 8 : 0;
     write->size = job->input.size;
-  } else if (write->store == GG_STORE_NV12) {
-    write->pitch = width + width % 2;
-    write->size = write->pitch * (height + (height + 1) / 2);
   } else {
-    write->pitch = width * sample_bytes * (write->store <= GG_STORE_U16 ? n : 1);
-    write->size = width * sample_bytes * n * height;
+    GgShape shape = gg_shape_make (plan->output, (guint) write->width, (guint) write->height,
+                                   (guint) write->n_channels);
+    write->pitch = shape.pitch;
+    write->size = shape.size;
   }
   return TRUE;
+}
+
+GgShape
+gg_plan_get_shape (const GgPlan *plan, const GgJob *job)
+{
+  const GgWrite *write = &job->write;
+  GgShape shape = gg_shape_make (plan->output, (guint) write->width, (guint) write->height,
+                                 (guint) write->n_channels);
+
+  shape.pitch = write->pitch;
+  shape.size = write->size;
+  shape.is_bgr = write->swap_red_blue;
+  return shape;
 }
 
 static gboolean
@@ -272,13 +262,8 @@ gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes, 
       !lay_out (plan, job, error))
     return NULL;
 
-  guint64 output_bits =
-      job->write.store == GG_STORE_NV12
-          ? 12
-          : 8 * (guint64) (outputs[plan->output].sample_bytes * job->write.n_channels);
-  if ((!job->is_copy && !gg_check_image_size ("The output", (guint64) job->write.width,
-                                              (guint64) job->write.height, output_bits, error)) ||
-      !gg_maps_prepare (plan, error))
+  GgShape shape = gg_plan_get_shape (plan, job);
+  if ((!job->is_copy && !gg_shape_check (&shape, error)) || !gg_maps_prepare (plan, error))
     return NULL;
 
   /* A resize that the full frame does not need may be needed by a shorter one. */

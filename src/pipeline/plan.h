@@ -4,6 +4,7 @@
 #include "image/layout.h"
 #include "job.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/shape.h"
 
 /* What a job needs in device memory besides its input and results. */
 typedef enum {
@@ -46,5 +47,8 @@ void gg_plan_free (GgPlan *plan);
  * have another stride or Bayer pattern. Fails if it differs otherwise or `size` is too small. */
 gboolean gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize size,
                            const GgJobMemory *memory, GgJob *job, GError **error);
+
+/* Of the image that a job of this plan writes. */
+GgShape gg_plan_get_shape (const GgPlan *plan, const GgJob *job);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgPlan, gg_plan_free)

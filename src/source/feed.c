@@ -1,50 +1,8 @@
-#include <gpugrab/feed.h>
+#include "source/feed.h"
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
-#include "source/source.h"
-
-/* The buffers of one start. A buffer that is lent out keeps them, and the pool, past a stop. */
-typedef struct Shelf Shelf;
-
-struct GgFeedBuffer {
-  GList link;
-  Shelf *shelf;
-  GgRawFrame raw;
-  gboolean is_lent, has_timestamp;
-};
-
-struct Shelf {
-  GgPool *pool;
-  GgLayout layout;
-  GgFeedBuffer buffers[];
-};
-
-struct GgFeed {
-  GgSource source;
-  GMutex lock;
-  GCond changed;
-  GgLayout layout, described_layout;
-  gsize payload_bytes;
-  /* While started. */
-  GgSink *sink;
-  Shelf *shelf;
-  GQueue free;
-  guint64 last_id;
-};
-
-static void
-clear_shelf (gpointer shelf)
-{
-  gg_pool_unref (((Shelf *) shelf)->pool);
-}
-
-static void
-unref_shelf (Shelf *shelf)
-{
-  g_atomic_rc_box_release_full (shelf, clear_shelf);
-}
 
 static gboolean
 feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError **error)
@@ -62,10 +20,14 @@ feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError 
 }
 
 static void
-shelve (GgFeed *feed, guint buffer)
+take_back (GgFeed *feed, GgRawFrame *raw)
 {
-  g_queue_push_tail_link (&feed->free, &feed->shelf->buffers[buffer].link);
-  g_cond_signal (&feed->changed);
+  if (raw->shelf == NULL) {
+    gg_feed_end_loan (feed, raw);
+  } else if (raw->shelf == feed->shelf) {
+    g_queue_push_tail_link (&feed->free, &raw->link);
+    g_cond_signal (&feed->changed);
+  }
 }
 
 static gboolean
@@ -73,27 +35,22 @@ feed_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error G_GNUC_
 {
   GgFeed *feed = (GgFeed *) source;
   GG_HOLD (&feed->lock);
-  Shelf *shelf = g_atomic_rc_box_alloc0 (sizeof (Shelf) + pool->count * sizeof (GgFeedBuffer));
 
-  shelf->pool = gg_pool_ref (pool);
-  shelf->layout = feed->described_layout;
-  feed->shelf = shelf;
+  feed->shelf = gg_shelf_new (pool, sizeof (GgFeedBuffer), feed);
   feed->sink = sink;
   feed->last_id = 0;
-  for (guint i = 0; i < pool->count; i++) {
-    shelf->buffers[i] =
-        (GgFeedBuffer){.link.data = &shelf->buffers[i], .shelf = shelf, .raw.buffer = i};
-    shelve (feed, i);
-  }
+  feed->n_starts++;
+  for (guint i = 0; i < pool->count; i++)
+    take_back (feed, gg_shelf_get (feed->shelf, i));
   return TRUE;
 }
 
 static void
-feed_requeue (GgSource *source, guint buffer)
+feed_requeue (GgSource *source, GgRawFrame *raw)
 {
   GgFeed *feed = (GgFeed *) source;
   GG_HOLD (&feed->lock);
-  shelve (feed, buffer);
+  take_back (feed, raw);
 }
 
 static void
@@ -104,7 +61,7 @@ feed_stop (GgSource *source)
 
   feed->sink = NULL;
   g_queue_init (&feed->free);
-  g_clear_pointer (&feed->shelf, unref_shelf);
+  g_clear_pointer (&feed->shelf, gg_shelf_unref);
   g_cond_broadcast (&feed->changed);
 }
 
@@ -112,6 +69,10 @@ static void
 feed_finalize (GgSource *source)
 {
   GgFeed *feed = (GgFeed *) source;
+
+  gg_feed_clear_loans (feed);
+  gg_flag_clear (&feed->has_released_flag);
+  g_cond_clear (&feed->has_released);
   g_cond_clear (&feed->changed);
   g_mutex_clear (&feed->lock);
 }
@@ -129,6 +90,9 @@ gg_feed_new (GgFormat format, guint width, guint height, GError **error)
   GgFeed *feed = gg_source_new (sizeof (GgFeed), &feed_ops, "feed");
   g_mutex_init (&feed->lock);
   g_cond_init (&feed->changed);
+  g_cond_init (&feed->has_released);
+  gg_flag_init (&feed->has_released_flag);
+  feed->source.is_fed = TRUE;
   feed->layout = layout;
   return feed;
 }
@@ -175,11 +139,24 @@ gg_feed_set_payload_bytes (GgFeed *feed, gsize payload_bytes, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_running (GgFeed *feed, GError **error)
+gboolean
+gg_feed_check_running (GgFeed *feed, GError **error)
 {
   return (feed->sink != NULL && !g_atomic_int_get (&feed->sink->is_closed)) ||
          gg_fail (error, GG_ERROR_NOT_RUNNING, "No stream is running on the feed");
+}
+
+GgFeedBuffer *
+gg_feed_lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity)
+{
+  buffer->raw.layout = feed->described_layout;
+  buffer->raw.size = buffer->capacity = capacity;
+  buffer->raw.trigger_number = 0;
+  buffer->start = feed->n_starts;
+  buffer->max_height = feed->described_layout.height;
+  buffer->is_lent = TRUE;
+  buffer->has_timestamp = FALSE;
+  return buffer;
 }
 
 GgFeedBuffer *
@@ -189,10 +166,10 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
   GG_HOLD (&feed->lock);
   gint64 deadline_us = gg_deadline_us (timeout_us);
 
-  while (check_running (feed, NULL) && feed->free.length == 0 && timeout_us != 0 &&
+  while (gg_feed_check_running (feed, NULL) && feed->free.length == 0 && timeout_us != 0 &&
          g_cond_wait_until (&feed->changed, &feed->lock, deadline_us))
     ;
-  if (!check_running (feed, error))
+  if (!gg_feed_check_running (feed, error))
     return NULL;
   if (feed->free.length == 0) {
     g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT,
@@ -201,46 +178,68 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
     return NULL;
   }
 
-  GgFeedBuffer *buffer = g_queue_pop_head_link (&feed->free)->data;
-  buffer->shelf = g_atomic_rc_box_acquire (feed->shelf);
-  buffer->raw.layout = buffer->shelf->layout;
-  buffer->raw.size = buffer->shelf->pool->buffer_bytes;
-  buffer->is_lent = TRUE;
-  buffer->has_timestamp = FALSE;
-  return buffer;
+  /* The buffer keeps its memory past a stop. */
+  gg_shelf_ref (feed->shelf);
+  return gg_feed_lend (feed, g_queue_pop_head_link (&feed->free)->data,
+                       feed->shelf->pool->buffer_bytes);
 }
 
-/* Ids are given under the lock, so frames from several threads reach the stream in id order. */
 static gboolean
-offer (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
+check_submission (GgFeed *feed, const GgFeedBuffer *buffer, GError **error)
 {
-  if (!check_running (feed, error))
+  gsize image_bytes = gg_layout_get_bytes (&buffer->raw.layout);
+
+  if (!gg_feed_check_running (feed, error))
     return FALSE;
-  if (buffer->shelf != feed->shelf)
+  if (buffer->start != feed->n_starts)
     return gg_fail (error, GG_ERROR_NOT_RUNNING,
                     "The buffer was taken before the stream's latest start");
+  if (buffer->raw.size < image_bytes)
+    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes were wrapped, but the frame has %zu",
+                    buffer->raw.size, image_bytes);
+  return TRUE;
+}
 
-  buffer->raw.id = ++feed->last_id;
-  buffer->raw.host_time_ns = gg_now_ns ();
+/* Returns a reference to the sink that took the frame. Ids are given under the lock, so frames from
+ * several threads reach the stream in id order. */
+static GgSink *
+offer (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
+{
+  GG_HOLD (&feed->lock);
+  GgRawFrame *raw = &buffer->raw;
+
+  buffer->is_lent = FALSE;
+  if (!check_submission (feed, buffer, error)) {
+    take_back (feed, raw);
+    return NULL;
+  }
+  raw->id = ++feed->last_id;
+  raw->host_time_ns = gg_now_ns ();
   if (!buffer->has_timestamp)
-    buffer->raw.timestamp_ns = (guint64) buffer->raw.host_time_ns;
+    raw->timestamp_ns = (guint64) raw->host_time_ns;
 
-  guint returned = feed->sink->offer (feed->sink, &buffer->raw);
-  if (returned != GG_NO_BUFFER)
-    shelve (feed, returned);
-  return returned != buffer->raw.buffer || check_running (feed, error);
+  GgRawFrame *returned = gg_source_offer (&feed->source, feed->sink, raw);
+  if (returned != NULL)
+    take_back (feed, returned);
+  if (returned == raw && !gg_feed_check_running (feed, error))
+    return NULL;
+  feed->sink->ref (feed->sink);
+  return feed->sink;
 }
 
 gboolean
 gg_feed_submit (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
 {
   g_return_val_if_fail (feed != NULL && buffer != NULL && buffer->is_lent, FALSE);
-  GG_HOLD (&feed->lock);
+  GgShelf *shelf = buffer->raw.shelf;
+  GgSink *sink = offer (feed, buffer, error);
 
-  buffer->is_lent = FALSE;
-  gboolean ok = offer (feed, buffer, error);
-  unref_shelf (buffer->shelf);
-  return ok;
+  if (sink != NULL) {
+    sink->push (sink);
+    sink->unref (sink);
+  }
+  g_clear_pointer (&shelf, gg_shelf_unref);
+  return sink != NULL;
 }
 
 void
@@ -248,33 +247,33 @@ gg_feed_discard (GgFeed *feed, GgFeedBuffer *buffer)
 {
   g_return_if_fail (feed != NULL && buffer != NULL && buffer->is_lent);
   GG_HOLD (&feed->lock);
+  GgShelf *shelf = buffer->raw.shelf;
 
   buffer->is_lent = FALSE;
-  if (buffer->shelf == feed->shelf)
-    shelve (feed, buffer->raw.buffer);
-  unref_shelf (buffer->shelf);
+  take_back (feed, &buffer->raw);
+  g_clear_pointer (&shelf, gg_shelf_unref);
 }
 
 gpointer
 gg_feed_buffer_get_data (GgFeedBuffer *buffer)
 {
   g_return_val_if_fail (buffer != NULL, NULL);
-  return gg_pool_get_buffer (buffer->shelf->pool, buffer->raw.buffer);
+  return (gpointer) buffer->raw.data;
 }
 
 gsize
 gg_feed_buffer_get_size_bytes (GgFeedBuffer *buffer)
 {
   g_return_val_if_fail (buffer != NULL, 0);
-  return buffer->shelf->pool->buffer_bytes;
+  return buffer->capacity;
 }
 
 void
 gg_feed_buffer_set_height (GgFeedBuffer *buffer, guint height)
 {
-  g_return_if_fail (buffer != NULL && height >= 1 && height <= buffer->shelf->layout.height);
+  g_return_if_fail (buffer != NULL && height >= 1 && height <= buffer->max_height);
   buffer->raw.layout.height = height;
-  buffer->raw.size = (height * buffer->raw.layout.row_bits + 7) / 8;
+  buffer->raw.size = MIN ((height * buffer->raw.layout.row_bits + 7) / 8, buffer->capacity);
 }
 
 void
@@ -283,4 +282,11 @@ gg_feed_buffer_set_timestamp_ns (GgFeedBuffer *buffer, guint64 timestamp_ns)
   g_return_if_fail (buffer != NULL);
   buffer->raw.timestamp_ns = timestamp_ns;
   buffer->has_timestamp = TRUE;
+}
+
+void
+gg_feed_buffer_set_trigger_number (GgFeedBuffer *buffer, guint64 number)
+{
+  g_return_if_fail (buffer != NULL);
+  buffer->raw.trigger_number = number;
 }

@@ -14,6 +14,8 @@ gg_source_new (gsize size, const GgSourceOps *ops, const char *address)
   g_atomic_ref_count_init (&source->refs);
   g_mutex_init (&source->claim_lock);
   g_cond_init (&source->unclaimed);
+  g_mutex_init (&source->tap_lock);
+  gg_ranges_init (&source->ranges);
   return source;
 }
 
@@ -33,6 +35,8 @@ destroy (gpointer data)
   source->ops->finalize (source);
   if (source->companion != NULL)
     source->free_companion (source->companion);
+  gg_ranges_clear (&source->ranges);
+  g_mutex_clear (&source->tap_lock);
   g_cond_clear (&source->unclaimed);
   g_mutex_clear (&source->claim_lock);
   g_free (source->address);
@@ -59,6 +63,20 @@ gg_source_get_camera (GgSource *source)
 {
   g_return_val_if_fail (source != NULL, NULL);
   return source->camera;
+}
+
+gboolean
+gg_source_register_memory (GgSource *source, gpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (source != NULL, FALSE);
+  return gg_ranges_add (&source->ranges, data, size, error);
+}
+
+gboolean
+gg_source_unregister_memory (GgSource *source, gpointer data, GError **error)
+{
+  g_return_val_if_fail (source != NULL, FALSE);
+  return gg_ranges_remove (&source->ranges, data, error);
 }
 
 static void

@@ -1,35 +1,11 @@
 /* What a stream needs of a source, and what a source may tell its stream. */
 #pragma once
 
-#include "image/layout.h"
-#include "memory/pool.h"
+#include "memory/ranges.h"
+#include "source/raw.h"
 
 #include <gpugrab/source.h>
 #include <gpugrab/stream.h>
-
-#define GG_NO_BUFFER G_MAXUINT
-
-#define GG_MAX_CHUNKS 16
-
-typedef struct {
-  const char *name; /* interned */
-  gboolean is_integer;
-  gint64 integer;
-  double real;
-} GgChunk;
-
-/* A filled buffer of the pool. */
-typedef struct {
-  guint buffer;
-  gsize offset, size; /* of the image and what follows it */
-  GgLayout layout;
-  guint64 id;
-  guint64 timestamp_ns;
-  gint64 host_time_ns;
-  guint64 trigger_number;
-  guint n_chunks;
-  GgChunk chunks[GG_MAX_CHUNKS];
-} GgRawFrame;
 
 /* A stream that has let go of its source, and will start on it again. */
 typedef struct GgPause GgPause;
@@ -41,15 +17,23 @@ struct GgPause {
   void (*abandon) (GgPause *pause, const GError *error);
 };
 
-/* The stream's side. These calls neither block nor call back into the source, except `pause`. */
+/* The stream's side. Unless they say so, these calls neither block nor call back into the source.
+ */
 typedef struct GgSink GgSink;
 struct GgSink {
-  /* Takes the frame. Returns a buffer that is the source's again, or GG_NO_BUFFER. */
-  guint (*offer) (GgSink *sink, const GgRawFrame *raw);
+  /* For gg_source_offer(). Returns a frame that the stream is done with, or NULL. */
+  GgRawFrame *(*offer) (GgSink *sink, GgRawFrame *raw);
+  /* Must follow an offer, and sets the frame moving. May call `requeue`, so hold no lock. */
+  void (*push) (GgSink *sink);
   /* `reason` is for GG_COUNTER_INCOMPLETE, and may be NULL. */
   void (*count_loss) (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reason);
   /* Blocks. `loss` is NULL for a change of settings. Returns NULL if the stream has ended. */
   GgPause *(*pause) (GgSink *sink, const GError *loss);
+  /* Blocks until all that was offered has been delivered or lost. FALSE if the stream ends first.
+   */
+  gboolean (*drain) (GgSink *sink);
+  /* Ends the stream: after its last frame if `failure` is NULL. */
+  void (*finish) (GgSink *sink, const GError *failure);
   void (*ref) (GgSink *sink);
   void (*unref) (GgSink *sink);
   /* Atomic. Set when the stream has ended; the source will be stopped soon after. */
@@ -61,17 +45,28 @@ typedef struct {
   gboolean (*describe) (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError **error);
   /* All of the pool's buffers are the source's. May block. `stop` follows even a failure. */
   gboolean (*start) (GgSource *source, GgPool *pool, GgSink *sink, GError **error);
-  /* Gives a buffer back, between start and stop. Does not block. */
-  void (*requeue) (GgSource *source, guint buffer);
+  /* Gives a buffer back: one of a shelf only between start and stop. Does not block. */
+  void (*requeue) (GgSource *source, GgRawFrame *raw);
   /* May block. Afterwards the source does not touch the sink. */
   void (*stop) (GgSource *source);
   /* Frees all but the struct itself. May block. */
   void (*finalize) (GgSource *source);
 } GgSourceOps;
 
+/* A second reader of a source's frames, beside its stream. */
+typedef struct GgTap GgTap;
+struct GgTap {
+  /* Does not block. May keep the frame with gg_raw_frame_hold(), while it has fewer than `quota`.
+   */
+  void (*show) (GgTap *tap, GgRawFrame *raw, guint quota);
+  /* The buffers that it would like for itself, of frames this large. */
+  guint (*want_buffers) (GgTap *tap, gsize payload_bytes);
+};
+
 /* Sources extend this struct. */
 struct GgSource {
   const GgSourceOps *ops;
+  gboolean is_fed; /* frames are offered by the application, whose thread has time to submit them */
   gatomicrefcount refs;
   char *address;
   GgCamera *camera;
@@ -82,10 +77,33 @@ struct GgSource {
   GMutex claim_lock;
   GCond unclaimed;
   GgSink *claimant;
+
+  GgRanges ranges;
+
+  GMutex tap_lock;
+  GgTap *tap;
+  guint tap_quota;
 };
 
 /* Allocates `size` zeroed bytes that begin with a GgSource. */
 gpointer gg_source_new (gsize size, const GgSourceOps *ops, const char *address);
+
+/* Shows a filled buffer to the tap and hands it to the stream. Returns a buffer, this or an older
+ * one, that is the source's again, or NULL. */
+GgRawFrame *gg_source_offer (GgSource *source, GgSink *sink, GgRawFrame *raw);
+
+/* The stream has finished reading. */
+void gg_source_release (GgSource *source, GgRawFrame *raw);
+
+/* Fails if the source has a tap. NULL removes it, after which it is shown nothing more. */
+gboolean gg_source_set_tap (GgSource *source, GgTap *tap);
+
+/* The size of a pool in which the stream has `n_buffers` whatever a tap holds. */
+guint gg_source_add_tap_quota (GgSource *source, guint n_buffers, gsize payload_bytes);
+
+/* For taps. A frame that is held stays readable, also when the source has stopped. */
+void gg_raw_frame_hold (GgRawFrame *raw);
+void gg_source_release_held (GgSource *source, GgRawFrame *raw);
 
 /* Reserves the source for one stream. Waits for a stream that is closing; fails on an open one. */
 gboolean gg_source_claim (GgSource *source, GgSink *sink, GError **error);

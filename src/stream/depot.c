@@ -55,7 +55,7 @@ gg_depot_take (GgDepot *depot, GgBlockKind kind, gsize size, GError **error)
     g_slist_free (misfits);
     return found;
   }
-  g_slist_free_full (misfits, (GDestroyNotify) gg_block_free);
+  g_slist_free_full (misfits, (GDestroyNotify) gg_block_free_later);
   return gg_block_new (depot->device, kind, size, error);
 }
 

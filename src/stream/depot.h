@@ -11,7 +11,8 @@ void gg_depot_free (GgDepot *depot);
 
 GgDevice *gg_depot_get_device (GgDepot *depot);
 
-/* A spare that fits, or else a new block; spares of that kind, none fitting, are freed first. */
+/* A spare that fits, or else a new block; spares of that kind, none fitting, go to a clean-up
+ * thread. */
 GgBlock *gg_depot_take (GgDepot *depot, GgBlockKind kind, gsize size, GError **error);
 
 /* Keeps a block that no work uses any more. Does not block. */

@@ -3,146 +3,195 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "stream/sink.h"
 #include "stream/slots.h"
 
-static guint
-offer (GgSink *sink, const GgRawFrame *raw)
-{
-  GgRun *run = (GgRun *) sink;
-  GG_HOLD (&run->outlet->lock);
-  GgArrival *arrival = &run->arrivals[raw->buffer];
-  guint displaced = GG_NO_BUFFER;
+/* The small functions up to reject() need the outlet's lock. */
 
-  if (run->has_ended)
-    return raw->buffer;
-  if (run->settings.policy == GG_POLICY_LATEST && run->arrived.length > 0) {
-    displaced = ((GgArrival *) g_queue_pop_head_link (&run->arrived)->data)->raw.buffer;
-    gg_outlet_count_loss (run->outlet, GG_COUNTER_DROPPED, 1, NULL);
-    run->n_underway--;
-  }
-  *arrival = (GgArrival){.link.data = arrival, .raw = *raw};
-  g_queue_push_tail_link (&run->arrived, &arrival->link);
-  run->n_underway++;
-  if (run->free.length > 0)
-    g_cond_signal (&run->submitter_has_work);
-  return displaced;
+static gboolean
+can_submit (const GgRun *run)
+{
+  return !run->has_ended && !run->submitter.is_in_device && run->arrived.length > 0 &&
+         run->free.length > 0;
+}
+
+/* Stages and the CPU backend belong on the worker, and plain copies and old workspaces block. A
+ * camera's thread is spared unless latency is all. */
+static gboolean
+can_stand_in (const GgRun *run)
+{
+  const GgFrame *frame = run->free.head->data;
+  const GgRawFrame *raw = run->arrived.head->data;
+
+  if (!(run->source->is_fed || run->settings.is_busy_waiting) || gg_device_is_host (run->device) ||
+      run->workspace->has_stages ||
+      (frame->workspace != NULL && frame->workspace != run->workspace))
+    return FALSE;
+  return raw->shelf != NULL || gg_pin_exists (run->device, raw->data, raw->size);
 }
 
 static void
-count_loss (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reason)
+count_on_device (GgRun *run, int change)
 {
-  GgRun *run = (GgRun *) sink;
-  GG_HOLD (&run->outlet->lock);
-
+  run->n_on_device += (guint) change;
   if (!run->has_ended)
-    gg_outlet_count_loss (run->outlet, counter, n_frames, reason);
+    run->outlet->is_worth_spinning = run->settings.is_busy_waiting && run->n_on_device > 0;
 }
 
-static void
-ref (GgSink *sink)
-{
-  gg_run_ref ((GgRun *) sink);
-}
-
-static void
-unref (GgSink *sink)
-{
-  gg_run_unref ((GgRun *) sink);
-}
-
-void
-gg_flow_init_sink (GgSink *sink)
-{
-  *sink = (GgSink){.offer = offer, .count_loss = count_loss, .ref = ref, .unref = unref};
-}
-
-/* Waits for a frame and a slot, and pairs them with the pipelines of that moment. */
+/* Pairs a frame and a slot with the pipelines of this moment. */
 static GgFrame *
-take_arrival (GgRun *run, GgWorkspace **workspace)
+pair (GgRun *run, GgWorkspace **workspace)
 {
-  GG_HOLD (&run->outlet->lock);
-
-  while (!run->has_ended && (run->arrived.length == 0 || run->free.length == 0))
-    g_cond_wait (&run->submitter_has_work, &run->outlet->lock);
-  if (run->has_ended)
-    return NULL;
-
   GgFrame *frame = g_queue_pop_head_link (&run->free)->data;
-  frame->raw = ((GgArrival *) g_queue_pop_head_link (&run->arrived)->data)->raw;
+
+  frame->origin = g_queue_pop_head_link (&run->arrived)->data;
   *workspace = gg_workspace_ref (run->workspace);
+  run->submitter.is_in_device = TRUE;
+  count_on_device (run, 1);
   return frame;
+}
+
+static void
+leave_device (GgRun *run, GgWorker *worker)
+{
+  worker->is_in_device = FALSE;
+  if (run->has_ended) {
+    g_cond_signal (&run->completer.has_work);
+    g_cond_signal (&run->workers_have_settled);
+  } else if (worker == &run->submitter && can_submit (run)) {
+    g_cond_signal (&run->submitter.has_work);
+  }
 }
 
 static void
 reject (GgRun *run, GgFrame *frame, const GError *why)
 {
-  run->source->ops->requeue (run->source, frame->raw.buffer);
+  GgRawFrame *origin = NULL;
+  GgSource *source = NULL;
 
-  GG_HOLD (&run->outlet->lock);
+  g_mutex_lock (&run->outlet->lock);
   g_queue_push_head_link (&run->free, &frame->link);
+  count_on_device (run, -1);
   if (!run->has_ended) {
+    origin = g_steal_pointer (&frame->origin);
+    source = run->source;
     gg_outlet_count_loss (run->outlet, GG_COUNTER_INCOMPLETE, 1, why->message);
     run->n_underway--;
+    gg_outlet_signal (run->outlet);
   }
+  leave_device (run, &run->submitter);
+  g_mutex_unlock (&run->outlet->lock);
+  if (origin != NULL)
+    gg_source_release (source, origin);
 }
 
-static gboolean
-submit (GgRun *run, GgFrame *frame, GgWorkspace *workspace, GError **error)
+static void
+submit (GgRun *run, GgFrame *frame, GgWorkspace *workspace)
 {
-  g_autoptr (GError) unusable = NULL;
+  g_autoptr (GError) error = NULL;
 
-  if (!gg_slot_reclaim (frame, workspace, error)) {
+  gg_raw_frame_copy (&frame->raw, frame->origin);
+  if (!gg_slot_reclaim (frame, workspace, &error)) {
     gg_workspace_unref (workspace);
-    return FALSE;
+  } else if (!gg_slot_prepare (frame, workspace, &error)) {
+    reject (run, frame, error);
+    return;
+  } else {
+    gg_slot_submit (frame, &error);
   }
-  if (!gg_slot_prepare (frame, workspace, &unusable)) {
-    reject (run, frame, unusable);
-    return TRUE;
-  }
-  if (!gg_slot_submit (frame, error))
-    return FALSE;
+  if (error != NULL)
+    gg_run_end (run, error);
 
   GG_HOLD (&run->outlet->lock);
-  g_queue_push_tail_link (&run->in_flight, &frame->link);
-  g_cond_signal (&run->completer_has_work);
-  return TRUE;
+  if (error == NULL) {
+    g_queue_push_tail_link (&run->in_flight, &frame->link);
+    if (!run->completer.is_in_device)
+      g_cond_signal (&run->completer.has_work);
+  }
+  if (run->outlet->is_worth_spinning)
+    gg_outlet_signal (run->outlet);
+  leave_device (run, &run->submitter);
+}
+
+static void
+push (GgSink *sink)
+{
+  GgRun *run = (GgRun *) sink;
+  GgWorkspace *workspace = NULL;
+  GgFrame *frame = NULL;
+
+  g_mutex_lock (&run->outlet->lock);
+  if (can_submit (run) && can_stand_in (run))
+    frame = pair (run, &workspace);
+  else if (can_submit (run))
+    g_cond_signal (&run->submitter.has_work);
+  g_mutex_unlock (&run->outlet->lock);
+  if (frame != NULL)
+    submit (run, frame, workspace);
+}
+
+static void
+retire (GgRun *run, GgWorker *worker)
+{
+  worker->is_done = TRUE;
+  g_cond_signal (&run->workers_have_settled);
+}
+
+static GgFrame *
+take_arrival (GgRun *run, GgWorkspace **workspace)
+{
+  GG_HOLD (&run->outlet->lock);
+
+  while (!run->has_ended && !can_submit (run))
+    g_cond_wait (&run->submitter.has_work, &run->outlet->lock);
+  if (!run->has_ended)
+    return pair (run, workspace);
+  retire (run, &run->submitter);
+  return NULL;
 }
 
 static gpointer
 run_submitter (gpointer data)
 {
-  GgRun *run = data;
-  g_autoptr (GError) error = NULL;
   GgWorkspace *workspace = NULL;
 
-  for (GgFrame *frame; (frame = take_arrival (run, &workspace)) != NULL;)
-    if (!submit (run, frame, workspace, &error))
-      gg_run_end (run, error);
+  for (GgFrame *frame; (frame = take_arrival (data, &workspace)) != NULL;)
+    submit (data, frame, workspace);
   return NULL;
 }
 
+/* Frames are awaited after the end too, so that a stage that hangs then is still noticed. */
 static GgFrame *
 take_in_flight (GgRun *run)
 {
   GG_HOLD (&run->outlet->lock);
 
-  while (!run->has_ended && run->in_flight.length == 0)
-    g_cond_wait (&run->completer_has_work, &run->outlet->lock);
-  return run->has_ended ? NULL : g_queue_pop_head_link (&run->in_flight)->data;
+  while (!run->is_abandoned && run->in_flight.length == 0 &&
+         (!run->has_ended || run->submitter.is_in_device))
+    g_cond_wait (&run->completer.has_work, &run->outlet->lock);
+  if (run->is_abandoned || run->in_flight.length == 0) {
+    retire (run, &run->completer);
+    return NULL;
+  }
+  run->completer.is_in_device = TRUE;
+  return g_queue_pop_head_link (&run->in_flight)->data;
 }
 
 static void
 make_ready (GgRun *run, GgFrame *frame)
 {
   GgOutlet *outlet = run->outlet;
+  GgRawFrame *origin = NULL;
   GgFrame *stale = NULL;
 
   g_mutex_lock (&outlet->lock);
+  count_on_device (run, -1);
   if (!run->has_ended) {
     if (run->settings.policy == GG_POLICY_LATEST && outlet->ready.length > 0) {
       stale = g_queue_pop_head_link (&outlet->ready)->data;
       gg_outlet_count_loss (outlet, GG_COUNTER_DROPPED, 1, NULL);
     }
+    origin = g_steal_pointer (&frame->origin);
     gg_run_ref (run);
     g_atomic_int_set (&frame->refs, 1);
     frame->ready_ns = gg_now_ns ();
@@ -150,7 +199,11 @@ make_ready (GgRun *run, GgFrame *frame)
     run->n_underway--;
     gg_outlet_signal (outlet);
   }
+  leave_device (run, &run->completer);
   g_mutex_unlock (&outlet->lock);
+
+  if (origin != NULL)
+    gg_source_release (run->source, origin);
   if (stale != NULL)
     gg_frame_unref (stale);
 }
@@ -158,18 +211,12 @@ make_ready (GgRun *run, GgFrame *frame)
 static gpointer
 run_completer (gpointer data)
 {
-  GgRun *run = data;
-  g_autoptr (GError) error = NULL;
+  for (GgFrame *frame; (frame = take_in_flight (data)) != NULL;) {
+    g_autoptr (GError) error = NULL;
 
-  for (GgFrame *frame; (frame = take_in_flight (run)) != NULL;) {
-    guint buffer = frame->raw.buffer;
-
-    if (gg_slot_await (frame, &error)) {
-      make_ready (run, frame);
-      run->source->ops->requeue (run->source, buffer);
-    } else {
-      gg_run_end (run, error);
-    }
+    if (!gg_slot_await (frame, &error))
+      gg_run_end (data, error);
+    make_ready (data, frame);
   }
   return NULL;
 }
@@ -179,19 +226,51 @@ gg_flow_start (GgRun *run, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  run->submitter = g_thread_try_new ("gg-submit", run_submitter, run, &cause);
-  if (run->submitter != NULL)
-    run->completer = g_thread_try_new ("gg-complete", run_completer, run, &cause);
+  run->submitter.thread = g_thread_try_new ("gg-submit", run_submitter, run, &cause);
+  if (cause == NULL)
+    run->completer.thread = g_thread_try_new ("gg-complete", run_completer, run, &cause);
   return cause == NULL || gg_fail (error, GG_ERROR_NO_MEMORY, "%s", cause->message);
 }
 
-void
+static gboolean
+has_settled (const GgRun *run, const GgWorker *worker)
+{
+  return worker->is_in_device ? run->is_abandoned : worker->thread == NULL || worker->is_done;
+}
+
+gboolean
 gg_flow_join (GgRun *run)
 {
-  if (run->submitter != NULL)
-    g_thread_join (run->submitter);
-  if (run->completer != NULL)
-    g_thread_join (run->completer);
+  GgWorker *workers[] = {&run->submitter, &run->completer};
+
+  g_mutex_lock (&run->outlet->lock);
+  while (!has_settled (run, workers[0]) || !has_settled (run, workers[1]))
+    g_cond_wait (&run->workers_have_settled, &run->outlet->lock);
+  gboolean is_abandoned = run->is_abandoned;
+  g_mutex_unlock (&run->outlet->lock);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (workers); i++)
+    if (workers[i]->thread != NULL && is_abandoned)
+      g_thread_unref (workers[i]->thread);
+    else if (workers[i]->thread != NULL)
+      g_thread_join (workers[i]->thread);
+  return !is_abandoned;
+}
+
+void
+gg_flow_return_buffers (GgRun *run)
+{
+  g_mutex_lock (&run->outlet->lock);
+  GQueue left = run->arrived;
+  g_queue_init (&run->arrived);
+  /* What an abandoned run had begun to read, it may still be reading. */
+  for (guint slot = 0; slot < run->n_slots && !run->is_abandoned; slot++)
+    if (run->frames[slot].origin != NULL)
+      g_queue_push_head_link (&left, &g_steal_pointer (&run->frames[slot].origin)->link);
+  g_mutex_unlock (&run->outlet->lock);
+
+  while (left.length > 0)
+    gg_source_release (run->source, g_queue_pop_head_link (&left)->data);
 }
 
 void
@@ -205,7 +284,14 @@ gg_flow_recycle (GgFrame *frame)
 
   g_mutex_lock (&run->outlet->lock);
   g_queue_push_tail_link (&run->free, &frame->link);
-  if (run->arrived.length > 0)
-    g_cond_signal (&run->submitter_has_work);
+  if (can_submit (run))
+    g_cond_signal (&run->submitter.has_work);
   g_mutex_unlock (&run->outlet->lock);
+}
+
+void
+gg_flow_init_sink (GgSink *sink)
+{
+  gg_sink_init (sink);
+  sink->push = push;
 }

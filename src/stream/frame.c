@@ -131,13 +131,20 @@ gg_frame_get_chunk_float (GgFrame *frame, const char *name, double *value)
   return chunk != NULL;
 }
 
+gint
+gg_frame_get_gpu (GgFrame *frame)
+{
+  g_return_val_if_fail (frame != NULL, -1);
+  return frame->run->device->index;
+}
+
 /* Read from the events on demand, so that frames whose times nobody asks for cost nothing. */
 static gint64
 measure_step (GgFrame *frame, GgMark begun)
 {
   GgDevice *device = frame->run->device;
 
-  if (begun > frame->last_mark || (begun == GG_MARK_UPLOAD_BEGUN && gg_device_is_host (device)))
+  if (begun > frame->last_mark || (begun == GG_MARK_UPLOAD_BEGUN && !frame->is_uploaded))
     return 0;
   return device->ops->elapsed_ns (device, frame->marks[begun], frame->marks[begun + 1]);
 }
@@ -145,7 +152,7 @@ measure_step (GgFrame *frame, GgMark begun)
 static gint64
 measure_queueing (GgFrame *frame)
 {
-  gint64 rest = frame->ready_ns - frame->raw.host_time_ns;
+  gint64 rest = frame->ready_ns - frame->raw.offered_ns;
 
   for (GgMark begun = GG_MARK_UPLOAD_BEGUN; begun < GG_N_MARKS; begun += 2) {
     gint64 step = measure_step (frame, begun);
@@ -160,6 +167,8 @@ gint64
 gg_frame_get_duration_ns (GgFrame *frame, GgDuration duration)
 {
   g_return_val_if_fail (frame != NULL, -1);
+  if (duration == GG_DURATION_TOTAL)
+    return frame->delivered_ns - frame->raw.offered_ns;
   if (!frame->run->settings.has_timing)
     return -1;
 

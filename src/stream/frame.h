@@ -1,6 +1,7 @@
 /* A frame is a slot of its run, seen from the application. */
 #pragma once
 
+#include "backend/pins.h"
 #include "source/source.h"
 #include "stream/outlet.h"
 #include "stream/workspace.h"
@@ -20,13 +21,6 @@ typedef enum {
   GG_N_MARKS,
 } GgMark;
 
-struct GgImage {
-  const GgBranch *branch;
-  GgJob job;
-  guint8 *host_data;
-  const GgStatistics *statistics; /* on the host */
-};
-
 struct GgFrame {
   GList link; /* in the free, in-flight or ready queue; in none while the application has it */
   GgRun *run;
@@ -40,7 +34,11 @@ struct GgFrame {
   guint n_consumers; /* until the slot's next use has been ordered after them */
 
   GgWorkspace *workspace;
+  GgRawFrame *origin; /* the source's, until that has it back; under the outlet's lock */
   GgRawFrame raw;
+  const guint8 *input; /* where the kernels read it */
+  gboolean is_uploaded, is_plain_copy;
+  GgPin *pin; /* of the application's memory, while that is read */
   gint64 ready_ns, delivered_ns;
   GgImage images[GG_MAX_PIPELINES];
 };

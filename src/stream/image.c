@@ -1,11 +1,14 @@
+#include "stream/image.h"
+
 #include "pipeline/geometry.h"
-#include "stream/frame.h"
+
+#include <math.h>
 
 gpointer
 gg_image_get_device_data (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, NULL);
-  return image->job.write.data;
+  return image->device_data;
 }
 
 gpointer
@@ -19,56 +22,64 @@ guint
 gg_image_get_width (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
-  return (guint) image->job.write.width;
+  return image->shape.width;
 }
 
 guint
 gg_image_get_height (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
-  return (guint) image->job.write.height;
+  return image->shape.height;
 }
 
 gsize
 gg_image_get_pitch_bytes (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
-  return image->job.write.pitch;
+  return image->shape.pitch;
 }
 
 gsize
 gg_image_get_size_bytes (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
-  return image->job.write.size;
+  return image->shape.size;
 }
 
 GgOutput
 gg_image_get_output (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, GG_OUTPUT_RAW);
-  return image->branch->plan->output;
+  return image->shape.output;
 }
 
 guint
 gg_image_get_channel_count (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
-  return image->job.write.store == GG_STORE_NV12 ? 1 : (guint) image->job.write.n_channels;
+  return image->shape.n_channels;
 }
 
 gboolean
 gg_image_is_bgr (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, FALSE);
-  return image->job.write.swap_red_blue;
+  return image->shape.is_bgr;
 }
 
 GgPipeline *
 gg_image_get_pipeline (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, NULL);
-  return image->branch->plan->pipeline;
+  return image->plan->pipeline;
+}
+
+/* What stages have made of the size that the built-in steps wrote. */
+static void
+find_scale (const GgImage *image, double *across, double *down)
+{
+  *across = (double) image->shape.width / image->job.write.width;
+  *down = (double) image->shape.height / image->job.write.height;
 }
 
 void
@@ -76,18 +87,25 @@ gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *h
 {
   g_return_if_fail (image != NULL && x != NULL && y != NULL && width != NULL && height != NULL);
   const GgRect *content = &image->job.geometry.content;
+  double across = 1, down = 1;
 
-  *x = (guint) content->x;
-  *y = (guint) content->y;
-  *width = (guint) content->width;
-  *height = (guint) content->height;
+  find_scale (image, &across, &down);
+  *x = (guint) lround (across * content->x);
+  *y = (guint) lround (down * content->y);
+  *width = (guint) lround (across * (content->x + content->width)) - *x;
+  *height = (guint) lround (down * (content->y + content->height)) - *y;
 }
 
 void
 gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x, double *sensor_y)
 {
   g_return_if_fail (image != NULL && sensor_x != NULL && sensor_y != NULL);
-  gg_geometry_trace (image->branch->plan, &image->job, &x, &y);
+  double across = 1, down = 1;
+
+  find_scale (image, &across, &down);
+  x = (x + 0.5) / across - 0.5;
+  y = (y + 0.5) / down - 0.5;
+  gg_geometry_trace (image->plan, &image->job, &x, &y);
   *sensor_x = x;
   *sensor_y = y;
 }

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "stream/frame.h"
 
+#include <string.h>
+
 #define MAX_STATE_CHANGES 16
 
 GgOutlet *
@@ -37,6 +39,7 @@ clear_outlet (gpointer data)
 
   g_queue_clear_full (&outlet->state_changes, (GDestroyNotify) gg_state_change_free);
   g_clear_error (&outlet->error);
+  g_free (outlet->plain_copy_reason);
   gg_flag_clear (&outlet->readable);
   g_cond_clear (&outlet->changed);
   g_mutex_clear (&outlet->lock);
@@ -59,14 +62,54 @@ static gboolean
 has_ended (const GgOutlet *outlet)
 {
   return outlet->state == GG_STATE_IDLE || outlet->state == GG_STATE_STOPPING ||
-         outlet->state == GG_STATE_FAILED;
+         outlet->state == GG_STATE_FAILED || outlet->state == GG_STATE_ENDED;
 }
 
 void
 gg_outlet_signal (GgOutlet *outlet)
 {
   gg_flag_set (&outlet->readable, has_frame (outlet) || outlet->is_end_unreported);
-  g_cond_broadcast (&outlet->changed);
+  if (outlet->n_sleepers > 0)
+    g_cond_broadcast (&outlet->changed);
+  g_atomic_int_inc (&outlet->n_signals);
+}
+
+gboolean
+gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us)
+{
+  outlet->n_sleepers++;
+  gboolean is_in_time = g_cond_wait_until (&outlet->changed, &outlet->lock,
+                                           MIN (deadline_us, gg_deadline_us (GG_WAIT_FOREVER)));
+  outlet->n_sleepers--;
+  return is_in_time;
+}
+
+/* The same without sleeping, not even for the lock. */
+static gboolean
+spin (GgOutlet *outlet, gint64 deadline_us)
+{
+  gint n_signals = g_atomic_int_get (&outlet->n_signals);
+  gboolean is_in_time = TRUE;
+
+  g_mutex_unlock (&outlet->lock);
+  while (g_atomic_int_get (&outlet->n_signals) == n_signals &&
+         (is_in_time = g_get_monotonic_time () < deadline_us))
+    ;
+  for (int i = 0; i < 10000; i++)
+    if (g_mutex_trylock (&outlet->lock))
+      return is_in_time;
+  g_mutex_lock (&outlet->lock);
+  return is_in_time;
+}
+
+void
+gg_outlet_clear_counters (GgOutlet *outlet)
+{
+  memset (outlet->counters, 0, sizeof outlet->counters);
+  memset (outlet->starved_by, 0, sizeof outlet->starved_by);
+  outlet->n_reconnects = 0;
+  outlet->incomplete_reason[0] = '\0';
+  g_clear_pointer (&outlet->plain_copy_reason, g_free);
 }
 
 void
@@ -94,6 +137,8 @@ void
 gg_outlet_count_loss (GgOutlet *outlet, GgCounter counter, guint64 n_frames, const char *reason)
 {
   outlet->counters[counter] += n_frames;
+  if (counter == GG_COUNTER_STARVED)
+    outlet->starved_by[outlet->bottleneck] += n_frames;
   if (reason != NULL)
     g_strlcpy (outlet->incomplete_reason, reason, sizeof outlet->incomplete_reason);
 }
@@ -105,7 +150,7 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
   GgFrame *frame = NULL;
 
   while (!has_frame (outlet) && !has_ended (outlet) && timeout_us != 0 &&
-         g_cond_wait_until (&outlet->changed, &outlet->lock, deadline_us))
+         (outlet->is_worth_spinning ? spin : gg_outlet_wait) (outlet, deadline_us))
     ;
 
   if (has_frame (outlet)) {
@@ -114,6 +159,9 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
     outlet->counters[GG_COUNTER_DELIVERED]++;
   } else if (outlet->state == GG_STATE_FAILED) {
     g_propagate_error (error, g_error_copy (outlet->error));
+  } else if (outlet->state == GG_STATE_ENDED) {
+    g_set_error (error, GG_ERROR, GG_ERROR_END_OF_STREAM,
+                 "The stream has delivered its last frame");
   } else if (has_ended (outlet)) {
     g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The stream is not running");
   } else {
@@ -122,5 +170,8 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
   }
   outlet->is_end_unreported = FALSE;
   gg_flag_set (&outlet->readable, has_frame (outlet));
+  /* For a source that waits for its last frame to be taken. */
+  if (frame != NULL && outlet->ready.length == 0)
+    gg_outlet_signal (outlet);
   return frame;
 }

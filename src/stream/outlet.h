@@ -18,9 +18,20 @@ typedef struct {
   GError *error;
 } GgStateChange;
 
+/* What a stream that starves is short of. */
+typedef enum {
+  GG_BOTTLENECK_BUFFERS,
+  GG_BOTTLENECK_DEVICE,
+  GG_BOTTLENECK_CONSUMER,
+  GG_N_BOTTLENECKS
+} GgBottleneck;
+
 typedef struct {
   GMutex lock;
   GCond changed;
+  guint n_sleepers;
+  gint n_signals; /* atomic, for those who spin */
+  gboolean is_worth_spinning;
   GgFlag readable;
   gboolean is_end_unreported;
 
@@ -32,6 +43,9 @@ typedef struct {
   guint64 counters[GG_N_COUNTERS];
   guint n_reconnects;
   char incomplete_reason[256];
+  char *plain_copy_reason;
+  GgBottleneck bottleneck;
+  guint64 starved_by[GG_N_BOTTLENECKS];
 
   GSource *state_source;
   GQueue state_changes; /* that the state source has yet to dispatch */
@@ -47,6 +61,12 @@ void gg_outlet_count_loss (GgOutlet *outlet, GgCounter counter, guint64 n_frames
 
 /* Wakes pullers and updates the descriptor after `ready` has changed. */
 void gg_outlet_signal (GgOutlet *outlet);
+
+/* Sleeps until the next signal. FALSE once the deadline has passed. */
+gboolean gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us);
+
+/* For a new start. */
+void gg_outlet_clear_counters (GgOutlet *outlet);
 
 /* Waits for a frame, and counts it as delivered. */
 GgFrame *gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error);

@@ -10,6 +10,11 @@
 static GMutex live_lock;
 static GSList *live_runs;
 
+/* Kept for good, with all their memory. */
+static GSList *abandoned_runs;
+
+static void on_overrun (gpointer data, const char *stage);
+
 GgRun *
 gg_run_new (GgOutlet *outlet, GgSource *source, const GgSettings *settings, const GgRunOwner *owner)
 {
@@ -17,8 +22,11 @@ gg_run_new (GgOutlet *outlet, GgSource *source, const GgSettings *settings, cons
 
   g_atomic_ref_count_init (&run->refs);
   g_mutex_init (&run->launch_lock);
-  g_cond_init (&run->submitter_has_work);
-  g_cond_init (&run->completer_has_work);
+  g_cond_init (&run->submitter.has_work);
+  g_cond_init (&run->completer.has_work);
+  g_cond_init (&run->workers_have_settled);
+  g_mutex_init (&run->fetch_lock);
+  gg_watch_init (&run->watch, settings->stage_limit_us, on_overrun, run);
   gg_flow_init_sink (&run->sink);
   run->sink.pause = owner->pause;
   run->owner = *owner;
@@ -43,15 +51,20 @@ destroy (gpointer data)
   GgRun *run = data;
 
   gg_slots_free (run);
+  gg_ferry_clear (&run->fetch_ferry);
+  if (run->fetch_queue != NULL)
+    run->device->ops->queue_free (run->device, run->fetch_queue);
   g_clear_pointer (&run->workspace, gg_workspace_unref);
   g_clear_pointer (&run->depot, gg_depot_free);
   g_clear_pointer (&run->device, gg_device_unref);
   run->owner.release (run->owner.box);
   gg_outlet_unref (run->outlet);
-  g_cond_clear (&run->completer_has_work);
-  g_cond_clear (&run->submitter_has_work);
+  g_cond_clear (&run->completer.has_work);
+  g_cond_clear (&run->submitter.has_work);
   g_mutex_clear (&run->launch_lock);
-  g_free (run->arrivals);
+  g_mutex_clear (&run->fetch_lock);
+  g_cond_clear (&run->workers_have_settled);
+  gg_watch_clear (&run->watch);
   g_free (run);
 }
 
@@ -62,110 +75,44 @@ gg_run_unref (GgRun *run)
     gg_cleanup_later (destroy, run);
 }
 
-static gboolean
-make_pool (GgRun *run, gsize payload_bytes, GError **error)
+void
+gg_run_enlist (GgRun *run)
 {
-  /* A damaged GigE frame holds back its successors for 100 ms, so the pool must cover that. */
-  guint count = run->settings.n_buffers != 0 ? run->settings.n_buffers
-                                             : (guint) CLAMP ((256u << 20) / payload_bytes, 4, 64);
-  /* The CPU backend reads whole words, also of an image that starts in the middle of one. */
-  GgBlock *block = gg_block_new (run->device, GG_BLOCK_PINNED,
-                                 gg_pool_measure (count, payload_bytes) + sizeof (guint32), error);
-
-  if (block == NULL)
-    return FALSE;
-  run->pool =
-      gg_pool_new (block->data, count, payload_bytes, (GDestroyNotify) gg_block_free_later, block);
-  run->arrivals = g_new0 (GgArrival, count);
-  return TRUE;
-}
-
-static gboolean
-make_queues (GgRun *run, GError **error)
-{
-  for (int i = 0; i < GG_N_QUEUES; i++)
-    if ((run->queues[i] = run->device->ops->queue_new (run->device, error)) == NULL)
-      return FALSE;
-  return TRUE;
-}
-
-static gboolean
-open_device (GgRun *run, GError **error)
-{
-  run->device = run->settings.open_device (run->settings.gpu, error);
-  if (run->device == NULL)
-    return FALSE;
-  run->depot = gg_depot_new (run->device);
-
   GG_HOLD (&live_lock);
   live_runs = g_slist_prepend (live_runs, run);
-  return TRUE;
 }
 
-static gboolean
-check_settings (const GgRun *run, GError **error)
+GgPin *
+gg_run_find_pin (GgRun *run, gconstpointer data, gsize size)
 {
-  if (run->settings.n_buffers > GG_MAX_COUNT || run->settings.n_slots > GG_MAX_COUNT)
-    return gg_fail (error, GG_ERROR_LIMIT, "A stream has at most %d buffers and slots, not %u",
-                    GG_MAX_COUNT, MAX (run->settings.n_buffers, run->settings.n_slots));
-  if (run->outlet->readable.fd < 0)
-    return gg_fail (error, GG_ERROR_IO, "The process is out of file descriptors; raise ulimit -n");
-  return TRUE;
+  char *why_not = NULL;
+  GgPin *pin = gg_pin_find (run->device, data, size, &why_not);
+
+  if (pin == NULL) {
+    GG_HOLD (&run->outlet->lock);
+    g_free (run->outlet->plain_copy_reason);
+    run->outlet->plain_copy_reason = why_not;
+  }
+  return pin;
 }
 
-static gboolean
-check_not_ended (GgRun *run, GError **error)
+GgEventFlags
+gg_run_get_wait_flags (const GgRun *run)
 {
-  return !g_atomic_int_get (&run->sink.is_closed) ||
-         gg_fail (error, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
+  return run->settings.is_busy_waiting ? 0 : GG_EVENT_SLEEPS;
 }
 
-gboolean
-gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
+static void
+free_device_side (GgRun *run)
 {
-  GG_HOLD (&run->launch_lock);
-  gsize payload_bytes = 0;
+  GgDevice *device = run->device;
 
-  if (!check_not_ended (run, error) || !check_settings (run, error) ||
-      !gg_source_claim (run->source, &run->sink, error))
-    return FALSE;
-  run->has_claimed_source = TRUE;
-  if (!run->source->ops->describe (run->source, &run->layout, &payload_bytes, error))
-    return FALSE;
-
-  /* Plans come first, so that a bad pipeline is refused before any memory is taken. */
-  run->workspace =
-      gg_workspace_new (set, &run->layout, payload_bytes, run->settings.has_host_copy, error);
-  if (run->workspace == NULL || !open_device (run, error) || !make_queues (run, error) ||
-      !make_pool (run, payload_bytes, error) || !gg_slots_make (run, error) ||
-      !gg_workspace_allocate (run->workspace, run->depot, run->n_slots, error) ||
-      !gg_flow_start (run, error) || !check_not_ended (run, error))
-    return FALSE;
-
-  run->has_started_source = TRUE;
-  return run->source->ops->start (run->source, run->pool, &run->sink, error);
-}
-
-gboolean
-gg_run_change_pipelines (GgRun *run, const GgPipelineSet *set, GError **error)
-{
-  GG_HOLD (&run->launch_lock);
-
-  /* A launch that is still to come will use the new pipelines itself. */
-  if (!check_not_ended (run, NULL) || !run->has_started_source)
-    return TRUE;
-
-  g_autoptr (GgWorkspace) workspace = gg_workspace_new (set, &run->layout, run->pool->buffer_bytes,
-                                                        run->settings.has_host_copy, error);
-  if (workspace == NULL || !gg_workspace_allocate (workspace, run->depot, run->n_slots, error))
-    return FALSE;
-
-  g_mutex_lock (&run->outlet->lock);
-  GgWorkspace *previous = run->workspace;
-  run->workspace = g_steal_pointer (&workspace);
-  g_mutex_unlock (&run->outlet->lock);
-  gg_workspace_unref (previous);
-  return TRUE;
+  for (int i = 0; i < GG_N_QUEUES && run->queues[i] != NULL; i++) {
+    device->ops->drain (device, run->queues[i], NULL);
+    device->ops->queue_free (device, run->queues[i]);
+  }
+  for (guint slot = 0; slot < run->n_slots; slot++)
+    g_clear_pointer (&run->frames[slot].pin, gg_pin_unref);
 }
 
 /* Frees all that held frames do not need. Copes with a launch that got only part of the way. */
@@ -173,15 +120,19 @@ static void
 tear_down (gpointer data)
 {
   g_autoptr (GgRun) run = data;
-  GgDevice *device = NULL;
+  GG_HOLD (&run->launch_lock);
+  gboolean has_finished = gg_flow_join (run);
 
-  g_mutex_lock (&run->launch_lock);
-  device = run->device;
+  gg_watch_close (&run->watch);
   g_mutex_lock (&live_lock);
   live_runs = g_slist_remove (live_runs, run);
+  if (!has_finished)
+    abandoned_runs = g_slist_prepend (abandoned_runs, gg_run_ref (run));
   g_mutex_unlock (&live_lock);
 
-  gg_flow_join (run);
+  if (has_finished)
+    free_device_side (run);
+  gg_flow_return_buffers (run);
   if (run->has_started_source)
     run->source->ops->stop (run->source);
   if (run->has_claimed_source)
@@ -193,13 +144,29 @@ tear_down (gpointer data)
     gg_outlet_set_state (run->outlet, GG_STATE_IDLE, NULL);
   g_mutex_unlock (&run->outlet->lock);
 
-  for (int i = 0; i < GG_N_QUEUES && run->queues[i] != NULL; i++) {
-    device->ops->drain (device, run->queues[i], NULL);
-    device->ops->queue_free (device, run->queues[i]);
+  if (has_finished) {
+    gg_ferry_clear (&run->upload_ferry);
+    g_clear_pointer (&run->pool, gg_pool_unref);
+    g_clear_pointer (&run->inputs, gg_block_free);
   }
-  g_clear_pointer (&run->pool, gg_pool_unref);
-  g_clear_pointer (&run->inputs, gg_block_free);
-  g_mutex_unlock (&run->launch_lock);
+}
+
+/* CUDA does not say whose kernel faulted, but a stream's own stages are the first suspects. */
+static void
+report_end (GgRun *run, const GError *cause)
+{
+  g_autoptr (GError) named = NULL;
+
+  if (g_error_matches (cause, GG_ERROR, GG_ERROR_GPU_LOST) && !run->is_abandoned &&
+      run->is_launched && run->workspace->has_stages) {
+    g_autofree char *stages = gg_workspace_list_stages (run->workspace);
+    cause = named = g_error_new (GG_ERROR, GG_ERROR_GPU_LOST, "%s. The stream's own stages are %s",
+                                 cause->message, stages);
+  }
+  if (g_error_matches (cause, GG_ERROR, GG_ERROR_END_OF_STREAM))
+    gg_outlet_set_state (run->outlet, GG_STATE_ENDED, NULL);
+  else
+    gg_outlet_set_state (run->outlet, cause != NULL ? GG_STATE_FAILED : GG_STATE_STOPPING, cause);
 }
 
 /* With `successor`, the stream goes on. `cause` is NULL for a stop or a change of settings. */
@@ -215,15 +182,16 @@ end_one (GgRun *run, GgRun **successor, const GError *cause)
   }
   run->has_ended = TRUE;
   g_atomic_int_set (&run->sink.is_closed, TRUE);
-  g_cond_signal (&run->submitter_has_work);
-  g_cond_signal (&run->completer_has_work);
+  g_cond_signal (&run->submitter.has_work);
+  g_cond_signal (&run->completer.has_work);
 
   GQueue undelivered = outlet->ready;
   g_queue_init (&outlet->ready);
   gg_outlet_count_loss (outlet, GG_COUNTER_CANCELLED, run->n_underway + undelivered.length, NULL);
   outlet->run = NULL;
+  outlet->is_worth_spinning = FALSE;
   if (successor == NULL)
-    gg_outlet_set_state (outlet, cause != NULL ? GG_STATE_FAILED : GG_STATE_STOPPING, cause);
+    report_end (run, cause);
   else if (cause != NULL && outlet->state != GG_STATE_RECONNECTING)
     gg_outlet_set_state (outlet, GG_STATE_RECONNECTING, cause);
   if (successor != NULL)
@@ -247,20 +215,17 @@ gg_run_replace (GgRun *run, const GError *loss)
   return successor;
 }
 
-/* A stream that waits for a trigger makes no CUDA call, and would not notice by itself. */
-static void
-end_others_on_backend (GgRun *lost, const GError *error)
+/* A stream that waits for a trigger makes no CUDA call, and would not notice a loss by itself. */
+static GSList *
+list_runs_on_backend (const GgDevice *device)
 {
-  g_autoslist (GgRun) runs = NULL;
+  GG_HOLD (&live_lock);
+  GSList *runs = NULL;
 
-  g_mutex_lock (&live_lock);
   for (GSList *at = live_runs; at != NULL; at = at->next)
-    if (((GgRun *) at->data)->device->ops == lost->device->ops)
+    if (((GgRun *) at->data)->device->ops == device->ops)
       runs = g_slist_prepend (runs, gg_run_ref (at->data));
-  g_mutex_unlock (&live_lock);
-
-  for (GSList *at = runs; at != NULL; at = at->next)
-    end_one (at->data, NULL, error);
+  return runs;
 }
 
 gboolean
@@ -268,7 +233,42 @@ gg_run_end (GgRun *run, const GError *error)
 {
   gboolean was_running = end_one (run, NULL, error);
 
-  if (g_error_matches (error, GG_ERROR, GG_ERROR_GPU_LOST) && run->device != NULL)
-    end_others_on_backend (run, error);
+  if (g_error_matches (error, GG_ERROR, GG_ERROR_GPU_LOST) && run->device != NULL) {
+    g_autoslist (GgRun) runs = list_runs_on_backend (run->device);
+    for (GSList *at = runs; at != NULL; at = at->next)
+      end_one (at->data, NULL, error);
+  }
   return was_running;
+}
+
+static void
+abandon (GgRun *run)
+{
+  GG_HOLD (&run->outlet->lock);
+  run->is_abandoned = TRUE;
+  g_cond_signal (&run->completer.has_work);
+  g_cond_signal (&run->workers_have_settled);
+}
+
+static void
+on_overrun (gpointer data, const char *stage)
+{
+  GgRun *run = data;
+  gboolean is_host = gg_device_is_host (run->device);
+  g_autoslist (GgRun) runs =
+      is_host ? g_slist_prepend (NULL, gg_run_ref (run)) : list_runs_on_backend (run->device);
+  g_autoptr (GError) error = g_error_new (
+      GG_ERROR, is_host ? GG_ERROR_STAGE : GG_ERROR_GPU_LOST,
+      "The stage \"%s\" overran its time limit of %g s. It cannot be stopped, so %s", stage,
+      (double) run->settings.stage_limit_us / 1e6,
+      is_host ? "the stream's memory is abandoned" : "the GPU is abandoned: restart the process");
+
+  if (!is_host) {
+    run->device->ops->abandon (run->device, error->message);
+    gg_cleanup_expect_hangs ();
+  }
+  for (GSList *at = runs; at != NULL; at = at->next) {
+    abandon (at->data);
+    end_one (at->data, NULL, error);
+  }
 }

@@ -1,5 +1,7 @@
 #include "stream/slots.h"
 
+#include "stream/staging.h"
+
 static gboolean
 make_events (GgFrame *frame, GError **error)
 {
@@ -8,7 +10,8 @@ make_events (GgFrame *frame, GError **error)
 
   for (int mark = 0; mark < GG_N_MARKS; mark++) {
     gboolean may_be_last = mark == GG_MARK_KERNELS_DONE || mark == GG_MARK_DOWNLOADED;
-    GgEventFlags flags = (has_timing ? GG_EVENT_TIMED : 0) | (may_be_last ? GG_EVENT_SLEEPS : 0);
+    GgEventFlags flags =
+        (has_timing ? GG_EVENT_TIMED : 0) | (may_be_last ? gg_run_get_wait_flags (frame->run) : 0);
 
     if ((has_timing || mark % 2 == 1) &&
         (frame->marks[mark] = device->ops->event_new (device, flags, error)) == NULL)
@@ -87,20 +90,29 @@ gg_slot_reclaim (GgFrame *frame, const GgWorkspace *next_workspace, GError **err
   return frame->workspace == next_workspace || outwait_consumers (frame, error);
 }
 
-static guint8 *
-get_source_buffer (const GgFrame *frame)
+/* Decides how the frame reaches the kernels. They read whole words, so they can map only those. */
+static void
+route_input (GgFrame *frame)
 {
-  return gg_pool_get_buffer (frame->run->pool, frame->raw.buffer) + frame->raw.offset;
-}
+  GgRun *run = frame->run;
+  GgDevice *device = run->device;
+  const GgRawFrame *raw = &frame->raw;
+  gboolean is_foreign =
+      frame->origin != NULL && frame->origin->shelf == NULL && !gg_device_is_host (device);
 
-static guint8 *
-get_input (const GgFrame *frame)
-{
-  const GgRun *run = frame->run;
+  frame->pin = is_foreign ? gg_run_find_pin (run, raw->data, raw->size) : NULL;
+  frame->is_plain_copy = is_foreign && frame->pin == NULL;
+  if (gg_device_is_host (device))
+    frame->input = raw->data;
+  else if (run->upload == GG_UPLOAD_MAPPED && !frame->is_plain_copy && (gsize) raw->data % 4 == 0 &&
+           (!is_foreign || raw->size % 4 == 0))
+    frame->input = device->ops->map (device, raw->data);
+  else
+    frame->input = NULL;
 
-  if (gg_device_is_host (run->device))
-    return get_source_buffer (frame);
-  return run->inputs->data + gg_pool_measure (frame->slot, run->pool->buffer_bytes);
+  frame->is_uploaded = frame->input == NULL;
+  if (frame->is_uploaded)
+    frame->input = run->inputs->data + gg_pool_measure (frame->slot, run->pool->buffer_bytes);
 }
 
 gboolean
@@ -111,18 +123,26 @@ gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error)
 
   g_clear_pointer (&frame->workspace, gg_workspace_unref);
   frame->workspace = workspace;
+  route_input (frame);
   for (guint i = 0; i < workspace->n_branches; i++) {
     const GgBranch *branch = &workspace->branches[i];
     GgImage *image = &frame->images[i];
-    GgJobMemory memory = {get_input (frame), device_slot + branch->image_offset,
+    GgJobMemory memory = {frame->input, device_slot + branch->image_offset,
                           (GgStatistics *) (device_slot + branch->statistics_offset),
                           branch->needs};
 
     if (!gg_plan_make_job (branch->plan, &frame->raw.layout, frame->raw.size, &memory, &image->job,
-                           error))
+                           error)) {
+      g_clear_pointer (&frame->pin, gg_pin_unref);
       return FALSE;
-    image->branch = branch;
-    image->host_data = workspace->has_host_copy ? host_slot + branch->image_offset : NULL;
+    }
+    image->frame = frame;
+    image->plan = branch->plan;
+    image->chain = branch->chain;
+    image->enabled = branch->chain != NULL ? g_atomic_int_get (&branch->chain->enabled) : 0;
+    image->shape = gg_plan_get_shape (branch->plan, &image->job);
+    image->device_data = memory.output;
+    image->host_data = workspace->has_host_copy ? host_slot + branch->host_image_offset : NULL;
     image->statistics = branch->plan->has_statistics
                             ? (const GgStatistics *) (host_slot + branch->statistics_offset)
                             : NULL;
@@ -143,13 +163,33 @@ pass_mark (GgFrame *frame, GgMark mark, GError **error)
 static gboolean
 queue_upload (GgFrame *frame, GError **error)
 {
-  GgDevice *device = frame->run->device;
+  GgRun *run = frame->run;
+  GgDevice *device = run->device;
+  GgQueue *queue = run->queues[GG_QUEUE_UPLOAD];
+  guint8 *to = (guint8 *) frame->input;
+  const GgRawFrame *raw = &frame->raw;
 
   return pass_mark (frame, GG_MARK_UPLOAD_BEGUN, error) &&
-         (gg_device_is_host (device) ||
-          device->ops->copy (device, frame->run->queues[GG_QUEUE_UPLOAD], get_input (frame),
-                             get_source_buffer (frame), frame->raw.size, GG_COPY_UP, error)) &&
+         (frame->is_plain_copy
+              ? gg_ferry_up (&run->upload_ferry, queue, to, raw->data, raw->size, error)
+              : device->ops->copy (device, queue, to, raw->data, raw->size, GG_COPY_UP, error)) &&
          pass_mark (frame, GG_MARK_UPLOADED, error);
+}
+
+static gboolean
+queue_pipeline (GgFrame *frame, guint index, GError **error)
+{
+  GgDevice *device = frame->run->device;
+  GgImage *image = &frame->images[index];
+
+  gg_trace_begin (frame->workspace->branches[index].name);
+  gboolean ok =
+      device->ops->run (device, frame->run->queues[GG_QUEUE_KERNELS], &image->job, error) &&
+      gg_staging_queue (image, error);
+  gg_trace_end ();
+  if (image->host_data != NULL && gg_device_is_host (device))
+    image->host_data = image->device_data;
+  return ok;
 }
 
 static gboolean
@@ -161,13 +201,14 @@ queue_kernels (GgFrame *frame, GError **error)
   for (guint i = 0; i < frame->n_consumers; i++)
     if (!device->ops->queue_wait (device, queue, frame->consumer_events[i], error))
       return FALSE;
-  if (!device->ops->queue_wait (device, queue, frame->marks[GG_MARK_UPLOADED], error) ||
+  if ((frame->is_uploaded &&
+       !device->ops->queue_wait (device, queue, frame->marks[GG_MARK_UPLOADED], error)) ||
       !pass_mark (frame, GG_MARK_KERNELS_BEGUN, error))
     return FALSE;
   frame->n_consumers = 0;
 
   for (guint i = 0; i < frame->workspace->n_branches; i++)
-    if (!device->ops->run (device, queue, &frame->images[i].job, error))
+    if (!queue_pipeline (frame, i, error))
       return FALSE;
   return pass_mark (frame, GG_MARK_KERNELS_DONE, error);
 }
@@ -182,32 +223,50 @@ queue_download (GgFrame *frame, GError **error)
   if (!device->ops->queue_wait (device, queue, frame->marks[GG_MARK_KERNELS_DONE], error) ||
       !pass_mark (frame, GG_MARK_DOWNLOAD_BEGUN, error))
     return FALSE;
-  if (workspace->statistics_bytes > 0 &&
+  if (workspace->results_bytes > 0 &&
       !device->ops->copy (device, queue, gg_workspace_get_host_slot (workspace, frame->slot),
                           gg_workspace_get_device_slot (workspace, frame->slot),
-                          workspace->statistics_bytes, GG_COPY_DOWN, error))
+                          workspace->results_bytes, GG_COPY_DOWN, error))
     return FALSE;
   for (guint i = 0; workspace->has_host_copy && i < workspace->n_branches; i++) {
     const GgImage *image = &frame->images[i];
-    if (!device->ops->copy (device, queue, image->host_data, image->job.write.data,
-                            image->job.write.size, GG_COPY_DOWN, error))
+    if (!device->ops->copy (device, queue, image->host_data, image->device_data, image->shape.size,
+                            GG_COPY_DOWN, error))
       return FALSE;
   }
   return pass_mark (frame, GG_MARK_DOWNLOADED, error);
 }
 
+static gboolean
+trace (const char *name, gboolean (*queue_step) (GgFrame *, GError **), GgFrame *frame,
+       GError **error)
+{
+  gg_trace_begin (name);
+  gboolean ok = queue_step (frame, error);
+  gg_trace_end ();
+  return ok;
+}
+
 gboolean
 gg_slot_submit (GgFrame *frame, GError **error)
 {
-  return queue_upload (frame, error) && queue_kernels (frame, error) &&
-         (frame->workspace->host_block == NULL || queue_download (frame, error));
+  return (!frame->is_uploaded || trace ("upload", queue_upload, frame, error)) &&
+         trace ("kernels", queue_kernels, frame, error) &&
+         (frame->workspace->host_block == NULL || trace ("download", queue_download, frame, error));
 }
 
 gboolean
 gg_slot_await (GgFrame *frame, GError **error)
 {
   GgDevice *device = frame->run->device;
-  return device->ops->host_wait (device, frame->marks[frame->last_mark], error);
+
+  for (guint i = 0; i < frame->workspace->n_branches; i++)
+    if (!gg_staging_await (&frame->images[i], error))
+      return FALSE;
+  if (!device->ops->host_wait (device, frame->marks[frame->last_mark], error))
+    return FALSE;
+  g_clear_pointer (&frame->pin, gg_pin_unref);
+  return TRUE;
 }
 
 gboolean

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/lock.h"
 
-#include <string.h>
-
 typedef struct {
   GgPause base;
   GgRun *run; /* not launched yet */
@@ -27,11 +25,13 @@ report_launch (GgStream *stream, GgRun *run, GError **error)
   run->is_launched = TRUE;
   stream->backend = run->device->backend;
   stream->memory = run->device->memory;
+  stream->upload = run->upload;
   g_free (stream->device_description);
   stream->device_description = g_strdup (run->device->description);
   outlet->n_reconnects += outlet->state == GG_STATE_RECONNECTING;
   if (outlet->state != GG_STATE_RUNNING)
     gg_outlet_set_state (outlet, GG_STATE_RUNNING, NULL);
+  gg_outlet_signal (outlet);
   return TRUE;
 }
 
@@ -111,9 +111,7 @@ begin_start (GgStream *stream, GError **error)
     g_set_error (error, GG_ERROR, GG_ERROR_BUSY, "The stream has been started already");
     return NULL;
   }
-  memset (outlet->counters, 0, sizeof outlet->counters);
-  outlet->n_reconnects = 0;
-  outlet->incomplete_reason[0] = '\0';
+  gg_outlet_clear_counters (outlet);
   gg_outlet_set_state (outlet, GG_STATE_STARTING, NULL);
   return gg_run_ref (gg_run_new (outlet, stream->source, &stream->settings, &owner));
 }

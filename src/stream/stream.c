@@ -12,13 +12,16 @@ gg_stream_new (GgSource *source, GgPipeline *pipeline)
   stream->refs = 1;
   stream->source = gg_source_ref (source);
   stream->outlet = gg_outlet_new ();
-  stream->settings = (GgSettings){
-      .open_device = gg_backend_get_opener (GG_BACKEND_AUTO), .gpu = -1, .has_timing = TRUE};
+  stream->settings = (GgSettings){.open_device = gg_backend_get_opener (GG_BACKEND_AUTO),
+                                  .gpu = -1,
+                                  .has_timing = TRUE,
+                                  .stage_limit_us = 10 * G_TIME_SPAN_SECOND};
   g_mutex_init (&stream->pipelines_lock);
   stream->pipelines = (GgPipelineSet){
       1,
       {g_strdup (GG_MAIN_PIPELINE)},
-      {pipeline != NULL ? gg_pipeline_ref (pipeline) : gg_pipeline_parse ("", NULL)}};
+      {pipeline != NULL ? gg_pipeline_ref (pipeline) : gg_pipeline_parse ("", NULL)},
+      g_ptr_array_new ()};
   return stream;
 }
 
@@ -48,6 +51,7 @@ clear_stream (gpointer data)
     g_free (stream->pipelines.names[i]);
     gg_pipeline_unref (stream->pipelines.pipelines[i]);
   }
+  g_ptr_array_unref (stream->pipelines.disabled_stages);
   g_mutex_clear (&stream->pipelines_lock);
   g_free (stream->device_description);
   gg_outlet_unref (stream->outlet);
@@ -138,6 +142,32 @@ gg_stream_set_timing (GgStream *stream, gboolean timing)
   stream->settings.has_timing = timing;
 }
 
+void
+gg_stream_set_upload (GgStream *stream, GgUpload upload)
+{
+  g_return_if_fail (stream != NULL && upload <= GG_UPLOAD_MAPPED);
+  GG_HOLD (&stream->outlet->lock);
+  stream->settings.upload = upload;
+  if (stream->device_description == NULL)
+    stream->upload = upload;
+}
+
+void
+gg_stream_set_busy_wait (GgStream *stream, gboolean busy_wait)
+{
+  g_return_if_fail (stream != NULL);
+  GG_HOLD (&stream->outlet->lock);
+  stream->settings.is_busy_waiting = busy_wait;
+}
+
+void
+gg_stream_set_stage_limit_us (GgStream *stream, gint64 limit_us)
+{
+  g_return_if_fail (stream != NULL);
+  GG_HOLD (&stream->outlet->lock);
+  stream->settings.stage_limit_us = limit_us;
+}
+
 GgRun *
 gg_stream_dup_run (GgStream *stream)
 {
@@ -145,56 +175,21 @@ gg_stream_dup_run (GgStream *stream)
   return stream->outlet->run != NULL ? gg_run_ref (stream->outlet->run) : NULL;
 }
 
-/* Edits a copy of a set, which borrows its members. */
-static gboolean
-edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **error)
+static guint
+count_spare_slots (const GgOutlet *outlet)
 {
-  guint at = 0;
-
-  while (at < set->count && !g_str_equal (set->names[at], name))
-    at++;
-  if (pipeline != NULL) {
-    if (at == GG_MAX_PIPELINES)
-      return gg_fail (error, GG_ERROR_LIMIT, "A stream has at most %d pipelines", GG_MAX_PIPELINES);
-    set->names[at] = (char *) name;
-    set->pipelines[at] = pipeline;
-    set->count = MAX (set->count, at + 1);
-    return TRUE;
-  }
-
-  if (at == set->count)
-    return gg_fail (error, GG_ERROR_NOT_FOUND, "The stream has no pipeline \"%s\"", name);
-  if (set->count == 1)
-    return gg_fail (error, GG_ERROR_INVALID, "\"%s\" is the stream's only pipeline", name);
-  for (set->count--; at < set->count; at++) {
-    set->names[at] = set->names[at + 1];
-    set->pipelines[at] = set->pipelines[at + 1];
-  }
-  return TRUE;
+  const GgRun *run = outlet->run;
+  return run != NULL && run->is_launched
+             ? run->free.length + run->n_on_device + outlet->ready.length
+             : G_MAXUINT;
 }
 
-gboolean
-gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline, GError **error)
+guint
+gg_stream_get_spare_slot_count (GgStream *stream)
 {
-  g_return_val_if_fail (stream != NULL && name != NULL, FALSE);
-  GG_HOLD (&stream->pipelines_lock);
-  g_autoptr (GgRun) run = gg_stream_dup_run (stream);
-  GgPipelineSet old = stream->pipelines, set = old;
-
-  if (!edit_set (&set, name, pipeline, error) ||
-      (run != NULL && !gg_run_change_pipelines (run, &set, error)))
-    return FALSE;
-
-  for (guint i = 0; i < set.count; i++) {
-    set.names[i] = g_strdup (set.names[i]);
-    gg_pipeline_ref (set.pipelines[i]);
-  }
-  stream->pipelines = set;
-  for (guint i = 0; i < old.count; i++) {
-    g_free (old.names[i]);
-    gg_pipeline_unref (old.pipelines[i]);
-  }
-  return TRUE;
+  g_return_val_if_fail (stream != NULL, 0);
+  GG_HOLD (&stream->outlet->lock);
+  return count_spare_slots (stream->outlet);
 }
 
 GgFrame *
@@ -203,12 +198,10 @@ gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error)
   g_return_val_if_fail (stream != NULL, NULL);
   GG_HOLD (&stream->outlet->lock);
   GgFrame *frame = gg_outlet_pop (stream->outlet, timeout_us, error);
-  const GgRun *run = stream->outlet->run;
 
-  if (frame == NULL && run != NULL && run->is_launched && run->free.length == 0 &&
-      run->n_underway == run->arrived.length)
+  if (frame == NULL && count_spare_slots (stream->outlet) == 0)
     g_prefix_error (error, "The application holds all %u slots; release frames or add slots. ",
-                    run->n_slots);
+                    stream->outlet->run->n_slots);
   return frame;
 }
 
@@ -281,5 +274,21 @@ gg_stream_get_memory (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, GG_MEMORY_PAGEABLE);
   GG_HOLD (&stream->outlet->lock);
-  return stream->memory;
+  return stream->outlet->plain_copy_reason != NULL ? GG_MEMORY_PAGEABLE : stream->memory;
+}
+
+char *
+gg_stream_dup_plain_copy_reason (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  GG_HOLD (&stream->outlet->lock);
+  return g_strdup (stream->outlet->plain_copy_reason);
+}
+
+GgUpload
+gg_stream_get_upload (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, GG_UPLOAD_AUTO);
+  GG_HOLD (&stream->outlet->lock);
+  return stream->upload;
 }

@@ -17,6 +17,7 @@ struct GgStream {
   GgSettings settings;
   GgBackend backend;
   GgMemory memory;
+  GgUpload upload;
   char *device_description;
   GSource *frame_source;
 };

@@ -13,33 +13,106 @@ reserve (gsize *used, gsize size)
   return offset;
 }
 
+static gboolean
+blame_pipeline (const GgPipelineSet *set, guint index, GError **error)
+{
+  if (set->count > 1)
+    g_prefix_error (error, "Pipeline \"%s\": ", set->names[index]);
+  return FALSE;
+}
+
 GgWorkspace *
 gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout, gsize payload_bytes,
-                  gboolean has_host_copy, GError **error)
+                  GError **error)
 {
   g_autoptr (GgWorkspace) workspace = g_atomic_rc_box_new0 (GgWorkspace);
 
   for (guint i = 0; i < set->count; i++) {
     GgPlan *plan = gg_plan_new (set->pipelines[i], layout, payload_bytes, error);
     if (plan == NULL) {
-      if (set->count > 1)
-        g_prefix_error (error, "Pipeline \"%s\": ", set->names[i]);
+      blame_pipeline (set, i, error);
       return NULL;
     }
     workspace->branches[workspace->n_branches++] =
-        (GgBranch){.name = g_strdup (set->names[i]),
-                   .plan = plan,
-                   .statistics_offset = reserve (&workspace->slot_bytes,
-                                                 plan->has_statistics ? sizeof (GgStatistics) : 0)};
+        (GgBranch){.name = g_strdup (set->names[i]), .plan = plan};
+    workspace->has_stages |= plan->pipeline->n_stages > 0;
   }
-  workspace->statistics_bytes = workspace->slot_bytes;
-  for (guint i = 0; i < set->count; i++) {
-    GgBranch *branch = &workspace->branches[i];
-    branch->image_offset = reserve (&workspace->slot_bytes, branch->plan->job.write.size);
-  }
-  workspace->has_host_copy = has_host_copy;
-  workspace->host_slot_bytes = has_host_copy ? workspace->slot_bytes : workspace->statistics_bytes;
   return g_steal_pointer (&workspace);
+}
+
+#define FOR_EACH_STAGE(stage, branch)                                                              \
+  for (GgStage *stage = (branch)->chain != NULL ? (branch)->chain->stages : NULL;                  \
+       (stage) != NULL && (stage) < (branch)->chain->stages + (branch)->chain->n_stages;           \
+       (stage)++)
+
+static void
+place_results (GgWorkspace *workspace, GgBranch *branch)
+{
+  branch->statistics_offset =
+      reserve (&workspace->slot_bytes, branch->plan->has_statistics ? sizeof (GgStatistics) : 0);
+  FOR_EACH_STAGE (stage, branch)
+    stage->result_offset = reserve (&workspace->slot_bytes, stage->result_bytes);
+}
+
+/* With stages switched off, any of these images may be the one that is delivered. */
+static void
+place_images (GgWorkspace *workspace, GgBranch *branch)
+{
+  gsize largest = branch->plan->job.write.size;
+
+  branch->image_offset = reserve (&workspace->slot_bytes, largest);
+  FOR_EACH_STAGE (stage, branch) {
+    stage->output_offset = reserve (&workspace->slot_bytes, stage->output.size);
+    largest = MAX (largest, stage->output.size);
+  }
+  if (workspace->has_host_copy)
+    branch->host_image_offset = reserve (&workspace->host_slot_bytes, largest);
+}
+
+gboolean
+gg_workspace_measure (GgWorkspace *workspace, const GgPipelineSet *set, GgDepot *depot,
+                      gboolean has_host_copy, GError **error)
+{
+  workspace->depot = depot;
+  workspace->has_host_copy = has_host_copy;
+  for (guint i = 0; i < workspace->n_branches; i++) {
+    GgBranch *branch = &workspace->branches[i];
+    if (branch->plan->pipeline->n_stages > 0 &&
+        (branch->chain = gg_chain_new (branch->plan, gg_depot_get_device (depot), error)) == NULL)
+      return blame_pipeline (set, i, error);
+    place_results (workspace, branch);
+  }
+  workspace->results_bytes = workspace->host_slot_bytes = workspace->slot_bytes;
+  for (guint i = 0; i < workspace->n_branches; i++)
+    place_images (workspace, &workspace->branches[i]);
+  return gg_workspace_switch_stages (workspace, set, error);
+}
+
+gboolean
+gg_workspace_switch_stages (GgWorkspace *workspace, const GgPipelineSet *set, GError **error)
+{
+  guint enabled[GG_MAX_PIPELINES] = {0};
+
+  for (guint i = 0; i < workspace->n_branches; i++) {
+    const GgChain *chain = workspace->branches[i].chain;
+    if (chain != NULL && !gg_chain_choose (chain, set->disabled_stages, &enabled[i], error))
+      return blame_pipeline (set, i, error);
+  }
+  for (guint i = 0; i < workspace->n_branches; i++)
+    if (workspace->branches[i].chain != NULL)
+      g_atomic_int_set (&workspace->branches[i].chain->enabled, enabled[i]);
+  return TRUE;
+}
+
+char *
+gg_workspace_list_stages (const GgWorkspace *workspace)
+{
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < workspace->n_branches; i++)
+    FOR_EACH_STAGE (stage, &workspace->branches[i])
+      g_string_append_printf (list, "%s\"%s\"", list->len > 0 ? ", " : "", stage->kind->name);
+  return g_string_free (list, FALSE);
 }
 
 /* Puts the needs after the slots. Scratch space serves all slots, as kernels run on one queue. */
@@ -61,19 +134,29 @@ place_needs (GgWorkspace *workspace, gsize used, GError **error)
       return FALSE;
     g_clear_pointer (&need->contents, g_free);
   }
+  for (guint i = 0; i < workspace->n_branches; i++)
+    FOR_EACH_STAGE (stage, &workspace->branches[i])
+      if (stage->scratch_bytes > 0)
+        stage->scratch = workspace->device_block->data + reserve (&used, stage->scratch_bytes);
   return TRUE;
 }
 
 gboolean
-gg_workspace_allocate (GgWorkspace *workspace, GgDepot *depot, guint n_slots, GError **error)
+gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFlags flags, GError **error)
 {
+  GgDepot *depot = workspace->depot;
   gsize slots_bytes = n_slots * workspace->slot_bytes, device_bytes = slots_bytes;
 
-  for (guint i = 0; i < workspace->n_branches; i++)
+  for (guint i = 0; i < workspace->n_branches; i++) {
+    GgBranch *branch = &workspace->branches[i];
     for (int need = 0; need < GG_N_NEEDS; need++)
-      reserve (&device_bytes, workspace->branches[i].plan->needs[need].size);
+      reserve (&device_bytes, branch->plan->needs[need].size);
+    FOR_EACH_STAGE (stage, branch)
+      reserve (&device_bytes, stage->scratch_bytes);
+    if (branch->chain != NULL && !gg_chain_make_events (branch->chain, n_slots, flags, error))
+      return FALSE;
+  }
 
-  workspace->depot = depot;
   if (workspace->host_slot_bytes > 0 && !gg_device_is_host (gg_depot_get_device (depot))) {
     workspace->host_block =
         gg_depot_take (depot, GG_BLOCK_PINNED, n_slots * workspace->host_slot_bytes, error);
@@ -97,6 +180,7 @@ clear_workspace (gpointer data)
 
   for (guint i = 0; i < workspace->n_branches; i++) {
     g_free (workspace->branches[i].name);
+    g_clear_pointer (&workspace->branches[i].chain, gg_chain_free_later);
     gg_plan_free (workspace->branches[i].plan);
   }
   if (workspace->device_block != NULL)

@@ -1,8 +1,9 @@
 /* GgWorkspace: a stream's pipelines as plans, with all the memory that they need for every slot.
- * It never changes. A frame runs with one workspace, which is why it cannot see half a change. */
+ * Only its stages' switches ever change. A frame runs with one workspace, which is why it cannot
+ * see half a change. */
 #pragma once
 
-#include "pipeline/plan.h"
+#include "stream/chain.h"
 #include "stream/depot.h"
 
 #define GG_MAX_PIPELINES 16
@@ -11,31 +12,48 @@ typedef struct {
   guint count;
   char *names[GG_MAX_PIPELINES];
   GgPipeline *pipelines[GG_MAX_PIPELINES];
+  GPtrArray *disabled_stages; /* interned names */
 } GgPipelineSet;
 
-/* One pipeline's share. Offsets are within a slot, the same on device and host. */
+/* One pipeline's share. Offsets are within a slot. */
 typedef struct {
   char *name;
   GgPlan *plan;
+  GgChain *chain; /* NULL without stages */
   gpointer needs[GG_N_NEEDS];
-  gsize statistics_offset, image_offset;
+  gsize statistics_offset, image_offset, host_image_offset;
 } GgBranch;
 
 typedef struct {
   guint n_branches;
   GgBranch branches[GG_MAX_PIPELINES];
-  gsize statistics_bytes; /* at the start of each slot */
+  gboolean has_stages;
+  /* Statistics and stages' results, at the start of each slot, on the device and the host alike. */
+  gsize results_bytes;
   gsize slot_bytes, host_slot_bytes;
   gboolean has_host_copy;
   GgDepot *depot;
   GgBlock *device_block, *host_block;
 } GgWorkspace;
 
-/* Checks and measures, but takes no device memory yet. */
+/* A workspace is made in three steps. The first checks the pipelines, and needs no device. */
 GgWorkspace *gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout,
-                               gsize payload_bytes, gboolean has_host_copy, GError **error);
-gboolean gg_workspace_allocate (GgWorkspace *workspace, GgDepot *depot, guint n_slots,
+                               gsize payload_bytes, GError **error);
+
+/* Sets up the stages, after which the size of a slot is known. */
+gboolean gg_workspace_measure (GgWorkspace *workspace, const GgPipelineSet *set, GgDepot *depot,
+                               gboolean has_host_copy, GError **error);
+
+/* `flags` are for the stages' events. */
+gboolean gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFlags flags,
                                 GError **error);
+
+/* Switches the stages as `set` says: all of them, or on failure none. */
+gboolean gg_workspace_switch_stages (GgWorkspace *workspace, const GgPipelineSet *set,
+                                     GError **error);
+
+/* Such as "\"a\", \"b\"". (transfer full) */
+char *gg_workspace_list_stages (const GgWorkspace *workspace);
 
 GgWorkspace *gg_workspace_ref (GgWorkspace *workspace);
 
@@ -44,7 +62,7 @@ void gg_workspace_unref (GgWorkspace *workspace);
 
 guint8 *gg_workspace_get_device_slot (const GgWorkspace *workspace, guint slot);
 
-/* Where the host sees the slot's statistics, and its images if there is a host copy. */
+/* Where the host sees the slot's results, and its images if there is a host copy. */
 guint8 *gg_workspace_get_host_slot (const GgWorkspace *workspace, guint slot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgWorkspace, gg_workspace_unref)

@@ -112,6 +112,7 @@ START_TEST (frees_no_memory_that_a_consumer_still_reads)
   submit_frame (&line);
   g_usleep (200000);
   OK (set_pipeline (line.stream, GG_MAIN_PIPELINE, "output=rgb16"));
+  gg_wait_for_cleanup ();
   fake_set_stalled (FALSE);
 
   read_later (expect_frame (&line, 2), queue, copy);

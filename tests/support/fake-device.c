@@ -32,6 +32,7 @@ typedef struct {
 } Device;
 
 struct GgQueue {
+  GgDevice *device;
   guint index;
   Clock clock;
 };
@@ -47,6 +48,7 @@ typedef struct {
   Clock clock;
   gboolean is_job;
   GgJob job;
+  FakeKernel kernel;
   Range ranges[8]; /* for a copy, the source and then the destination */
 } Operation;
 
@@ -57,7 +59,8 @@ static struct {
   GList *pending, *pinned;
   guint calls_until_failure, n_memory_calls;
   int n_resources;
-  gboolean has_failed, is_lost, is_stalled;
+  gboolean has_failed, is_lost, is_stalled, is_abandoned;
+  FakeMachine machine;
 } fake;
 
 static void
@@ -74,18 +77,31 @@ fake_reset (guint32 seed)
   g_clear_pointer (&fake.random, g_rand_free);
   fake.random = g_rand_new_with_seed (seed);
   fake.calls_until_failure = fake.n_memory_calls = 0;
-  fake.has_failed = fake.is_lost = fake.is_stalled = FALSE;
+  fake.has_failed = fake.is_lost = fake.is_stalled = fake.is_abandoned = FALSE;
+  fake.machine = (FakeMachine){.n_devices = 4, .upload = GG_UPLOAD_DMA};
+}
+
+FakeMachine *
+fake_get_machine (void)
+{
+  return &fake.machine;
 }
 
 static gboolean
 call (GError **error)
 {
-  if (fake.is_lost)
+  if (fake.is_lost || fake.is_abandoned)
     return gg_fail (error, GG_ERROR_GPU_LOST, "The fake GPU faulted: restart the process");
   if (fake.calls_until_failure == 0 || --fake.calls_until_failure > 0)
     return TRUE;
   fake.has_failed = TRUE;
   return gg_fail (error, GG_ERROR_GPU, "An injected failure");
+}
+
+static gboolean
+overlap (const Range *a, const Range *b)
+{
+  return a->start < b->start + b->size && b->start < a->start + a->size;
 }
 
 /* `queue` is NULL for the host, which is ordered after nothing that is still pending. */
@@ -98,8 +114,7 @@ check_access (const Range *range, const GgDevice *device, const GgQueue *queue, 
         queue->clock.counts[other->queue] >= other->clock.counts[other->queue])
       continue;
     for (const Range *r = other->ranges; r < other->ranges + G_N_ELEMENTS (other->ranges); r++)
-      if (r->start != NULL && (r->is_write || range->is_write) &&
-          r->start < range->start + range->size && range->start < r->start + r->size)
+      if (r->start != NULL && (r->is_write || range->is_write) && overlap (r, range))
         hazard (what);
   }
 }
@@ -144,8 +159,9 @@ static gboolean
 fake_pin (GgDevice *device, gpointer memory, gsize size, GError **error)
 {
   LOCK;
-  if (gg_pages_round_up ((gsize) memory) != (gsize) memory || find_pinned (memory, 1) != NULL)
-    hazard ("memory was registered twice, or is not page-aligned");
+  for (GList *at = fake.pinned; at != NULL; at = at->next)
+    if (overlap (at->data, &(Range){memory, size, TRUE}))
+      return gg_fail (error, GG_ERROR_GPU, "A part of it is already registered");
   if (!take_memory (error))
     return FALSE;
   fake.pinned =
@@ -171,6 +187,19 @@ static void
 fake_unpin (GgDevice *device, gpointer memory)
 {
   forget_pinned (memory);
+}
+
+static gboolean
+fake_is_pinned (GgDevice *device, gconstpointer memory)
+{
+  LOCK;
+  return find_pinned (memory, 1) != NULL;
+}
+
+static gconstpointer
+fake_map (GgDevice *device, gconstpointer memory)
+{
+  return fake_is_pinned (device, memory) ? memory : NULL;
 }
 
 static gpointer
@@ -236,6 +265,8 @@ fake_queue_new (GgDevice *device, GError **error)
 
   if (queue != NULL && (queue->index = ((Device *) device)->n_queues++) >= MAX_QUEUES)
     hazard ("the test made too many queues");
+  if (queue != NULL)
+    queue->device = device;
   return queue;
 }
 
@@ -277,6 +308,7 @@ static gboolean
 fake_copy (GgDevice *device, GgQueue *queue, gpointer to, gconstpointer from, gsize size,
            GgDirection direction, GError **error)
 {
+  g_usleep (fake.machine.copy_us);
   LOCK;
   if (find_pinned (direction == GG_COPY_UP ? from : to, size) == NULL)
     hazard ("a copy used memory that is not pinned");
@@ -285,8 +317,52 @@ fake_copy (GgDevice *device, GgQueue *queue, gpointer to, gconstpointer from, gs
 }
 
 static gboolean
+fake_copy_rows (GgDevice *device, GgQueue *queue, gpointer to, gsize stride, gconstpointer from,
+                gsize row_bytes, gsize n_rows, GError **error)
+{
+  for (gsize row = 0; row < n_rows; row++)
+    if (!fake_copy (device, queue, (guint8 *) to + row * stride,
+                    (const guint8 *) from + row * row_bytes, row_bytes, GG_COPY_DOWN, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+fake_launch (gpointer cuda_stream, const FakeKernel *kernel, GError **error)
+{
+  LOCK;
+  GgQueue *queue = cuda_stream;
+  return enqueue (queue->device, queue,
+                  (Operation){.kernel = *kernel,
+                              .ranges = {{kernel->input, kernel->input_bytes, FALSE},
+                                         {kernel->output, kernel->output_bytes, TRUE},
+                                         {kernel->extra, kernel->extra_bytes, TRUE}}},
+                  error);
+}
+
+static void
+zero (const FakeKernel *kernel)
+{
+  memset (kernel->output, 0, kernel->output_bytes);
+}
+
+static gboolean
+fake_clear (GgDevice *device, GgQueue *queue, gpointer memory, gsize size, GError **error)
+{
+  return fake_launch (queue, &(FakeKernel){zero, .output = memory, .output_bytes = size}, error);
+}
+
+static gboolean
+fake_call (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data, GError **error)
+{
+  return func (queue, data, error);
+}
+
+static gboolean
 fake_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
 {
+  if (fake_is_pinned (device, job->input.data))
+    g_usleep (fake.machine.mapped_us);
   LOCK;
   gsize n_pixels = (gsize) job->input.width * (gsize) job->input.height;
   return enqueue (device, queue,
@@ -340,10 +416,16 @@ advance (Device *device, Clock goal)
 
     if (operation->device != device || !has_reached (device, &operation->clock, (int) queue) ||
         (operation->clock.counts[queue] > goal.counts[queue] &&
-         g_rand_int_range (fake.random, 0, 16) != 0))
+         (operation->kernel.hangs || g_rand_int_range (fake.random, 0, 16) != 0)))
       continue;
+    if (operation->kernel.hangs) {
+      g_cond_wait (&fake.unstalled, &fake.lock);
+      continue;
+    }
     if (operation->is_job)
       gg_cpu_run_job (&operation->job);
+    else if (operation->kernel.func != NULL)
+      operation->kernel.func (&operation->kernel);
     else
       memcpy ((gpointer) operation->ranges[1].start, operation->ranges[0].start,
               operation->ranges[0].size);
@@ -383,6 +465,13 @@ fake_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 }
 
 static void
+fake_abandon (GgDevice *device, const char *why)
+{
+  LOCK;
+  fake.is_abandoned = TRUE;
+}
+
+static void
 fake_close (GgDevice *device)
 {
   LOCK;
@@ -390,10 +479,11 @@ fake_close (GgDevice *device)
 }
 
 static const GgDeviceOps fake_ops = {
-    fake_pin,        fake_unpin, fake_alloc_pinned, fake_free_pinned, fake_alloc,
-    fake_free,       fake_fill,  fake_queue_new,    fake_queue_free,  fake_event_new,
-    fake_event_free, fake_copy,  fake_run,          fake_record,      fake_queue_wait,
-    fake_host_wait,  fake_drain, fake_elapsed_ns,   fake_close};
+    fake_pin,         fake_unpin,     fake_is_pinned,  fake_map,     fake_alloc_pinned,
+    fake_free_pinned, fake_alloc,     fake_free,       fake_fill,    fake_queue_new,
+    fake_queue_free,  fake_event_new, fake_event_free, fake_copy,    fake_copy_rows,
+    fake_clear,       fake_call,      fake_run,        fake_record,  fake_queue_wait,
+    fake_host_wait,   fake_drain,     fake_elapsed_ns, fake_abandon, fake_close};
 
 GgDevice *
 fake_open (int index, GError **error)
@@ -402,8 +492,14 @@ fake_open (int index, GError **error)
   if (!take_memory (error))
     return NULL;
   Device *device = g_atomic_rc_box_new0 (Device);
-  device->base = (GgDevice){&fake_ops, GG_BACKEND_CUDA, GG_MEMORY_REGISTERED,
-                            g_strdup_printf ("fake %d", index)};
+  device->base = (GgDevice){&fake_ops,
+                            GG_BACKEND_CUDA,
+                            GG_MEMORY_REGISTERED,
+                            g_strdup_printf ("fake %d", index),
+                            MAX (index, 0),
+                            fake.machine.n_devices,
+                            fake.machine.upload,
+                            g_strdup (fake.machine.near_cpus[MAX (index, 0) % 2])};
   return &device->base;
 }
 

@@ -9,6 +9,28 @@ GgDevice *fake_open_unregistrable (int index, GError **error);
 
 void fake_reset (guint32 seed);
 
+/* What devices are opened with. Change it only while none is. */
+typedef struct {
+  guint n_devices;
+  GgUpload upload;
+  const char *near_cpus[2];  /* of the even and the odd devices */
+  gulong copy_us, mapped_us; /* what a copy, and a kernel on mapped memory, cost the caller */
+} FakeMachine;
+
+FakeMachine *fake_get_machine (void);
+
+/* A stage's kernel, with the memory that it reads and the two pieces that it writes. */
+typedef struct FakeKernel FakeKernel;
+struct FakeKernel {
+  void (*func) (const FakeKernel *kernel);
+  const guint8 *input;
+  guint8 *output, *extra;
+  gsize input_bytes, output_bytes, extra_bytes;
+  gboolean hangs;
+};
+
+gboolean fake_launch (gpointer cuda_stream, const FakeKernel *kernel, GError **error);
+
 /* The host is about to touch this memory. Harmless with other backends. */
 void fake_note_host_access (gconstpointer memory, gsize size, gboolean is_write);
 

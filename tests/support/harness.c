@@ -123,6 +123,8 @@ run_tests (int argc, char **argv, Needs needs, const TTest *const *tests)
     return skip ("this system allows no network namespace, and these tests would broadcast");
   if ((needs & NEEDS_DATA) && g_getenv ("GPUGRAB_TEST_DATA") == NULL)
     return skip ("GPUGRAB_TEST_DATA is not set");
+  if ((needs & NEEDS_OWN_PROCESS) && g_getenv ("CK_RUN_CASE") == NULL)
+    return skip ("name one test in CK_RUN_CASE");
   g_autofree char *ip = g_find_program_in_path ("ip");
   if ((needs & NEEDS_IP) && ip == NULL)
     return skip ("the program ip is not installed");
@@ -136,7 +138,7 @@ run_tests (int argc, char **argv, Needs needs, const TTest *const *tests)
   Suite *suite = suite_create (backend_name);
   for (; *tests != NULL; tests++) {
     TCase *tcase = tcase_create ((*tests)->name);
-    tcase_add_checked_fixture (tcase, set_up, tear_down);
+    tcase_add_checked_fixture (tcase, set_up, needs & NEEDS_OWN_PROCESS ? NULL : tear_down);
     tcase_add_test (tcase, *tests);
     suite_add_tcase (suite, tcase);
   }

@@ -12,10 +12,11 @@
 
 typedef enum {
   NEEDS_NOTHING = 0,
-  NEEDS_NETWORK = 1 << 0,   /* a namespace of its own where that is allowed */
-  NEEDS_ISOLATION = 1 << 1, /* it broadcasts or changes interfaces: skipped without a namespace */
-  NEEDS_DATA = 1 << 2,      /* the files in GPUGRAB_TEST_DATA */
-  NEEDS_IP = 1 << 3,        /* the program ip */
+  NEEDS_NETWORK = 1 << 0,     /* a namespace of its own where that is allowed */
+  NEEDS_ISOLATION = 1 << 1,   /* it broadcasts or changes interfaces: skipped without a namespace */
+  NEEDS_DATA = 1 << 2,        /* the files in GPUGRAB_TEST_DATA */
+  NEEDS_IP = 1 << 3,          /* the program ip */
+  NEEDS_OWN_PROCESS = 1 << 4, /* it abandons memory, and only the test in CK_RUN_CASE runs */
 } Needs;
 
 int run_tests (int argc, char **argv, Needs needs, const TTest *const *tests);

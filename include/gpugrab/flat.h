@@ -1,0 +1,113 @@
+/* gpugrab for LabVIEW, MATLAB, C# and other callers that take only numbers, strings and arrays.
+ * docs/labview.md has the rules and the Call Library node settings.
+ *
+ * - Every function returns a status: 0, or a positive error code. gg_flat_get_error() has the text.
+ * - `int` has 32 bits and `long long` 64. Strings end in a zero byte. Names ignore letter case.
+ * - Arrays are the caller's, with their length in bytes, and are not touched after the call
+ * returns, unless they are registered.
+ * - A handle is a positive number that is not used again. One that is closed, or of the wrong kind,
+ *   gives status 100.
+ * - Any thread may make any call. Time-outs are from 0 to 3600000 ms. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Sessions. */
+
+/* Opens a camera or recording, such as "sim", "gige:192.168.1.20" or "replay:FOLDER". */
+int gg_flat_open (const char *address, int *session);
+
+/* Opens a session for gg_flat_process(), whose input has this pixel format, such as "Mono16", and
+ * size. `stride_bytes` is the distance between the starts of its rows, or 0 if they have no gaps.
+ */
+int gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes, int *session);
+
+/* Closes a session with its buffers, or one buffer. A call that waits on the session returns. */
+int gg_flat_close (int handle);
+
+/* The text of the handle's latest failure, cut to `size` bytes. Handle 0 has that of the latest
+ * call without a good handle, such as a failed open. */
+int gg_flat_get_error (int handle, char *text, int size);
+
+/* One line for each camera: address, id, vendor, model and serial number, separated by tabs. It
+ * broadcasts, and takes a second. */
+int gg_flat_list_cameras (char *text, int size);
+
+/* Features of a camera. */
+
+int gg_flat_set_feature (int session, const char *name, const char *value);
+int gg_flat_get_feature (int session, const char *name, char *value, int size);
+int gg_flat_get_feature_number (int session, const char *name, double *value);
+int gg_flat_set_feature_number (int session, const char *name, double value);
+int gg_flat_execute (int session, const char *command);
+int gg_flat_load_features (int session, const char *path);
+int gg_flat_save_features (int session, const char *path);
+
+/* "Software", "Line0" and so on; an empty string lets the camera run freely. */
+int gg_flat_set_trigger_source (int session, const char *source);
+int gg_flat_trigger (int session);
+
+/* Processing. */
+
+/* Pipeline text, as in docs/pipeline.md. It may change while the session runs. */
+int gg_flat_set_pipeline (int session, const char *text);
+int gg_flat_set_stage_enabled (int session, const char *stage, int enabled);
+
+/* From the next start: backend (auto, cuda, cpu), gpu, policy (ordered, latest), upload (auto, dma,
+ * mapped), buffer_count, slot_count, busy_wait (on, off) and stage_limit_ms. */
+int gg_flat_set_option (int session, const char *name, const char *value);
+
+int gg_flat_start (int session);
+int gg_flat_stop (int session);
+
+/* Lets go of the current frame, and makes the next one current. */
+int gg_flat_wait (int session, int timeout_ms);
+
+/* Of the current frame: width, height, channel_count, pitch_bytes, size_bytes, output, id,
+ * timestamp_ns, host_time_ns and trigger_number. */
+int gg_flat_get_frame_value (int session, const char *name, long long *value);
+int gg_flat_get_chunk (int session, const char *name, double *value);
+
+/* Copies the current frame's image, with rows `stride_bytes` apart, or without gaps if that is 0.
+ */
+int gg_flat_read (int session, void *array, long long length, int stride_bytes);
+
+/* Copies a stage's result for the current frame, and says how many bytes it has. */
+int gg_flat_read_stage_result (int session, const char *stage, void *array, long long length,
+                               int *result_bytes);
+
+/* Takes `input` through the pipeline into `output`, starting the session if need be. The result
+ * also becomes the current frame, even if `output` is too small for it. */
+int gg_flat_process (int session, const void *input, long long input_length, void *output,
+                     long long output_length, int output_stride_bytes, int timeout_ms);
+
+/* delivered, incomplete, starved, missed, dropped, cancelled or reconnects. */
+int gg_flat_get_counter (int session, const char *name, long long *value);
+
+/* backend, device, memory, upload, incomplete_reason or plain_copy_reason; empty if there is none.
+ */
+int gg_flat_get_status (int session, const char *name, char *text, int size);
+
+/* Buffers: page-locked memory, which moves by DMA with no copy in between. */
+
+/* Lends `length` bytes of the library's, at an address that never changes, until it is closed. */
+int gg_flat_lend_buffer (int session, long long length, int *buffer, long long *address);
+
+/* Page-locks the caller's array, which must neither move nor be freed until `buffer` is closed.
+ * gg_flat_read() and gg_flat_process() then recognise the array. */
+int gg_flat_register_array (int session, void *array, long long length, int *buffer);
+
+/* gg_flat_read() and gg_flat_process() for callers that cannot pass an address as an array. */
+int gg_flat_read_buffer (int session, int buffer, int stride_bytes);
+int gg_flat_process_buffers (int session, int input, int output, int output_stride_bytes,
+                             int timeout_ms);
+
+/* Plain copies between an array and a buffer from `offset` on, for the same callers. */
+int gg_flat_copy_to_buffer (int buffer, long long offset, const void *array, long long length);
+int gg_flat_copy_from_buffer (int buffer, long long offset, void *array, long long length);
+
+#ifdef __cplusplus
+}
+#endif

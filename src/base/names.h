@@ -1,0 +1,12 @@
+/* What the public enumerations are called in text, in the order of their values and ending in NULL.
+ */
+#pragma once
+
+#include <stddef.h>
+
+static const char *const gg_backend_names[] = {"auto", "cuda", "cpu", NULL};
+static const char *const gg_policy_names[] = {"ordered", "latest", NULL};
+static const char *const gg_upload_names[] = {"auto", "dma", "mapped", NULL};
+static const char *const gg_memory_names[] = {"pageable", "registered", "allocated", NULL};
+static const char *const gg_counter_names[] = {"delivered", "incomplete", "starved", "missed",
+                                               "dropped",   "cancelled",  NULL};

@@ -1,0 +1,268 @@
+/* A session's current frame: waiting for it, making it of an array, and reading it. */
+#include "flat/handles.h"
+
+#include "base/lock.h"
+
+#include <string.h>
+
+#define MAX_TIMEOUT_MS 3600000
+
+/* How long an array whose call has timed out may go on being read before the caller is told. */
+#define RELEASE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
+
+static GgImage *
+get_image (GgFlatSession *session, GError **error)
+{
+  if (session->frame != NULL)
+    return gg_frame_get_image (session->frame, NULL);
+  g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING,
+               "There is no current frame; call gg_flat_wait() or gg_flat_process() first");
+  return NULL;
+}
+
+static gboolean
+advance (GgFlatSession *session, gint64 deadline_us, GError **error)
+{
+  g_clear_pointer (&session->frame, gg_frame_unref);
+  session->frame =
+      gg_stream_pop_frame (session->stream, MAX (deadline_us - g_get_monotonic_time (), 0), error);
+  return session->frame != NULL;
+}
+
+static gint64
+find_deadline_us (int timeout_ms)
+{
+  /* Rounded up, so that a message names the time that was asked for. */
+  return g_get_monotonic_time () + timeout_ms * G_TIME_SPAN_MILLISECOND +
+         (timeout_ms > 0 ? 500 : 0);
+}
+
+int
+gg_flat_wait (int session, int timeout_ms)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS)) {
+    gint64 deadline_us = find_deadline_us (timeout_ms);
+    GG_HOLD (&call.session->frame_lock);
+    advance (call.session, deadline_us, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+static void
+give_frame_value (GgFlatSession *session, int place, long long *value, GError **error)
+{
+  GG_HOLD (&session->frame_lock);
+  GgImage *image = get_image (session, error);
+  GgFrame *frame = session->frame;
+
+  if (image == NULL)
+    return;
+  const guint64 values[] = {gg_image_get_width (image),
+                            gg_image_get_height (image),
+                            gg_image_get_channel_count (image),
+                            gg_image_get_pitch_bytes (image),
+                            gg_image_get_size_bytes (image),
+                            gg_image_get_output (image),
+                            gg_frame_get_id (frame),
+                            gg_frame_get_timestamp_ns (frame),
+                            (guint64) gg_frame_get_host_time_ns (frame),
+                            gg_frame_get_trigger_number (frame)};
+  *value = (long long) values[place];
+}
+
+int
+gg_flat_get_frame_value (int session, const char *name, long long *value)
+{
+  static const char *const names[] = {
+      "width", "height",       "channel_count", "pitch_bytes",    "size_bytes", "output",
+      "id",    "timestamp_ns", "host_time_ns",  "trigger_number", NULL};
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  int place = 0;
+
+  if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error) &&
+      GIVEN (call, value))
+    give_frame_value (call.session, place, value, &call.error);
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_get_chunk (int session, const char *name, double *value)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, name) && GIVEN (call, value)) {
+    GG_HOLD (&call.session->frame_lock);
+    if (get_image (call.session, &call.error) != NULL &&
+        !gg_frame_get_chunk_float (call.session->frame, name, value))
+      g_set_error (&call.error, GG_ERROR, GG_ERROR_NOT_FOUND, "The frame has no chunk \"%s\"",
+                   name);
+  }
+  return gg_flat_end (&call);
+}
+
+static void
+read_image (GgFlatSession *session, gpointer array, gsize length, int stride_bytes, GError **error)
+{
+  GgImage *image = get_image (session, error);
+
+  if (image != NULL)
+    gg_image_download (image, array, length, (gsize) stride_bytes, error);
+}
+
+int
+gg_flat_read (int session, void *array, long long length, int stride_bytes)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, array) && WITHIN (call, length, 0, G_MAXINT64) &&
+      WITHIN (call, stride_bytes, 0, G_MAXINT)) {
+    GG_HOLD (&call.session->frame_lock);
+    read_image (call.session, array, (gsize) length, stride_bytes, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+static gboolean
+read_result (GgFlatSession *session, const char *stage, gpointer array, gsize length,
+             int *result_bytes, GError **error)
+{
+  GG_HOLD (&session->frame_lock);
+  GgImage *image = get_image (session, error);
+  gsize size = 0;
+
+  if (image == NULL)
+    return FALSE;
+  gconstpointer result = gg_image_get_stage_result (image, stage, &size);
+  *result_bytes = (int) size;
+  if (result == NULL)
+    return gg_fail (error, GG_ERROR_NOT_FOUND, "The frame has no result of a stage \"%s\"", stage);
+  if (size > length)
+    return gg_fail (error, GG_ERROR_INVALID, "The result needs %zu bytes, but there are %zu", size,
+                    length);
+  memcpy (array, result, size);
+  return TRUE;
+}
+
+int
+gg_flat_read_stage_result (int session, const char *stage, void *array, long long length,
+                           int *result_bytes)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, stage) && GIVEN (call, array) &&
+      WITHIN (call, length, 0, G_MAXINT64) && GIVEN (call, result_bytes))
+    read_result (call.session, stage, array, (gsize) length, result_bytes, &call.error);
+  return gg_flat_end (&call);
+}
+
+/* An array that is not registered may move as soon as the call returns, so it is copied. */
+static GgFeedBuffer *
+copy_input (GgFeed *feed, gconstpointer input, gsize length, gint64 deadline_us, GError **error)
+{
+  GgFeedBuffer *buffer =
+      gg_feed_take_buffer (feed, MAX (deadline_us - g_get_monotonic_time (), 0), error);
+  if (buffer == NULL)
+    return NULL;
+
+  gsize size = gg_feed_buffer_get_size_bytes (buffer);
+  if (length < size) {
+    gg_feed_discard (feed, buffer);
+    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "The input needs %zu bytes, but there are %zu",
+                 size, length);
+    return NULL;
+  }
+  memcpy (gg_feed_buffer_get_data (buffer), input, size);
+  return buffer;
+}
+
+/* Makes the input's frame current. Those of earlier calls that timed out may come first. */
+static gboolean
+make_frame (GgFlatSession *session, gconstpointer input, gsize length, gint64 deadline_us,
+            GError **error)
+{
+  gboolean is_wrapped = gg_flat_is_registered (session, input, length);
+  GgFeedBuffer *buffer = is_wrapped ? gg_feed_wrap_memory (session->feed, input, length, error)
+                                    : copy_input (session->feed, input, length, deadline_us, error);
+  if (buffer == NULL)
+    return FALSE;
+
+  gboolean ok = gg_feed_submit (session->feed, buffer, error);
+  session->n_processed += (guint64) ok;
+  while (ok && (session->frame == NULL || gg_frame_get_id (session->frame) != session->n_processed))
+    ok = advance (session, deadline_us, error);
+  if (is_wrapped && !ok && gg_feed_pop_released (session->feed, RELEASE_PATIENCE_US, NULL) == NULL)
+    g_prefix_error (error, "The GPU may still be reading the input. ");
+  return ok;
+}
+
+static void
+process (GgFlatSession *session, gconstpointer input, gsize input_length, gpointer output,
+         gsize output_length, int stride_bytes, int timeout_ms, GError **error)
+{
+  GG_HOLD (&session->frame_lock);
+  GgState state = gg_stream_get_state (session->stream);
+
+  g_clear_pointer (&session->frame, gg_frame_unref);
+  if (session->feed == NULL) {
+    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
+                 "Only a session from gg_flat_open_arrays() processes arrays");
+    return;
+  }
+  while (gg_feed_pop_released (session->feed, 0, NULL) != NULL)
+    ;
+  if ((state == GG_STATE_RUNNING || gg_flat_start_session (session, error)) &&
+      make_frame (session, input, input_length, find_deadline_us (timeout_ms), error))
+    read_image (session, output, output_length, stride_bytes, error);
+}
+
+int
+gg_flat_process (int session, const void *input, long long input_length, void *output,
+                 long long output_length, int output_stride_bytes, int timeout_ms)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, input) && WITHIN (call, input_length, 0, G_MAXINT64) &&
+      GIVEN (call, output) && WITHIN (call, output_length, 0, G_MAXINT64) &&
+      WITHIN (call, output_stride_bytes, 0, G_MAXINT) &&
+      WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS))
+    process (call.session, input, (gsize) input_length, output, (gsize) output_length,
+             output_stride_bytes, timeout_ms, &call.error);
+  return gg_flat_end (&call);
+}
+
+/* The reference keeps lent memory through the call. */
+static GgFlatBuffer *
+find_buffer (GgFlatCall *call, int handle)
+{
+  return call->error == NULL ? gg_flat_find (handle, GG_FLAT_BUFFER, &call->error) : NULL;
+}
+
+int
+gg_flat_read_buffer (int session, int buffer, int stride_bytes)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatBuffer *to = find_buffer (&call, buffer);
+  int status =
+      to != NULL ? gg_flat_read (session, to->data, (long long) to->size, stride_bytes) : 0;
+
+  g_clear_pointer (&to, gg_flat_unref);
+  return gg_flat_end (&call) + status;
+}
+
+int
+gg_flat_process_buffers (int session, int input, int output, int output_stride_bytes,
+                         int timeout_ms)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatBuffer *from = find_buffer (&call, input), *to = find_buffer (&call, output);
+  int status = from != NULL && to != NULL
+                   ? gg_flat_process (session, from->data, (long long) from->size, to->data,
+                                      (long long) to->size, output_stride_bytes, timeout_ms)
+                   : 0;
+
+  g_clear_pointer (&from, gg_flat_unref);
+  g_clear_pointer (&to, gg_flat_unref);
+  return gg_flat_end (&call) + status;
+}

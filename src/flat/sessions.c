@@ -1,0 +1,262 @@
+/* Opening, setting up, running and closing sessions. */
+#include "flat/handles.h"
+
+#include "base/lock.h"
+#include "base/names.h"
+#include "base/text.h"
+
+static void
+clear_session (gpointer data)
+{
+  GgFlatSession *session = data;
+
+  g_clear_pointer (&session->frame, gg_frame_unref);
+  gg_stream_unref (session->stream);
+  gg_source_unref (session->source);
+  g_mutex_clear (&session->frame_lock);
+  g_mutex_clear (&session->buffers_lock);
+}
+
+static void
+open_session (GgSource *source, GgFeed *feed, int *handle, GError **error)
+{
+  GgFlatSession *session = g_atomic_rc_box_new0 (GgFlatSession);
+
+  session->object = (GgFlatObject){.kind = GG_FLAT_SESSION, .clear = clear_session};
+  session->source = gg_source_ref (source);
+  session->feed = feed;
+  session->stream = gg_stream_new (source, NULL);
+  g_mutex_init (&session->frame_lock);
+  g_mutex_init (&session->buffers_lock);
+  if (feed != NULL) {
+    /* One array at a time, and a caller who has nothing to do but wait for it. */
+    gg_stream_set_buffer_count (session->stream, 2);
+    gg_stream_set_slot_count (session->stream, 2);
+    gg_stream_set_busy_wait (session->stream, TRUE);
+  }
+  gg_stream_set_timing (session->stream, FALSE);
+  gg_flat_publish (&session->object, handle, error);
+}
+
+int
+gg_flat_open (const char *address, int *session)
+{
+  GgFlatCall call = {0};
+
+  if (GIVEN (call, session) && (*session = 0, GIVEN (call, address))) {
+    g_autoptr (GgSource) source = gg_source_open (address, &call.error);
+    if (source != NULL)
+      open_session (source, NULL, session, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes, int *session)
+{
+  GgFlatCall call = {0};
+  GgFormat code = 0;
+
+  if (GIVEN (call, session) && (*session = 0, GIVEN (call, format)) &&
+      WITHIN (call, width, 1, G_MAXINT) && WITHIN (call, height, 1, G_MAXINT) &&
+      WITHIN (call, stride_bytes, 0, G_MAXINT) &&
+      (code = gg_format_parse (format, &call.error)) != 0) {
+    g_autoptr (GgFeed) feed = gg_feed_new (code, (guint) width, (guint) height, &call.error);
+    if (feed != NULL &&
+        (stride_bytes == 0 || gg_feed_set_stride_bytes (feed, (gsize) stride_bytes, &call.error)))
+      open_session (gg_feed_get_source (feed), feed, session, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+static void
+close_session (GgFlatSession *session)
+{
+  g_mutex_lock (&session->buffers_lock);
+  session->is_closed = TRUE;
+  GSList *buffers = g_steal_pointer (&session->buffers);
+  g_mutex_unlock (&session->buffers_lock);
+
+  gg_stream_stop (session->stream);
+  for (GSList *at = buffers; at != NULL; at = at->next)
+    gg_flat_close_buffer (at->data);
+  g_slist_free_full (buffers, gg_flat_unref);
+}
+
+int
+gg_flat_close (int handle)
+{
+  GgFlatCall call = gg_flat_begin (handle, GG_FLAT_SESSION | GG_FLAT_BUFFER);
+
+  if (call.object != NULL && call.object->kind == GG_FLAT_BUFFER)
+    gg_flat_close_buffer (call.buffer);
+  else if (call.object != NULL && gg_flat_withdraw (call.object))
+    close_session (call.session);
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_set_pipeline (int session, const char *text)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, text)) {
+    g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, &call.error);
+    if (pipeline != NULL)
+      gg_stream_set_pipeline (call.session->stream, GG_MAIN_PIPELINE, pipeline, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_set_stage_enabled (int session, const char *stage, int enabled)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, stage))
+    gg_stream_set_stage_enabled (call.session->stream, stage, enabled != 0, &call.error);
+  return gg_flat_end (&call);
+}
+
+enum {
+  BACKEND,
+  POLICY,
+  UPLOAD,
+  BUSY_WAIT,
+  GPU,
+  BUFFER_COUNT,
+  SLOT_COUNT,
+  STAGE_LIMIT_MS
+};
+
+static gboolean
+read_option (int option, const char *text, int *value, GError **error)
+{
+  const char *const *const choices[] = {gg_backend_names, gg_policy_names, gg_upload_names};
+  gint64 number = 0;
+
+  if (option <= UPLOAD)
+    return gg_flat_find_name (text, choices[option], value, error);
+  if (option == BUSY_WAIT)
+    return gg_text_to_boolean (text, value) ||
+           gg_fail (error, GG_ERROR_INVALID, "\"%s\" is neither on nor off", text);
+  if (!gg_text_to_integer (text, &number) || number < 0 || number > G_MAXINT)
+    return gg_fail (error, GG_ERROR_INVALID, "\"%s\" is not a whole number from 0 to %d", text,
+                    G_MAXINT);
+  *value = (int) number;
+  return TRUE;
+}
+
+static void
+apply_option (GgStream *stream, int option, int value)
+{
+  switch (option) {
+  case BACKEND:
+    gg_stream_set_backend (stream, (GgBackend) value);
+    break;
+  case POLICY:
+    gg_stream_set_policy (stream, (GgPolicy) value);
+    break;
+  case UPLOAD:
+    gg_stream_set_upload (stream, (GgUpload) value);
+    break;
+  case BUSY_WAIT:
+    gg_stream_set_busy_wait (stream, value);
+    break;
+  case GPU:
+    gg_stream_set_gpu (stream, (guint) value);
+    break;
+  case BUFFER_COUNT:
+    gg_stream_set_buffer_count (stream, (guint) value);
+    break;
+  case SLOT_COUNT:
+    gg_stream_set_slot_count (stream, (guint) value);
+    break;
+  default:
+    gg_stream_set_stage_limit_us (stream,
+                                  value > 0 ? value * G_TIME_SPAN_MILLISECOND : GG_WAIT_FOREVER);
+  }
+}
+
+int
+gg_flat_set_option (int session, const char *name, const char *value)
+{
+  static const char *const names[] = {"backend", "policy",       "upload",     "busy_wait",
+                                      "gpu",     "buffer_count", "slot_count", "stage_limit_ms",
+                                      NULL};
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  int option = 0, number = 0;
+
+  if (call.session != NULL && gg_flat_find_name (name, names, &option, &call.error) &&
+      GIVEN (call, value) && read_option (option, value, &number, &call.error))
+    apply_option (call.session->stream, option, number);
+  return gg_flat_end (&call);
+}
+
+gboolean
+gg_flat_start_session (GgFlatSession *session, GError **error)
+{
+  if (!gg_stream_start (session->stream, error))
+    return FALSE;
+  session->n_processed = 0;
+  return TRUE;
+}
+
+int
+gg_flat_start (int session)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL) {
+    GG_HOLD (&call.session->frame_lock);
+    gg_flat_start_session (call.session, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_stop (int session)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL)
+    gg_stream_stop (call.session->stream);
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_get_counter (int session, const char *name, long long *value)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  int counter = 0;
+
+  if (call.session == NULL || !GIVEN (call, name) || !GIVEN (call, value))
+    return gg_flat_end (&call);
+  if (g_ascii_strcasecmp (name, "reconnects") == 0)
+    *value = gg_stream_get_reconnect_count (call.session->stream);
+  else if (gg_flat_find_name (name, gg_counter_names, &counter, &call.error))
+    *value = (long long) gg_stream_get_counter (call.session->stream, (GgCounter) counter);
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_get_status (int session, const char *name, char *text, int size)
+{
+  static const char *const names[] = {
+      "backend", "memory", "upload", "device", "incomplete_reason", "plain_copy_reason", NULL};
+  static char *(*const dups[]) (GgStream *) = {gg_stream_dup_device_description,
+                                               gg_stream_dup_incomplete_reason,
+                                               gg_stream_dup_plain_copy_reason};
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  int place = 0;
+
+  if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error)) {
+    GgStream *stream = call.session->stream;
+    const char *words[] = {gg_backend_names[gg_stream_get_backend (stream)],
+                           gg_memory_names[gg_stream_get_memory (stream)],
+                           gg_upload_names[gg_stream_get_upload (stream)]};
+    g_autofree char *status = place < 3 ? g_strdup (words[place]) : dups[place - 3](stream);
+    gg_flat_give_text (status, text, size, &call.error);
+  }
+  return gg_flat_end (&call);
+}

@@ -1,0 +1,44 @@
+/* What feed.c, for the pool's buffers, and loans.c, for the application's, share. */
+#pragma once
+
+#include "base/flag.h"
+#include "source/source.h"
+
+#include <gpugrab/feed.h>
+
+struct GgFeedBuffer {
+  GgRawFrame raw;
+  guint64 start; /* the feed's count of starts when it was lent */
+  guint max_height;
+  gsize capacity;
+  gboolean is_lent, has_timestamp;
+};
+
+struct GgFeed {
+  GgSource source;
+  GMutex lock;
+  GCond changed;
+  GgLayout layout, described_layout;
+  gsize payload_bytes;
+  guint64 n_starts;
+
+  /* While started. */
+  GgSink *sink;
+  GgShelf *shelf;
+  GQueue free;
+  guint64 last_id;
+
+  /* Buffers for wrapping: spare ones, and those whose release the application has yet to take. */
+  GQueue spare, released;
+  guint n_loans;
+  GCond has_released;
+  GgFlag has_released_flag;
+  GSource *release_source;
+};
+
+/* These need the lock. */
+gboolean gg_feed_check_running (GgFeed *feed, GError **error);
+GgFeedBuffer *gg_feed_lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity);
+void gg_feed_end_loan (GgFeed *feed, GgRawFrame *raw);
+
+void gg_feed_clear_loans (GgFeed *feed);

@@ -1,0 +1,144 @@
+/* Frames in the application's own memory, and the notice that each may be reused. */
+#include "source/feed.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/lock.h"
+
+#define MAX_LOANS 4096
+
+static gboolean
+check_loan (GgFeed *feed, gsize size, GError **error)
+{
+  gsize row_bytes = MAX (gg_layout_get_row_bytes (&feed->described_layout), 1);
+
+  if (!gg_feed_check_running (feed, error))
+    return FALSE;
+  if (size < row_bytes)
+    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes cannot hold even one row, of %zu", size,
+                    row_bytes);
+  if (feed->spare.length == 0 && feed->n_loans == MAX_LOANS)
+    return gg_fail (error, GG_ERROR_LIMIT,
+                    "%d wrapped buffers are out, %u of them released; take those with "
+                    "gg_feed_pop_released() or gg_feed_attach_released()",
+                    MAX_LOANS, feed->released.length);
+  return TRUE;
+}
+
+GgFeedBuffer *
+gg_feed_wrap_memory (GgFeed *feed, gconstpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (feed != NULL && data != NULL, NULL);
+  GG_HOLD (&feed->lock);
+
+  if (!check_loan (feed, size, error))
+    return NULL;
+  /* These are kept, so there are only ever as many as the application's ring is deep. */
+  feed->n_loans += feed->spare.length == 0;
+  GgFeedBuffer *buffer = feed->spare.length > 0 ? g_queue_pop_head_link (&feed->spare)->data
+                                                : g_new0 (GgFeedBuffer, 1);
+  buffer->raw.link.data = buffer;
+  buffer->raw.data = data;
+  return gg_feed_lend (feed, buffer, MIN (size, feed->shelf->pool->buffer_bytes));
+}
+
+static void
+update_flag (GgFeed *feed)
+{
+  if (feed->release_source != NULL)
+    gg_flag_set (&feed->has_released_flag, feed->released.length > 0);
+}
+
+void
+gg_feed_end_loan (GgFeed *feed, GgRawFrame *raw)
+{
+  g_queue_push_tail_link (&feed->released, &raw->link);
+  g_cond_signal (&feed->has_released);
+  update_flag (feed);
+}
+
+gpointer
+gg_feed_pop_released (GgFeed *feed, gint64 timeout_us, GError **error)
+{
+  g_return_val_if_fail (feed != NULL, NULL);
+  GG_HOLD (&feed->lock);
+  gint64 deadline_us = gg_deadline_us (timeout_us);
+
+  while (feed->released.length == 0 && timeout_us != 0 &&
+         g_cond_wait_until (&feed->has_released, &feed->lock, deadline_us))
+    ;
+  if (feed->released.length == 0) {
+    g_set_error (
+        error, GG_ERROR, GG_ERROR_TIMEOUT,
+        "None of the %u wrapped buffers was released; take and release the stream's frames",
+        feed->n_loans - feed->spare.length);
+    return NULL;
+  }
+
+  GgRawFrame *raw = g_queue_pop_head_link (&feed->released)->data;
+  g_queue_push_head_link (&feed->spare, &raw->link);
+  update_flag (feed);
+  return (gpointer) raw->data;
+}
+
+/* The GSource has a reference to the feed, which is why it must be detached. */
+typedef struct {
+  GSource source;
+  GgFeed *feed;
+} Attachment;
+
+static gboolean
+dispatch (GSource *source, GSourceFunc func, gpointer user_data)
+{
+  gpointer data = gg_feed_pop_released (((Attachment *) source)->feed, 0, NULL);
+
+  if (data != NULL)
+    ((GgReleaseFunc) (GCallback) func) (data, user_data);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+finalize (GSource *source)
+{
+  gg_feed_unref (((Attachment *) source)->feed);
+}
+
+void
+gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func,
+                         gpointer user_data, GDestroyNotify destroy)
+{
+  g_return_if_fail (feed != NULL);
+  static GSourceFuncs funcs = {.dispatch = dispatch, .finalize = finalize};
+  GSource *source = NULL;
+
+  if (func != NULL) {
+    source = g_source_new (&funcs, sizeof (Attachment));
+    ((Attachment *) source)->feed = gg_feed_ref (feed);
+    g_source_set_name (source, "gpugrab releases");
+    g_source_set_callback (source, G_SOURCE_FUNC (func), user_data, destroy);
+    g_source_add_unix_fd (source, feed->has_released_flag.fd, G_IO_IN);
+  }
+
+  g_mutex_lock (&feed->lock);
+  GSource *previous = feed->release_source;
+  feed->release_source = source;
+  update_flag (feed);
+  if (source != NULL)
+    g_source_attach (source, context);
+  g_mutex_unlock (&feed->lock);
+
+  if (previous != NULL) {
+    g_source_destroy (previous);
+    g_source_unref (previous);
+  }
+}
+
+void
+gg_feed_clear_loans (GgFeed *feed)
+{
+  while (feed->released.length > 0)
+    gg_feed_pop_released (feed, 0, NULL);
+  while (feed->spare.length > 0)
+    g_free (g_queue_pop_head_link (&feed->spare)->data);
+  g_clear_pointer (&feed->release_source, g_source_unref);
+}

@@ -1,0 +1,55 @@
+/* GgChain: one pipeline's own stages, set up for one workspace. */
+#pragma once
+
+#include "backend/backend.h"
+#include "stream/image.h"
+
+struct GgStage {
+  const GgStageKind *kind;
+  GgBackend backend;
+  gboolean is_set_up;
+  GError *objection; /* to a declaration */
+
+  GgStageFunc func;
+  gpointer state;
+  GDestroyNotify destroy;
+  GgShape input, output;
+  gboolean has_output;
+  gsize scratch_bytes, result_bytes;
+
+  /* Placed by the workspace. Offsets are within a slot. */
+  gsize output_offset, result_offset;
+  guint8 *scratch;
+  gboolean is_scratch_cleared;
+
+  /* During a call. */
+  GgFrame *frame;
+  guint8 *result;
+};
+
+struct GgChain {
+  GgDevice *device;
+  GgPipeline *pipeline;
+  guint n_stages;
+  GgStage stages[GG_MAX_STAGES];
+  guint enabled; /* atomic: a bit for each stage */
+  GPtrArray *events;
+};
+
+/* Calls each stage's set-up function. */
+GgChain *gg_chain_new (const GgPlan *plan, GgDevice *device, GError **error);
+gboolean gg_chain_make_events (GgChain *chain, guint n_slots, GgEventFlags flags, GError **error);
+
+/* Does not block: a clean-up thread destroys the stages. Their work must have finished. */
+void gg_chain_free_later (GgChain *chain);
+
+/* The bits of the stages that are not among the names in `disabled`. Fails if one of them would
+ * then get another image than it was set up for. */
+gboolean gg_chain_choose (const GgChain *chain, const GPtrArray *disabled, guint *enabled,
+                          GError **error);
+
+/* The event before the first stage is at `place` 0, and the one after stage i at i + 1. */
+GgEvent *gg_chain_get_event (const GgChain *chain, guint slot, guint place);
+
+/* Turns a stage's input into its output, which lies in `device_slot` if it is the stage's own. */
+void gg_stage_advance (const GgStage *stage, guint8 *device_slot, GgImage *image);

@@ -1,0 +1,75 @@
+#include "stream/upload.h"
+
+#include "base/clock.h"
+#include "stream/slots.h"
+
+#define TRIAL_BYTES (32u << 20)
+
+/* Mapped input keeps the GPU's cores waiting on the link, which the application's own kernels pay
+ * for. So it must be clearly faster. */
+#define REQUIRED_GAIN 1.1
+
+static gboolean
+submit_blank (GgRun *run, GgFrame *frame, guint buffer, GError **error)
+{
+  frame->raw = (GgRawFrame){.data = gg_pool_get_buffer (run->pool, buffer),
+                            .size = run->pool->buffer_bytes,
+                            .layout = run->layout};
+  if (!gg_slot_prepare (frame, gg_workspace_ref (run->workspace), error))
+    return FALSE;
+  /* Stages may keep state, and must see real frames alone. */
+  for (guint i = 0; i < run->workspace->n_branches; i++)
+    frame->images[i].enabled = 0;
+  return gg_slot_submit (frame, error);
+}
+
+/* Who busy-waits cares for one frame's latency, and everyone else for the rate. */
+static gboolean
+time_frames (GgRun *run, GgUpload upload, gint64 *best_ns, GError **error)
+{
+  guint n_frames = (guint) CLAMP (TRIAL_BYTES / run->pool->buffer_bytes, 3, 24);
+  guint depth = run->settings.is_busy_waiting ? 1 : MIN (run->n_slots, n_frames);
+  gint64 start_ns = gg_now_ns ();
+
+  run->upload = upload;
+  for (guint i = 0; i < n_frames + depth; i++) {
+    GgFrame *frame = &run->frames[i % depth];
+    if ((i >= depth && !gg_slot_await (frame, error)) ||
+        (i < n_frames && !submit_blank (run, frame, i % run->pool->count, error)))
+      return FALSE;
+  }
+  *best_ns = MIN (*best_ns, gg_now_ns () - start_ns);
+  return TRUE;
+}
+
+static gboolean
+reads_input_once (const GgWorkspace *workspace)
+{
+  return workspace->n_branches == 1 && !workspace->branches[0].plan->has_statistics;
+}
+
+gboolean
+gg_upload_choose (GgRun *run, GError **error)
+{
+  gint64 dma_ns = G_MAXINT64, mapped_ns = G_MAXINT64;
+  gboolean is_asked = run->settings.upload != GG_UPLOAD_AUTO && !gg_device_is_host (run->device);
+
+  run->upload = is_asked ? run->settings.upload : run->device->upload;
+  if (run->upload != GG_UPLOAD_AUTO)
+    return TRUE;
+
+  gg_trace_begin ("choose the upload");
+  gboolean ok = TRUE;
+  for (int round = 0; ok && round < 2 && reads_input_once (run->workspace); round++)
+    ok = time_frames (run, GG_UPLOAD_DMA, &dma_ns, error) &&
+         time_frames (run, GG_UPLOAD_MAPPED, &mapped_ns, error);
+  gg_trace_end ();
+  run->upload =
+      REQUIRED_GAIN * (double) mapped_ns < (double) dma_ns ? GG_UPLOAD_MAPPED : GG_UPLOAD_DMA;
+  g_debug ("Upload trial: %.0f us by DMA, %.0f us mapped", (double) dma_ns / 1e3,
+           (double) mapped_ns / 1e3);
+
+  for (guint slot = 0; ok && slot < run->n_slots; slot++)
+    ok = gg_slot_release (&run->frames[slot], error);
+  return ok;
+}
