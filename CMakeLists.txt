@@ -19,6 +19,7 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GPUGRAB_GIO REQUIRED IMPORTED_TARGET GLOBAL gio-2.0>=2.68)
 pkg_check_modules(IMAGE_FILES REQUIRED IMPORTED_TARGET libpng libtiff-4>=4.5)
+pkg_check_modules(CHECKSUM REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-glib-1.0)
 pkg_search_module(ARAVIS REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.26 aravis-0.10)
 

@@ -78,6 +78,14 @@ GG_API gboolean gg_camera_set_trigger_source (GgCamera *camera, const char *sour
  * gg_frame_get_trigger_number() gives for the frame that it causes; 0 on failure. */
 GG_API guint64 gg_camera_trigger (GgCamera *camera, GError **error);
 
+/* Switches the Precision Time Protocol, by PtpEnable or GevIEEE1588. Fails with
+ * GG_ERROR_UNSUPPORTED. */
+GG_API gboolean gg_camera_set_ptp (GgCamera *camera, gboolean enabled, GError **error);
+
+/* The camera's word for its PTP state, such as "Listening"; "Slave" and "Master" are in step.
+ * Returns: (transfer full). */
+GG_API char *gg_camera_dup_ptp_state (GgCamera *camera, GError **error);
+
 /* Whether a lost camera is opened again, with its settings, when it comes back; the default. If
  * not, its stream fails with GG_ERROR_CAMERA. Does not block. */
 GG_API void gg_camera_set_reconnect (GgCamera *camera, gboolean reconnect);

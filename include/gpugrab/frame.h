@@ -30,7 +30,8 @@ GG_API guint64 gg_frame_get_id (GgFrame *frame);
 /* The camera's clock at the exposure. */
 GG_API guint64 gg_frame_get_timestamp_ns (GgFrame *frame);
 
-/* CLOCK_MONOTONIC, the clock of g_get_monotonic_time(), when the frame's last byte had arrived. */
+/* CLOCK_MONOTONIC, the clock of g_get_monotonic_time(), when the frame's last byte had arrived; in
+ * a replay, as it was recorded. */
 GG_API gint64 gg_frame_get_host_time_ns (GgFrame *frame);
 
 /* The frame as the source sent it: its format, its region on the sensor (any pointer may be NULL)

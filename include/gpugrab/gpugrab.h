@@ -17,6 +17,9 @@
 #include <gpugrab/image.h>
 #include <gpugrab/library.h>
 #include <gpugrab/pipeline.h>
+#include <gpugrab/recorder.h>
+#include <gpugrab/replay.h>
+#include <gpugrab/rig.h>
 #include <gpugrab/simulator.h>
 #include <gpugrab/source.h>
 #include <gpugrab/stage.h>

@@ -5,9 +5,9 @@
 
 G_BEGIN_DECLS
 
-/* Opens `sim`, `sim:NAME`, `sim:FILE.png`, `gige:IPV4`, `usb:ID`, or the id or serial number of a
- * camera in a GgCameraList. Only the last form broadcasts. Blocks, for seconds if the camera does
- * not answer. Returns: (transfer full). */
+/* Opens `sim`, `sim:NAME`, `sim:FILE.png`, `gige:IPV4`, `usb:ID`, `replay:FOLDER`, or the id or
+ * serial number of a camera in a GgCameraList. Only the last form broadcasts. Blocks, for seconds
+ * if the camera does not answer. Returns: (transfer full). */
 GG_API GgSource *gg_source_open (const char *address, GError **error);
 
 GG_API GgSource *gg_source_ref (GgSource *source);
@@ -18,8 +18,12 @@ GG_API void gg_source_unref (GgSource *source);
 /* The address that the source was opened with, or "feed". */
 GG_API const char *gg_source_get_address (GgSource *source);
 
-/* Returns: (nullable): the camera's features, valid as long as the source; NULL for a feed. */
+/* Returns: (nullable): the camera's features, valid as long as the source; NULL for a feed or
+ * replay. */
 GG_API GgCamera *gg_source_get_camera (GgSource *source);
+
+/* Returns: (nullable): the same for a replay. */
+GG_API GgReplay *gg_source_get_replay (GgSource *source);
 
 /* Page-locks memory of the application's, at any alignment, so that gg_feed_wrap_memory() and
  * gg_image_download() move it by DMA. That happens once: now, or when a stream first starts on a

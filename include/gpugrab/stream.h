@@ -36,7 +36,7 @@ typedef enum {
   GG_COUNTER_INCOMPLETE = 1, /* arrived damaged or without a usable image */
   GG_COUNTER_STARVED = 2,    /* lost while no buffer was free */
   GG_COUNTER_MISSED = 3,     /* lost on the wire */
-  GG_COUNTER_DROPPED = 4,    /* discarded by GG_POLICY_LATEST */
+  GG_COUNTER_DROPPED = 4,    /* discarded by GG_POLICY_LATEST, or by a rig */
   GG_COUNTER_CANCELLED = 5,  /* on its way when the stream ended */
 } GgCounter;
 

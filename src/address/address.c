@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "camera/open.h"
 #include "image/file.h"
+#include "record/replay.h"
 #include "sim/simulator.h"
 #include "source/source.h"
 
@@ -29,13 +30,16 @@ gg_source_open (const char *address, GError **error)
   g_return_val_if_fail (address != NULL, NULL);
 
   if (address[0] == '\0') {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "The address is empty; give sim, gige:IPV4, usb:ID or a camera's id");
+    g_set_error (
+        error, GG_ERROR, GG_ERROR_INVALID,
+        "The address is empty; give sim, gige:IPV4, usb:ID, replay:FOLDER or a camera's id");
     return NULL;
   }
   if (g_ascii_strcasecmp (address, "sim") == 0)
     return open_simulated (address, NULL, error);
   if (g_ascii_strncasecmp (address, "sim:", 4) == 0)
     return open_simulated (address, address + 4, error);
+  if (g_ascii_strncasecmp (address, "replay:", 7) == 0)
+    return gg_replay_open (address + 7, address, error);
   return gg_camera_open (address, address, error);
 }

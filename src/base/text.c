@@ -115,3 +115,9 @@ gg_text_make_printable (const char *text)
   }
   return g_string_free (printable, FALSE);
 }
+
+const char *
+gg_text_skip_mark (const char *text)
+{
+  return g_str_has_prefix (text, "\xEF\xBB\xBF") ? text + 3 : text;
+}

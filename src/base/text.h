@@ -24,5 +24,8 @@ int gg_text_find (const char *word, const char *const *choices);
 /* The one of the NULL-terminated `choices` that is the fewest typing slips from `word`. */
 const char *gg_text_nearest (const char *word, const char *const *choices);
 
+/* Past the byte order mark that Windows programs put before UTF-8, if there is one. */
+const char *gg_text_skip_mark (const char *text);
+
 /* Text from a camera with everything that could steer a terminal replaced. (transfer full) */
 char *gg_text_make_printable (const char *text);

@@ -256,20 +256,3 @@ gg_camera_set_packet_ring (GgCamera *camera, gboolean packet_ring)
   g_return_if_fail (camera != NULL);
   g_atomic_int_set (&camera->wants_packet_ring, packet_ring);
 }
-
-guint64
-gg_camera_trigger (GgCamera *camera, GError **error)
-{
-  g_return_val_if_fail (camera != NULL, 0);
-  guint64 number = 0;
-
-  gg_source_settle (&camera->source);
-  if (!gg_camera_enter (camera, error))
-    return 0;
-  if (camera->receiver == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "A trigger needs a running stream");
-  else if (gg_receiver_trigger (camera->receiver, ++camera->n_triggers, error))
-    number = camera->n_triggers;
-  gg_camera_leave (camera);
-  return number;
-}

@@ -173,7 +173,7 @@ gg_feature_file_read (const char *path, GError **error)
   g_autoptr (GPtrArray) script = gg_script_new ();
   g_autoptr (GString) problems = g_string_new (NULL);
   Reader reader = {script, problems, 0, 0, 0};
-  char *line = g_str_has_prefix (text, "\xEF\xBB\xBF") ? text + 3 : text;
+  char *line = (char *) gg_text_skip_mark (text);
   const char *start = find_start (line);
 
   while (*line != '\0') {

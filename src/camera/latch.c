@@ -1,40 +1,51 @@
 #include "camera/latch.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 
 /* Two crystals drift apart by at most about 100 ppm, which over MAX_AGE_NS is DRIFT_NS. */
 #define MAX_AGE_NS GG_NS_PER_SECOND
 #define DRIFT_NS 100000
 
-void
-gg_latch_refresh (GgLatch *latch, ArvCamera *camera)
+gboolean
+gg_latch_read (ArvCamera *camera, GgClockReading *reading, GError **error)
 {
-  if (latch->measured_ns != 0 && gg_now_ns () - latch->measured_ns < MAX_AGE_NS)
-    return;
-
   ArvDevice *device = arv_camera_get_device (camera);
   gboolean is_standard = arv_device_get_feature (device, "TimestampLatch") != NULL;
   g_autoptr (GError) cause = NULL;
-  gint64 before_ns = gg_now_ns ();
+  guint64 ticks = 0, hertz = GG_NS_PER_SECOND;
 
+  reading->earliest_ns = gg_now_ns ();
   arv_device_execute_command (device, is_standard ? "TimestampLatch" : "GevTimestampControlLatch",
                               &cause);
-  latch->measured_ns = gg_now_ns ();
-  gint64 ticks = cause != NULL
-                     ? 0
-                     : arv_device_get_integer_feature_value (
-                           device, is_standard ? "TimestampLatchValue" : "GevTimestampValue", NULL);
-  guint64 hertz = ARV_IS_GV_DEVICE (device) && ticks > 0
-                      ? arv_gv_device_get_timestamp_tick_frequency (ARV_GV_DEVICE (device), NULL)
-                      : GG_NS_PER_SECOND;
+  reading->latest_ns = gg_now_ns ();
+  if (cause == NULL)
+    ticks = (guint64) arv_device_get_integer_feature_value (
+        device, is_standard ? "TimestampLatchValue" : "GevTimestampValue", &cause);
+  if (cause == NULL && ARV_IS_GV_DEVICE (device))
+    hertz = arv_gv_device_get_timestamp_tick_frequency (ARV_GV_DEVICE (device), &cause);
 
-  latch->is_known = ticks > 0 && hertz > 0;
-  if (!latch->is_known)
+  if (cause != NULL && !g_error_matches (cause, ARV_DEVICE_ERROR, ARV_DEVICE_ERROR_FEATURE_NOT_FOUND))
+    return gg_fail (error, GG_ERROR_CAMERA, "Cannot latch the clock: %s", cause->message);
+  if (cause != NULL || ticks == 0 || ticks > G_MAXINT64 || hertz == 0)
+    return gg_fail (error, GG_ERROR_UNSUPPORTED, "The camera cannot latch its clock");
+  reading->camera_ns = ticks / hertz * GG_NS_PER_SECOND + ticks % hertz * GG_NS_PER_SECOND / hertz;
+  return TRUE;
+}
+
+void
+gg_latch_refresh (GgLatch *latch, ArvCamera *camera)
+{
+  GgClockReading reading;
+
+  if (latch->measured_ns != 0 && gg_now_ns () - latch->measured_ns < MAX_AGE_NS)
     return;
-  gint64 camera_ns = (gint64) ((guint64) ticks / hertz * GG_NS_PER_SECOND +
-                               (guint64) ticks % hertz * GG_NS_PER_SECOND / hertz);
-  latch->least_offset_ns = camera_ns - latch->measured_ns - DRIFT_NS;
-  latch->greatest_offset_ns = camera_ns - before_ns + DRIFT_NS;
+  latch->is_known = gg_latch_read (camera, &reading, NULL);
+  latch->measured_ns = reading.latest_ns;
+  if (latch->is_known) {
+    latch->least_offset_ns = (gint64) reading.camera_ns - reading.latest_ns - DRIFT_NS;
+    latch->greatest_offset_ns = (gint64) reading.camera_ns - reading.earliest_ns + DRIFT_NS;
+  }
 }
 
 gint64

@@ -1,7 +1,11 @@
 /* What the camera's clock reads now, from latching it. */
 #pragma once
 
+#include "camera/timing.h"
+
 #include <arv.h>
+
+gboolean gg_latch_read (ArvCamera *camera, GgClockReading *reading, GError **error);
 
 typedef struct {
   gint64 measured_ns; /* on the host's clock; 0 before the first time */

@@ -79,7 +79,9 @@ process_once (GgStream *stream, GgFeed *feed, gconstpointer bytes, gsize size, G
 {
   gg_stream_set_buffer_count (stream, 1);
   gg_stream_set_slot_count (stream, 1);
-  gg_stream_set_upload (stream, GG_UPLOAD_DMA);
+  /* One frame is not worth a trial. */
+  if (gg_stream_get_upload (stream) == GG_UPLOAD_AUTO)
+    gg_stream_set_upload (stream, GG_UPLOAD_DMA);
   gg_stream_set_host_copy (stream, TRUE);
 
   GgFeedBuffer *buffer =

@@ -8,6 +8,7 @@ static const char usage[] =
     "Usage: gpugrab COMMAND [OPTION...]\n"
     "Takes frames from GigE Vision and USB3 Vision cameras to a CUDA GPU.\n\n"
     "  grab       Stream from cameras, and save or count the frames\n"
+    "  record     Write a camera's raw frames to a folder, for replay\n"
     "  convert    Take an image file or raw dump through a pipeline\n"
     "  list       Find the cameras\n"
     "  features   Show, set, load and save a camera's features\n"
@@ -24,7 +25,8 @@ exit_status_for (const GError *error)
 {
   gboolean is_failure = error->domain == GG_ERROR &&
                         (error->code == GG_ERROR_CAMERA || error->code == GG_ERROR_GPU ||
-                         error->code == GG_ERROR_GPU_LOST || error->code == GG_ERROR_NO_MEMORY);
+                         error->code == GG_ERROR_TIMEOUT || error->code == GG_ERROR_GPU_LOST ||
+                         error->code == GG_ERROR_NO_MEMORY);
   return is_failure ? EXIT_FAILED : EXIT_BAD_INPUT;
 }
 
@@ -92,10 +94,11 @@ quit_on_signals (GMainLoop *loop)
 int
 main (int argc, char **argv)
 {
-  static const char *const names[] = {"grab",     "convert", "list", "features",
-                                      "simulate", "bench",   NULL};
+  static const char *const names[] = {"grab",     "convert", "list",   "features",
+                                      "simulate", "bench",   "record", NULL};
   static Command *const commands[] = {command_grab,     command_convert,  command_list,
-                                      command_features, command_simulate, command_bench};
+                                      command_features, command_simulate, command_bench,
+                                      command_record};
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
 
   if (argc < 2) {

@@ -39,6 +39,12 @@ add_processing_options (GOptionContext *context, ProcessingOptions *options)
       TEXT_OPTION ("backend", &options->backend, "Where to process (default: auto)",
                    "auto|cuda|cpu"),
       TEXT_OPTION ("gpu", &options->gpu, "The CUDA device index", "N"),
+      TEXT_OPTION ("upload", &options->upload, "How frames reach the GPU (default: auto)",
+                   "auto|dma|mapped"),
+      FLAG_OPTION ("busy-wait", &options->busy_wait,
+                   "Spin rather than sleep, for the lowest latency"),
+      TEXT_OPTION ("stage-limit-ms", &options->stage_limit,
+                   "How long an own stage may take (default: 10000; 0: no limit)", "MS"),
       TEXT_OPTION ("pinning-budget", &options->pinning_budget,
                    "The most memory to page-lock (default: a quarter of RAM)", "MIB"),
       {0}};
@@ -78,6 +84,14 @@ read_integer_option (const char *name, const char *text, gint64 least, gint64 mo
 }
 
 gboolean
+read_number_option (const char *name, const char *text, double most, double *value, GError **error)
+{
+  return text == NULL || (gg_text_to_double (text, value) && *value > 0 && *value <= most) ||
+         gg_fail (error, GG_ERROR_INVALID, "%s takes a number above 0 and up to %.0f, not \"%s\"",
+                  name, most, text);
+}
+
+gboolean
 read_choice_option (const char *name, const char *text, const char *const *choices, int *value,
                     GError **error)
 {
@@ -85,6 +99,21 @@ read_choice_option (const char *name, const char *text, const char *const *choic
     return TRUE;
   g_autofree char *list = g_strjoinv (", ", (char **) choices);
   return gg_fail (error, GG_ERROR_INVALID, "%s takes one of %s, not \"%s\"", name, list, text);
+}
+
+char *
+find_only_camera (GError **error)
+{
+  g_autoptr (GgCameraList) list = gg_camera_list_new ();
+  guint count = gg_camera_list_get_count (list);
+
+  if (count == 0)
+    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
+                 "No camera was found; name one as gige:IPV4, or try `gpugrab grab sim`");
+  else if (count > 1)
+    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
+                 "%u cameras were found; name one from `gpugrab list`", count);
+  return count == 1 ? g_strdup (gg_camera_list_get_info (list, 0, GG_CAMERA_INFO_ADDRESS)) : NULL;
 }
 
 GStrv
@@ -118,19 +147,27 @@ apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **e
 gboolean
 apply_processing_options (const ProcessingOptions *options, GgStream *stream, GError **error)
 {
-  int backend = GG_BACKEND_AUTO;
-  gint64 gpu = -1, budget_mib = 0;
+  int backend = GG_BACKEND_AUTO, upload = GG_UPLOAD_AUTO;
+  gint64 gpu = -1, limit_ms = -1, budget_mib = 0;
 
   if (!read_choice_option ("--backend", options->backend, gg_backend_names, &backend, error) ||
+      !read_choice_option ("--upload", options->upload, gg_upload_names, &upload, error) ||
+      !read_integer_option ("--stage-limit-ms", options->stage_limit, 0, G_MAXINT, &limit_ms,
+                            error) ||
       !read_integer_option ("--gpu", options->gpu, 0, G_MAXINT, &gpu, error) ||
       !read_integer_option ("--pinning-budget", options->pinning_budget, 1, G_MAXINT, &budget_mib,
                             error))
     return FALSE;
 
   gg_set_pinning_budget_bytes ((guint64) budget_mib << 20);
-  if (stream != NULL)
-    gg_stream_set_backend (stream, (GgBackend) backend);
-  if (stream != NULL && gpu >= 0)
+  if (stream == NULL)
+    return TRUE;
+  gg_stream_set_backend (stream, (GgBackend) backend);
+  gg_stream_set_upload (stream, (GgUpload) upload);
+  gg_stream_set_busy_wait (stream, options->busy_wait);
+  if (limit_ms >= 0)
+    gg_stream_set_stage_limit_us (stream, limit_ms > 0 ? 1000 * limit_ms : GG_WAIT_FOREVER);
+  if (gpu >= 0)
     gg_stream_set_gpu (stream, (guint) gpu);
   return TRUE;
 }
@@ -148,5 +185,7 @@ clear_processing_options (ProcessingOptions *options)
   g_free (options->pipeline);
   g_free (options->backend);
   g_free (options->gpu);
+  g_free (options->upload);
+  g_free (options->stage_limit);
   g_free (options->pinning_budget);
 }

@@ -24,7 +24,8 @@ typedef struct {
 } CameraOptions;
 
 typedef struct {
-  char *pipeline, *backend, *gpu, *pinning_budget;
+  char *pipeline, *backend, *gpu, *pinning_budget, *upload, *stage_limit;
+  gboolean busy_wait;
 } ProcessingOptions;
 
 /* `entries` ends in an empty one. */
@@ -40,8 +41,13 @@ gboolean parse_options (GOptionContext *context, char ***arguments, guint min_op
 /* These leave `value` alone if the option was not given, so that `text` is NULL. */
 gboolean read_integer_option (const char *name, const char *text, gint64 least, gint64 most,
                               gint64 *value, GError **error);
+gboolean read_number_option (const char *name, const char *text, double most, double *value,
+                             GError **error);
 gboolean read_choice_option (const char *name, const char *text, const char *const *choices,
                              int *value, GError **error);
+
+/* The address of the one camera that answers. Broadcasts. (transfer full) */
+char *find_only_camera (GError **error);
 
 /* Splits "Name=Value", with any space around the parts. A lone name is a command, and has a NULL
  * value. (transfer full) */

@@ -116,6 +116,23 @@ say_statistics (GgImage *image)
       say ("  %s %.6g", statistic_names[i], gg_image_get_statistic (image, channel, i));
     say ("\n");
   }
+  for (guint i = 0; i < gg_image_get_stage_count (image); i++) {
+    const char *name = gg_image_get_stage_name (image, i);
+    gsize size = 0;
+    gg_image_get_stage_result (image, name, &size);
+    say ("  Stage %s: %.1f us, and a result of %zu bytes\n", name,
+         (double) gg_image_get_stage_duration_ns (image, name) / 1e3, size);
+  }
+}
+
+static void
+say_damage (GgReplay *replay)
+{
+  guint count = replay != NULL ? gg_replay_get_damaged_count (replay) : 0;
+
+  for (guint i = 0; i < count; i++)
+    say ("%s%" G_GUINT64_FORMAT "%s", i == 0 ? "  Damaged frames, from 0: " : ", ",
+         gg_replay_get_damaged_number (replay, i), i + 1 == count ? "\n" : "");
 }
 
 void
@@ -138,6 +155,7 @@ say_summary (const Record *record)
     say (
         "  Starved: frames came faster than they were processed and saved; lower the rate, save as "
         ".raw, or use --policy latest\n");
+  say_damage (gg_source_get_replay (record->source));
   if (record->last_frame != NULL)
     say_statistics (gg_frame_get_image (record->last_frame, NULL));
 }
@@ -158,6 +176,24 @@ add_json_statistics (JsonBuilder *json, GgImage *image)
     for (guint bin = 0; bin < n_bins; bin++)
       json_builder_add_int_value (json, bins[bin]);
     json_builder_end_object (json_builder_end_array (json));
+  }
+  json_builder_end_array (json);
+}
+
+static void
+add_json_stages (JsonBuilder *json, GgImage *image)
+{
+  json_builder_begin_array (json_builder_set_member_name (json, "stages"));
+  for (guint i = 0; i < gg_image_get_stage_count (image); i++) {
+    const char *name = gg_image_get_stage_name (image, i);
+    gsize size = 0;
+    const guchar *result = gg_image_get_stage_result (image, name, &size);
+    g_autofree char *encoded = result != NULL ? g_base64_encode (result, size) : NULL;
+
+    add_json_string (json_builder_begin_object (json), "name", name);
+    add_json_integer (json, "duration_ns", gg_image_get_stage_duration_ns (image, name));
+    add_json_string (json, "result_base64", encoded);
+    json_builder_end_object (json);
   }
   json_builder_end_array (json);
 }
@@ -184,21 +220,24 @@ add_json_stream (JsonBuilder *json, const Record *record)
   add_json_string (json, "error", failure != NULL ? failure->message : NULL);
   if (image != NULL && gg_image_get_statistics_channel_count (image) > 0)
     add_json_statistics (json, image);
+  if (image != NULL && gg_image_get_stage_count (image) > 0)
+    add_json_stages (json, image);
   json_builder_end_object (json);
 }
 
-void
-print_json_summary (GPtrArray *records)
+JsonBuilder *
+begin_json_summary (GPtrArray *records)
 {
-  g_autoptr (JsonBuilder) json = json_builder_new ();
+  JsonBuilder *json = json_builder_new ();
   GgStream *first = ((Record *) records->pdata[0])->stream;
   g_autofree char *device = gg_stream_dup_device_description (first);
 
   add_json_string (json_builder_begin_object (json), "backend", get_backend_name (first));
   add_json_string (json, "device", device);
   add_json_string (json, "memory", gg_memory_names[gg_stream_get_memory (first)]);
+  add_json_string (json, "upload", gg_upload_names[gg_stream_get_upload (first)]);
   json_builder_begin_array (json_builder_set_member_name (json, "streams"));
   for (guint i = 0; i < records->len; i++)
     add_json_stream (json, records->pdata[i]);
-  print_json (json_builder_end_object (json_builder_end_array (json)));
+  return json_builder_end_array (json);
 }

@@ -26,4 +26,6 @@ void clear_status (void);
 void say_backend (GgStream *stream);
 void say_statistics (GgImage *image);
 void say_summary (const Record *record);
-void print_json_summary (GPtrArray *records);
+
+/* The object is left open. (transfer full) */
+JsonBuilder *begin_json_summary (GPtrArray *records);

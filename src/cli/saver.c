@@ -9,7 +9,7 @@ struct Saver {
   /* The name around the frame's number. The user's text never serves as a format. */
   GString *before, *after;
   int n_digits; /* -1 if the name has no number */
-  guint64 n_frames;
+  guint64 n_frames, first_number, last_number;
 
   GThreadPool *writers;
   GError *failure; /* atomic; the first one */
@@ -129,10 +129,10 @@ check_writers (Saver *saver, GError **error)
 }
 
 gboolean
-saver_add (Saver *saver, GgFrame *frame, GError **error)
+saver_add (Saver *saver, GgFrame *frame, guint64 number, GError **error)
 {
   GgPicture picture = view_image (frame, gg_frame_get_image (frame, NULL));
-  g_autofree char *path = make_path (saver, saver->n_frames);
+  g_autofree char *path = make_path (saver, number);
 
   /* Now rather than at the end of a long run. */
   if (saver->n_frames == 0 && !gg_file_check_fit (path, &picture, error))
@@ -140,7 +140,9 @@ saver_add (Saver *saver, GgFrame *frame, GError **error)
   if (saver->average != NULL && !average_add (saver->average, &picture, error))
     return FALSE;
 
-  saver->n_frames++;
+  if (saver->n_frames++ == 0)
+    saver->first_number = number;
+  saver->last_number = number;
   if (saver->writers != NULL) {
     /* The stream's slots bound this queue, as each job holds one. */
     Job job = {gg_frame_ref (frame), g_steal_pointer (&path)};
@@ -155,7 +157,8 @@ saver_add (Saver *saver, GgFrame *frame, GError **error)
 gboolean
 saver_finish (Saver *saver, GError **error)
 {
-  g_autofree char *first = make_path (saver, 0), *last = make_path (saver, saver->n_frames - 1);
+  g_autofree char *first = make_path (saver, saver->first_number),
+                  *last = make_path (saver, saver->last_number);
 
   wait_for_writers (saver);
   if (saver->n_frames == 0)

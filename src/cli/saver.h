@@ -11,7 +11,7 @@ Saver *saver_new (const char *pattern, int camera, gboolean average, GError **er
 void saver_free (Saver *saver);
 
 /* Files are written on other threads, so a failure may be that of an earlier frame. */
-gboolean saver_add (Saver *saver, GgFrame *frame, GError **error);
+gboolean saver_add (Saver *saver, GgFrame *frame, guint64 number, GError **error);
 
 /* Writes what is left, and says what was saved. */
 gboolean saver_finish (Saver *saver, GError **error);

@@ -44,8 +44,13 @@ typedef enum {
   GG_SIM_CHUNK_ENABLE,
   GG_SIM_PAYLOAD_SIZE,
   GG_SIM_PARAMS_LOCKED,
+  GG_SIM_PTP_ENABLE,
+  GG_SIM_PTP_LATCH,
+  GG_SIM_PTP_STATUS,
   /* From here on, what no real camera has. These survive a power cycle. */
   GG_SIM_LINE0,
+  GG_SIM_PULSE_RATE,
+  GG_SIM_CLOCK_DRIFT,
   GG_SIM_PATTERN,
   GG_SIM_PAYLOAD,
   GG_SIM_ROW_PADDING,
@@ -78,7 +83,18 @@ enum {
 };
 enum {
   GG_SIM_SOURCE_SOFTWARE,
-  GG_SIM_SOURCE_LINE0
+  GG_SIM_SOURCE_LINE0,
+  GG_SIM_SOURCE_LINE1
+};
+enum {
+  GG_SIM_PATTERN_SCENE,
+  GG_SIM_PATTERN_COUNTER,
+  GG_SIM_PATTERN_INSTANT
+};
+enum {
+  GG_SIM_PTP_DISABLED,
+  GG_SIM_PTP_LISTENING,
+  GG_SIM_PTP_SLAVE
 };
 
 /* The entries of ChunkSelector. A chunk's id is its number here plus one. */

@@ -6,6 +6,11 @@
 #include <string.h>
 
 #define SCENE_SENSOR_SIDE 8192
+#define PTP_LOCK_NS 200000000
+
+/* The master clock of all simulators is the host's, plus this. */
+#define PTP_EPOCH_NS G_GUINT64_CONSTANT (1000000000000000)
+
 #define VALUE(id) (model->values[GG_SIM_##id][0])
 
 /* The entries of TriggerSelector. */
@@ -108,6 +113,29 @@ is_allowed (const GgModel *model, GgSimFeatureId id, double value)
   return FALSE;
 }
 
+guint64
+gg_model_read_clock_ns (const GgModel *model, gint64 host_ns)
+{
+  gint64 up_ns = host_ns - model->boot_ns;
+
+  if (VALUE (PTP_ENABLE) != 0 && host_ns >= model->ptp_lock_ns)
+    return PTP_EPOCH_NS + (guint64) host_ns;
+  return (guint64) (up_ns + (gint64) ((double) up_ns * VALUE (CLOCK_DRIFT) / 1e6));
+}
+
+gboolean
+gg_model_is_pulsed (const GgModel *model)
+{
+  return VALUE (TRIGGER_MODE) != 0 && VALUE (TRIGGER_SOURCE) == GG_SIM_SOURCE_LINE1 &&
+         VALUE (PULSE_RATE) > 0;
+}
+
+guint64
+gg_model_find_pulse_after (const GgModel *model, gint64 host_ns)
+{
+  return (guint64) ((double) host_ns * VALUE (PULSE_RATE) / 1e9) + 1;
+}
+
 static void
 start (GgModel *model)
 {
@@ -115,6 +143,7 @@ start (GgModel *model)
   model->awaits_start_trigger = model->values[GG_SIM_TRIGGER_MODE][ACQUISITION_START] != 0;
   model->next_frame_ns = gg_now_ns ();
   model->n_triggers = 0;
+  model->next_pulse = gg_model_find_pulse_after (model, gg_now_ns ());
   model->next_id = (guint64) VALUE (FIRST_ID);
   model->n_starts++;
   g_rand_set_seed (model->faults, (guint32) VALUE (SEED));
@@ -169,7 +198,16 @@ react (GgModel *model, GgSimFeatureId id, double previous)
         MIN (model->next_frame_ns, gg_now_ns () + (gint64) (1e9 / VALUE (FRAME_RATE)));
     break;
   case GG_SIM_TIMESTAMP_LATCH:
-    VALUE (TIMESTAMP_VALUE) = (double) (gg_now_ns () - model->boot_ns);
+    VALUE (TIMESTAMP_VALUE) = (double) gg_model_read_clock_ns (model, gg_now_ns ());
+    break;
+  case GG_SIM_PTP_ENABLE:
+    if (previous == 0)
+      model->ptp_lock_ns = gg_now_ns () + PTP_LOCK_NS;
+    break;
+  case GG_SIM_PTP_LATCH:
+    VALUE (PTP_STATUS) = VALUE (PTP_ENABLE) == 0             ? GG_SIM_PTP_DISABLED
+                         : gg_now_ns () < model->ptp_lock_ns ? GG_SIM_PTP_LISTENING
+                                                             : GG_SIM_PTP_SLAVE;
     break;
   case GG_SIM_BINNING_X:
   case GG_SIM_BINNING_Y:
@@ -221,6 +259,8 @@ gg_model_get_due_ns (const GgModel *model)
     return G_MAXINT64;
   if (model->values[GG_SIM_TRIGGER_MODE][FRAME_START] == 0)
     return model->next_frame_ns;
+  if (gg_model_is_pulsed (model))
+    return (gint64) MIN ((double) model->next_pulse * 1e9 / VALUE (PULSE_RATE), 9e18);
   return model->n_triggers > 0 ? model->triggers_ns[0] : G_MAXINT64;
 }
 

@@ -40,12 +40,14 @@ typedef struct {
   GRand *faults;
 
   gint64 boot_ns;
+  gint64 ptp_lock_ns;   /* when PTP, if it is on, takes over the clock */
   gint64 outage_end_ns; /* until then the link must stay silent */
   guint n_boots, n_starts;
   gboolean is_acquiring, awaits_start_trigger;
   gint64 next_frame_ns;
   gint64 triggers_ns[GG_SIM_MAX_TRIGGERS];
   guint n_triggers;
+  guint64 next_pulse;
   guint64 next_id;
 } GgModel;
 
@@ -63,6 +65,13 @@ GgSimStatus gg_model_set_selected (GgModel *model, GgSimFeatureId id, guint sele
 
 /* When the next frame is due on the host's monotonic clock, or G_MAXINT64. */
 gint64 gg_model_get_due_ns (const GgModel *model);
+
+/* The camera's clock at a time of the host's. */
+guint64 gg_model_read_clock_ns (const GgModel *model, gint64 host_ns);
+
+/* Whether frames follow the pulses on Line1, and the first of those after a time of the host's. */
+gboolean gg_model_is_pulsed (const GgModel *model);
+guint64 gg_model_find_pulse_after (const GgModel *model, gint64 host_ns);
 
 /* Takes the frame that is due. Unref its `owner` afterwards. */
 void gg_model_shoot (GgModel *model, GgShot *shot);

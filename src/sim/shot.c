@@ -11,6 +11,7 @@
 /* Eight rows keep the Bayer pattern, and start on a byte in every format. */
 #define ROWS_PER_FRAME 8
 #define COUNTER_PERIOD 251
+#define MAX_PULSE_AGE_NS 100000000
 
 GgLayout
 gg_model_get_layout (const GgModel *model)
@@ -83,7 +84,15 @@ gg_model_get_payload_bytes (const GgModel *model)
 static GBytes *
 render (const GgModel *model, const GgLayout *layout)
 {
-  if (VALUE (PATTERN) != 0) {
+  if (VALUE (PATTERN) == GG_SIM_PATTERN_INSTANT) {
+    gsize n_words = count_bytes (layout, layout->height) / sizeof (guint64) + 1;
+    guint64 *words = g_new (guint64, n_words);
+    for (gsize i = 0; i < n_words; i++)
+      words[i] = GUINT64_TO_LE (gg_model_is_pulsed (model) ? model->next_pulse
+                                                           : (guint64) VALUE (FRAMES_SENT));
+    return g_bytes_new_take (words, n_words * sizeof (guint64));
+  }
+  if (VALUE (PATTERN) == GG_SIM_PATTERN_COUNTER) {
     gsize size = count_bytes (layout, layout->height) + COUNTER_PERIOD;
     guint8 *bytes = g_malloc (size);
     for (gsize i = 0; i < size; i++)
@@ -109,7 +118,9 @@ advance_schedule (GgModel *model)
 {
   gint64 due_ns = gg_model_get_due_ns (model), period_ns = (gint64) (1e9 / VALUE (FRAME_RATE));
 
-  if (VALUE (TRIGGER_MODE) != 0) {
+  if (gg_model_is_pulsed (model)) {
+    model->next_pulse++;
+  } else if (VALUE (TRIGGER_MODE) != 0) {
     memmove (model->triggers_ns, model->triggers_ns + 1, --model->n_triggers * sizeof (gint64));
   } else {
     due_ns = MAX (due_ns, gg_now_ns () - MAX (period_ns / 2, 2000000));
@@ -128,14 +139,21 @@ gg_model_shoot (GgModel *model, GgShot *shot)
   guint n_rows =
       VALUE (SENT_ROWS) > 0 ? MIN ((guint) VALUE (SENT_ROWS), layout.height) : layout.height;
 
+  /* A camera that has fallen behind ignores pulses, and its ids do not show that. */
+  if (gg_model_is_pulsed (model))
+    model->next_pulse =
+        MAX (model->next_pulse, gg_model_find_pulse_after (model, gg_now_ns () - MAX_PULSE_AGE_NS));
+  if (VALUE (PATTERN) == GG_SIM_PATTERN_INSTANT)
+    g_clear_pointer (&model->rendering, g_bytes_unref);
   if (model->rendering == NULL) {
     model->rendering = render (model, &layout);
     /* The time that took is not made up for. */
-    model->next_frame_ns = MAX (model->next_frame_ns, gg_now_ns ());
+    if (VALUE (PATTERN) != GG_SIM_PATTERN_INSTANT)
+      model->next_frame_ns = MAX (model->next_frame_ns, gg_now_ns ());
   }
   gsize offset =
-      VALUE (PATTERN) != 0 ? number % COUNTER_PERIOD
-      : model->is_moving
+      VALUE (PATTERN) == GG_SIM_PATTERN_COUNTER ? number % COUNTER_PERIOD
+      : VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && model->is_moving
           ? count_bytes (&layout, (guint) ((number - 1) * ROWS_PER_FRAME % GG_SCENE_PERIOD))
           : 0;
 
@@ -145,7 +163,7 @@ gg_model_shoot (GgModel *model, GgShot *shot)
                    .layout = layout,
                    .row_padding = (guint) VALUE (ROW_PADDING),
                    .id = model->next_id++,
-                   .timestamp_ns = (guint64) (advance_schedule (model) - model->boot_ns),
+                   .timestamp_ns = gg_model_read_clock_ns (model, advance_schedule (model)),
                    .is_lost = gg_model_draw_fault (model, GG_SIM_FRAME_LOSS)};
   gboolean is_truncated = gg_model_draw_fault (model, GG_SIM_TRUNCATE);
   if (is_truncated)

@@ -1,6 +1,7 @@
 /* Frames in the application's own memory, and the notice that each may be reused. */
 #include "source/feed.h"
 
+#include "base/attachment.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
@@ -81,26 +82,14 @@ gg_feed_pop_released (GgFeed *feed, gint64 timeout_us, GError **error)
   return (gpointer) raw->data;
 }
 
-/* The GSource has a reference to the feed, which is why it must be detached. */
-typedef struct {
-  GSource source;
-  GgFeed *feed;
-} Attachment;
-
 static gboolean
-dispatch (GSource *source, GSourceFunc func, gpointer user_data)
+dispatch (gpointer feed, GCallback func, gpointer user_data)
 {
-  gpointer data = gg_feed_pop_released (((Attachment *) source)->feed, 0, NULL);
+  gpointer data = gg_feed_pop_released (feed, 0, NULL);
 
   if (data != NULL)
-    ((GgReleaseFunc) (GCallback) func) (data, user_data);
+    ((GgReleaseFunc) func) (data, user_data);
   return G_SOURCE_CONTINUE;
-}
-
-static void
-finalize (GSource *source)
-{
-  gg_feed_unref (((Attachment *) source)->feed);
 }
 
 void
@@ -108,29 +97,16 @@ gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func
                          gpointer user_data, GDestroyNotify destroy)
 {
   g_return_if_fail (feed != NULL);
-  static GSourceFuncs funcs = {.dispatch = dispatch, .finalize = finalize};
+  static const GgAttachmentKind kind = {"gpugrab releases", dispatch,
+                                        (GDestroyNotify) gg_feed_unref};
   GSource *source = NULL;
 
-  if (func != NULL) {
-    source = g_source_new (&funcs, sizeof (Attachment));
-    ((Attachment *) source)->feed = gg_feed_ref (feed);
-    g_source_set_name (source, "gpugrab releases");
-    g_source_set_callback (source, G_SOURCE_FUNC (func), user_data, destroy);
-    g_source_add_unix_fd (source, feed->has_released_flag.fd, G_IO_IN);
-  }
-
-  g_mutex_lock (&feed->lock);
-  GSource *previous = feed->release_source;
-  feed->release_source = source;
+  if (func != NULL)
+    source = gg_attachment_new (&kind, gg_feed_ref (feed), feed->has_released_flag.fd,
+                                G_CALLBACK (func), user_data, destroy);
+  gg_attachment_replace (&feed->lock, &feed->release_source, source, context);
+  GG_HOLD (&feed->lock);
   update_flag (feed);
-  if (source != NULL)
-    g_source_attach (source, context);
-  g_mutex_unlock (&feed->lock);
-
-  if (previous != NULL) {
-    g_source_destroy (previous);
-    g_source_unref (previous);
-  }
 }
 
 void

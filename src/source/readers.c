@@ -27,14 +27,22 @@ gg_source_release (GgSource *source, GgRawFrame *raw)
 }
 
 gboolean
-gg_source_set_tap (GgSource *source, GgTap *tap)
+gg_source_add_tap (GgSource *source, GgTap *tap)
 {
   GG_HOLD (&source->tap_lock);
 
-  if (tap != NULL && source->tap != NULL)
-    return FALSE;
-  source->tap = tap;
-  return TRUE;
+  if (source->tap == NULL)
+    source->tap = tap;
+  return source->tap == tap;
+}
+
+void
+gg_source_remove_tap (GgSource *source, GgTap *tap)
+{
+  GG_HOLD (&source->tap_lock);
+
+  if (source->tap == tap)
+    source->tap = NULL;
 }
 
 guint

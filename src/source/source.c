@@ -65,6 +65,13 @@ gg_source_get_camera (GgSource *source)
   return source->camera;
 }
 
+GgReplay *
+gg_source_get_replay (GgSource *source)
+{
+  g_return_val_if_fail (source != NULL, NULL);
+  return source->replay;
+}
+
 gboolean
 gg_source_register_memory (GgSource *source, gpointer data, gsize size, GError **error)
 {

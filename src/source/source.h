@@ -70,6 +70,7 @@ struct GgSource {
   gatomicrefcount refs;
   char *address;
   GgCamera *camera;
+  GgReplay *replay;
   /* Freed after the source, such as the simulator that it talks to. */
   gpointer companion;
   GDestroyNotify free_companion;
@@ -95,8 +96,11 @@ GgRawFrame *gg_source_offer (GgSource *source, GgSink *sink, GgRawFrame *raw);
 /* The stream has finished reading. */
 void gg_source_release (GgSource *source, GgRawFrame *raw);
 
-/* Fails if the source has a tap. NULL removes it, after which it is shown nothing more. */
-gboolean gg_source_set_tap (GgSource *source, GgTap *tap);
+/* FALSE if the source has a tap. */
+gboolean gg_source_add_tap (GgSource *source, GgTap *tap);
+
+/* If it is the source's; it is then shown nothing more. */
+void gg_source_remove_tap (GgSource *source, GgTap *tap);
 
 /* The size of a pool in which the stream has `n_buffers` whatever a tap holds. */
 guint gg_source_add_tap_quota (GgSource *source, guint n_buffers, gsize payload_bytes);

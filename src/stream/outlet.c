@@ -156,7 +156,6 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
   if (has_frame (outlet)) {
     frame = g_queue_pop_head_link (&outlet->ready)->data;
     frame->delivered_ns = gg_now_ns ();
-    outlet->counters[GG_COUNTER_DELIVERED]++;
   } else if (outlet->state == GG_STATE_FAILED) {
     g_propagate_error (error, g_error_copy (outlet->error));
   } else if (outlet->state == GG_STATE_ENDED) {

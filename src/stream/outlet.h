@@ -41,6 +41,7 @@ typedef struct {
   guint64 n_state_changes;
   GQueue ready;
   guint64 counters[GG_N_COUNTERS];
+  guint n_borrowed; /* by a rig, and in no counter yet */
   guint n_reconnects;
   char incomplete_reason[256];
   char *plain_copy_reason;
@@ -68,7 +69,7 @@ gboolean gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us);
 /* For a new start. */
 void gg_outlet_clear_counters (GgOutlet *outlet);
 
-/* Waits for a frame, and counts it as delivered. */
+/* Waits for a frame, which the caller must count. */
 GgFrame *gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error);
 
 void gg_state_change_free (GgStateChange *change);

@@ -33,15 +33,6 @@ gg_stream_ref (GgStream *stream)
   return stream;
 }
 
-GgStream *
-gg_stream_try_ref (GgStream *stream)
-{
-  for (gint refs; (refs = g_atomic_int_get (&stream->refs)) > 0;)
-    if (g_atomic_int_compare_and_exchange (&stream->refs, refs, refs + 1))
-      return stream;
-  return NULL;
-}
-
 static void
 clear_stream (gpointer data)
 {
@@ -199,10 +190,37 @@ gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error)
   GG_HOLD (&stream->outlet->lock);
   GgFrame *frame = gg_outlet_pop (stream->outlet, timeout_us, error);
 
+  stream->outlet->counters[GG_COUNTER_DELIVERED] += frame != NULL;
   if (frame == NULL && count_spare_slots (stream->outlet) == 0)
     g_prefix_error (error, "The application holds all %u slots; release frames or add slots. ",
                     stream->outlet->run->n_slots);
   return frame;
+}
+
+GgFrame *
+gg_stream_borrow_frame (GgStream *stream, GError **error)
+{
+  GG_HOLD (&stream->outlet->lock);
+  GgFrame *frame = gg_outlet_pop (stream->outlet, GG_WAIT_FOREVER, error);
+
+  stream->outlet->n_borrowed += frame != NULL;
+  return frame;
+}
+
+void
+gg_stream_account (GgStream *stream, GgCounter counter)
+{
+  GG_HOLD (&stream->outlet->lock);
+  stream->outlet->n_borrowed--;
+  stream->outlet->counters[counter]++;
+}
+
+gboolean
+gg_stream_take_turn (GgStream *stream, guint turn)
+{
+  GG_HOLD (&stream->outlet->lock);
+  stream->settings.turn = turn;
+  return stream->settings.gpu < 0;
 }
 
 int
@@ -233,7 +251,12 @@ gg_stream_get_counter (GgStream *stream, GgCounter counter)
 {
   g_return_val_if_fail (stream != NULL && counter < GG_N_COUNTERS, 0);
   GG_HOLD (&stream->outlet->lock);
-  return stream->outlet->counters[counter];
+  const GgOutlet *outlet = stream->outlet;
+  gboolean has_stopped = outlet->state == GG_STATE_IDLE || outlet->state == GG_STATE_STOPPING;
+
+  /* A rig that has been stopped is about to cancel what it still has. */
+  return outlet->counters[counter] +
+         (counter == GG_COUNTER_CANCELLED && has_stopped ? outlet->n_borrowed : 0);
 }
 
 guint

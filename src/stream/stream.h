@@ -22,9 +22,6 @@ struct GgStream {
   GSource *frame_source;
 };
 
-/* A reference for the application, or NULL if its last one is gone. */
-GgStream *gg_stream_try_ref (GgStream *stream);
-
 /* Releases the struct, as opposed to a reference. */
 void gg_stream_release_struct (GgStream *stream);
 
@@ -33,3 +30,12 @@ GgRun *gg_stream_dup_run (GgStream *stream);
 
 /* Runs the stream on another backend than the built-in ones. */
 void gg_stream_set_device_opener (GgStream *stream, GgDeviceOpener open_device);
+
+/* For a rig: */
+
+/* Waits for a frame, which is not counted until gg_stream_account() says what became of it. */
+GgFrame *gg_stream_borrow_frame (GgStream *stream, GError **error);
+void gg_stream_account (GgStream *stream, GgCounter counter);
+
+/* Unless a GPU was chosen, takes the device with this number, counted round, and returns TRUE. */
+gboolean gg_stream_take_turn (GgStream *stream, guint turn);

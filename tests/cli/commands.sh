@@ -5,7 +5,7 @@
 small=(--set Width=64 --set 'Height = 48' --set AcquisitionFrameRate=200)
 
 expect 0 "Examples:" "$GPUGRAB" --help
-for command in grab convert list features simulate bench; do
+for command in grab record convert list features simulate bench; do
   expect 0 "Examples:" "$GPUGRAB" "$command" --help
 done
 expect 2 'did you mean "grab"' "$GPUGRAB" garb
@@ -17,8 +17,19 @@ done
 [[ $(echo f*.png) == "f%-00.png f%-01.png f%-02.png" && $(head -c1 out) == "{" ]] || fail "wrong output"
 expect 0 '"histogram"' "$GPUGRAB" grab sim "${small[@]}" --frames 1 --pipeline stats=on --json
 expect 0 '"camera" : "sim:\"\u001b%s"' "$GPUGRAB" grab $'sim:"\e%s' "${small[@]}" --frames 1 --json
-expect 0 "camera1-two.raw" "$GPUGRAB" grab sim:a sim:b "${small[@]}" --frames 2 --out two.raw --policy latest
+expect 0 "camera1-two.raw" "$GPUGRAB" grab sim:a sim:b "${small[@]}" --frames 9 --out two.raw --policy latest --trigger-rate 50
 [[ $(stat -c%s camera0-two.raw) == $((64 * 48 * 3)) ]] || fail ".raw is not tightly packed"
+
+# The frames of a set have its number, and the same trigger drawn into them.
+pulsed=("${small[@]}" --set PixelFormat=Mono8 --set SimPattern=Instant --set SimPulseRate=50
+  --set TriggerMode=On --set TriggerSource=Line1 --set SimFrameLossRatio=0.2)
+for match in host-time ptp; do
+  expect 0 '"delivered" : 9,' "$GPUGRAB" grab sim:a sim:b sim:c "${pulsed[@]}" --match $match --complete-only \
+    --frames 9 --out set-%d.raw --json
+  for set in 0 4 8; do cmp camera0-set-$set.raw camera2-set-$set.raw; done
+done
+grep -q '"ptp" : "Slave"' out || fail "the PTP state is not reported"
+expect 2 "--match takes" "$GPUGRAB" grab sim sim --match never
 
 # A raw dump converts to what the live stream made, and a frame minus its own average is black.
 packed=(--set PixelFormat=BayerGB12p --set Width=63 --set Height=47)

@@ -3,6 +3,7 @@
 #include "support/fake-device.h"
 #include "support/namespace.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
@@ -75,14 +76,11 @@ write_scratch (const char *name, gconstpointer contents, gssize size)
   return scratch_path (name);
 }
 
-static void
-remove_scratch (void)
+static int
+remove_entry (const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+              struct FTW *place G_GNUC_UNUSED)
 {
-  g_autoptr (GDir) folder = g_dir_open (scratch, 0, NULL);
-
-  for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
-    (void) g_remove (scratch_path (name));
-  g_rmdir (scratch);
+  return g_remove (path);
 }
 
 static void
@@ -152,6 +150,6 @@ run_tests (int argc, char **argv, Needs needs, const TTest *const *tests)
   srunner_run_all (runner, CK_ENV);
   int n_failed = srunner_ntests_failed (runner);
   srunner_free (runner);
-  remove_scratch ();
+  nftw (scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   return n_failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

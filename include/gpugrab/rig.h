@@ -1,0 +1,121 @@
+/* GgRig: several streams, whose frames of one instant come together as a GgFrameSet.
+ *
+ * The rig starts and stops its streams and takes their frames, so do none of that yourself. Their
+ * settings, pipelines, counters and state callbacks stay yours to use. */
+#pragma once
+
+#include <gpugrab/stream.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+  /* By the time of the exposure, with each camera's clock translated to the host's. */
+  GG_MATCH_HOST_TIME = 0,
+  /* By timestamps as they are, for cameras that share a clock, as under PTP. */
+  GG_MATCH_TIMESTAMP = 1,
+  /* By trigger number. A hardware trigger has none, and its frames are matched by host time. */
+  GG_MATCH_TRIGGER = 2,
+} GgMatch;
+
+typedef enum {
+  GG_RIG_COMPLETE = 0,   /* sets that were formed with a frame of every stream */
+  GG_RIG_INCOMPLETE = 1, /* sets that were formed without, whether delivered or dropped */
+  GG_RIG_DELIVERED = 2,  /* sets of both kinds that the application was given */
+  GG_RIG_LATE = 3,       /* frames that came after their set had gone without them */
+} GgRigCounter;
+
+/* The set is borrowed: gg_frame_set_ref() keeps it. Stop and unref are legal in the callback. */
+typedef void (*GgFrameSetFunc) (GgRig *rig, GgFrameSet *set, gpointer user_data);
+
+/* Keeps a reference to 1 to 64 different streams. Those for which no GPU was chosen are spread over
+ * the host's GPUs in turn. Fails with GG_ERROR_INVALID or GG_ERROR_LIMIT. Returns: (transfer full).
+ */
+GG_API GgRig *gg_rig_new (GgStream *const *streams, guint count, GError **error);
+
+GG_API GgRig *gg_rig_ref (GgRig *rig);
+
+/* The last unref stops the rig and detaches its callback. It does not block. */
+GG_API void gg_rig_unref (GgRig *rig);
+
+/* Settings, which apply from the next start. */
+
+GG_API void gg_rig_set_match (GgRig *rig, GgMatch match);
+
+/* How far apart the exposures of a set may be. 0, the default, is half the shortest frame period
+ * seen so far, but at most 20 ms; and 0.5 ms until one has been seen. */
+GG_API void gg_rig_set_tolerance_ns (GgRig *rig, guint64 tolerance_ns);
+
+/* How long a set waits for a camera that is silent: 250 ms unless set. That camera is then not
+ * waited for again until its frames are in time. */
+GG_API void gg_rig_set_wait_us (GgRig *rig, guint64 wait_us);
+
+/* Whether sets that lack a frame are dropped rather than delivered. Off by default. */
+GG_API void gg_rig_set_complete_only (GgRig *rig, gboolean complete_only);
+
+/* Under GG_POLICY_LATEST only the newest set waits for the application. Leave the streams' own
+ * policy at GG_POLICY_ORDERED, or they will drop different frames. */
+GG_API void gg_rig_set_policy (GgRig *rig, GgPolicy policy);
+
+/* Switches PTP on in every camera, blocks until they share a clock, and sets GG_MATCH_TIMESTAMP.
+ * Fails with GG_ERROR_TIMEOUT, naming each camera's state, or as gg_camera_set_ptp() does. */
+GG_API gboolean gg_rig_synchronise (GgRig *rig, gint64 timeout_us, GError **error);
+
+/* Running. */
+
+/* Starts all streams side by side, or on failure none. Blocks. */
+GG_API gboolean gg_rig_start (GgRig *rig, GError **error);
+
+/* Does not block. Sets that the application holds stay valid. */
+GG_API void gg_rig_stop (GgRig *rig);
+
+/* Fires a software trigger on all cameras at once, and blocks until those that are keeping up have
+ * taken it. Returns its number, from 1 up, which the set and its frames will have; or 0 if no
+ * camera took it. Cameras need gg_camera_set_trigger_source() first. */
+GG_API guint64 gg_rig_trigger (GgRig *rig, GError **error);
+
+/* As gg_stream_attach(), gg_stream_pop_frame() and gg_stream_get_fd(). The rig goes on while any of
+ * its streams does. After the last, a pop fails with the first stream's error that there is, or
+ * else with GG_ERROR_END_OF_STREAM or GG_ERROR_NOT_RUNNING. Returns: (transfer full). */
+GG_API GgFrameSet *gg_rig_pop_set (GgRig *rig, gint64 timeout_us, GError **error);
+GG_API void gg_rig_attach (GgRig *rig, GMainContext *context, GgFrameSetFunc func,
+                           gpointer user_data, GDestroyNotify destroy);
+GG_API int gg_rig_get_fd (GgRig *rig);
+
+/* Status. */
+
+/* GG_STATE_IDLE, GG_STATE_STARTING or GG_STATE_RUNNING; then, once all streams have ended by
+ * themselves and all sets have been taken, GG_STATE_ENDED or GG_STATE_FAILED. */
+GG_API GgState gg_rig_get_state (GgRig *rig);
+
+/* Since the last start. Frames of sets that were dropped, and late ones, are their streams'
+ * `dropped`. */
+GG_API guint64 gg_rig_get_counter (GgRig *rig, GgRigCounter counter);
+
+/* The estimate for the clock of stream `index`: its time minus the host's, and how fast it gains.
+ * FALSE if there is none yet. */
+GG_API gboolean gg_rig_get_clock (GgRig *rig, guint index, gint64 *offset_ns, double *drift_ppm);
+
+/* GgFrameSet: it holds its frames, and so their slots, and may outlive its rig. */
+
+GG_API GgFrameSet *gg_frame_set_ref (GgFrameSet *set);
+GG_API void gg_frame_set_unref (GgFrameSet *set);
+
+/* How many streams the rig has. */
+GG_API guint gg_frame_set_get_count (GgFrameSet *set);
+
+/* Returns: (nullable): the frame of stream `index`, or NULL if the set lacks it. */
+GG_API GgFrame *gg_frame_set_get_frame (GgFrameSet *set, guint index);
+
+GG_API gboolean gg_frame_set_is_complete (GgFrameSet *set);
+
+/* The earliest exposure: on the shared clock under GG_MATCH_TIMESTAMP, and otherwise on the host's.
+ */
+GG_API gint64 gg_frame_set_get_time_ns (GgFrameSet *set);
+
+/* What gg_rig_trigger() returned for it, or 0. */
+GG_API guint64 gg_frame_set_get_trigger_number (GgFrameSet *set);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgRig, gg_rig_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgFrameSet, gg_frame_set_unref)
+
+G_END_DECLS

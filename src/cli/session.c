@@ -1,0 +1,231 @@
+#include "cli/session.h"
+
+#include <unistd.h>
+
+#define MAX_SECONDS 4e6
+#define STATUS_INTERVAL_MS 500
+
+static void
+free_lane (gpointer data)
+{
+  Lane *lane = data;
+
+  g_clear_pointer (&lane->saver, saver_free);
+  g_clear_pointer (&lane->record.last_frame, gg_frame_unref);
+  g_clear_pointer (&lane->record.stream, gg_stream_unref);
+  g_clear_pointer (&lane->record.source, gg_source_unref);
+  g_free (lane);
+}
+
+Session
+new_session (void)
+{
+  return (Session){.loop = g_main_loop_new (NULL, FALSE),
+                   .lanes = g_ptr_array_new_with_free_func (free_lane)};
+}
+
+void
+clear_session (Session *session)
+{
+  clear_camera_options (&session->camera);
+  clear_processing_options (&session->processing);
+  g_free (session->frames_text);
+  g_free (session->seconds_text);
+  g_free (session->buffers_text);
+  g_clear_pointer (&session->pipeline, gg_pipeline_unref);
+  g_ptr_array_unref (session->lanes);
+  g_main_loop_unref (session->loop);
+}
+
+void
+add_session_options (GOptionContext *context, Session *session)
+{
+  const GOptionEntry entries[] = {
+      TEXT_OPTION ("frames", &session->frames_text,
+                   "Stop after this many frames, or sets of frames", "N"),
+      TEXT_OPTION ("seconds", &session->seconds_text, "Stop after this long; Ctrl-C stops too",
+                   "S"),
+      FLAG_OPTION ("json", &session->json, "Print the summary as JSON on standard output"),
+      TEXT_OPTION ("buffers", &session->buffers_text, "How many buffers to receive into", "N"),
+      FLAG_OPTION ("packet-ring", &session->packet_ring,
+                   "Less CPU for more latency; needs CAP_NET_RAW"),
+      FLAG_OPTION ("no-reconnect", &session->no_reconnect, "Fail when a camera is lost"),
+      FLAG_OPTION ("loop", &session->is_looped, "Play a replay: source again and again"),
+      FLAG_OPTION ("fast", &session->is_fast, "Play a replay: source as fast as possible"),
+      {0}};
+
+  g_option_context_add_main_entries (context, entries, NULL);
+  add_camera_options (context, &session->camera);
+  add_processing_options (context, &session->processing);
+}
+
+gboolean
+read_session_options (Session *session, const char *output, GError **error)
+{
+  const char *text = session->processing.pipeline != NULL ? session->processing.pipeline : "";
+
+  if (!read_integer_option ("--frames", session->frames_text, 1, G_MAXINT64, &session->n_frames,
+                            error) ||
+      !read_integer_option ("--buffers", session->buffers_text, 1, 4096, &session->n_buffers,
+                            error) ||
+      !read_number_option ("--seconds", session->seconds_text, MAX_SECONDS, &session->seconds,
+                           error) ||
+      !apply_processing_options (&session->processing, NULL, error))
+    return FALSE;
+
+  session->pipeline = gg_pipeline_parse (text, error);
+  if (session->pipeline != NULL && output != NULL &&
+      !gg_pipeline_has_key (session->pipeline, "output")) {
+    g_autofree char *with_output = g_strconcat ("output=", output, " ", text, NULL);
+    gg_pipeline_unref (session->pipeline);
+    session->pipeline = gg_pipeline_parse (with_output, error);
+  }
+  return session->pipeline != NULL;
+}
+
+void
+give_up (Session *session, const GError *error)
+{
+  if (session->failure == NULL)
+    session->failure = g_error_copy (error);
+  g_main_loop_quit (session->loop);
+}
+
+void
+take_frame (Lane *lane, GgFrame *frame, guint64 number)
+{
+  GgPipeline *pipeline = lane->session->pipeline;
+  g_autoptr (GError) error = NULL;
+
+  record_frame (&lane->record, frame,
+                gg_pipeline_has_key (pipeline, "stats") || gg_pipeline_has_key (pipeline, "stage"));
+  if (lane->saver != NULL && !saver_add (lane->saver, frame, number, &error))
+    give_up (lane->session, error);
+}
+
+/* In a rig the other cameras go on, and it is the rig that ends. */
+static void
+on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gpointer data)
+{
+  Lane *lane = data;
+  Session *session = lane->session;
+  const char *address = gg_source_get_address (lane->record.source);
+
+  clear_status ();
+  if (state == GG_STATE_FAILED && session->failure == NULL)
+    session->failure = g_error_copy (error);
+  if ((state == GG_STATE_FAILED || state == GG_STATE_ENDED) && session->lanes->len == 1)
+    g_main_loop_quit (session->loop);
+  else if (state == GG_STATE_FAILED)
+    say ("%s has failed: %s\n", address, error->message);
+  else if (state == GG_STATE_RECONNECTING)
+    say ("%s. Waiting for it to come back.\n", error->message);
+  else if (state == GG_STATE_RUNNING && lane->was_lost)
+    say ("%s is back.\n", address);
+  lane->was_lost = state == GG_STATE_RECONNECTING;
+}
+
+static gboolean
+set_up_source (const Session *session, GgSource *source, GError **error)
+{
+  GgCamera *camera = gg_source_get_camera (source);
+  GgReplay *replay = gg_source_get_replay (source);
+
+  if (replay != NULL) {
+    gg_replay_set_looped (replay, session->is_looped);
+    gg_replay_set_paced (replay, !session->is_fast);
+    return (session->camera.settings == NULL && session->camera.feature_file == NULL) ||
+           gg_fail (error, GG_ERROR_INVALID, "A replay has no features for --set or --features");
+  }
+  if (session->is_looped || session->is_fast)
+    return gg_fail (error, GG_ERROR_INVALID, "--loop and --fast are for a replay: source");
+  gg_camera_set_packet_ring (camera, session->packet_ring);
+  gg_camera_set_reconnect (camera, !session->no_reconnect);
+  return apply_camera_options (&session->camera, camera, error);
+}
+
+Lane *
+add_lane (Session *session, const char *address, GError **error)
+{
+  Lane *lane = g_new0 (Lane, 1);
+  Record *record = &lane->record;
+
+  lane->session = session;
+  g_ptr_array_add (session->lanes, lane);
+  if ((record->source = gg_source_open (address, error)) == NULL)
+    return NULL;
+  record->stream = gg_stream_new (record->source, session->pipeline);
+  gg_stream_set_buffer_count (record->stream, (guint) session->n_buffers);
+  gg_stream_attach_state (record->stream, NULL, on_state, lane, NULL);
+  return apply_processing_options (&session->processing, record->stream, error) &&
+                 set_up_source (session, record->source, error)
+             ? lane
+             : NULL;
+}
+
+/* A run that waits for --frames would otherwise just seem to hang. */
+static void
+explain_first_loss (Lane *lane)
+{
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (lane->record.stream);
+
+  if (reason == NULL || lane->has_explained ||
+      gg_stream_get_counter (lane->record.stream, GG_COUNTER_INCOMPLETE) == 0)
+    return;
+  lane->has_explained = TRUE;
+  clear_status ();
+  say ("%s has incomplete frames: %s\n", gg_source_get_address (lane->record.source), reason);
+}
+
+static gboolean
+on_tick (gpointer data)
+{
+  Session *session = data;
+
+  for (guint i = 0; i < session->lanes->len; i++)
+    explain_first_loss (get_lane (session, i));
+  if (isatty (STDERR_FILENO))
+    say_status (session->lanes);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+on_time_up (gpointer loop)
+{
+  g_main_loop_quit (loop);
+  return G_SOURCE_REMOVE;
+}
+
+void
+run_session (Session *session)
+{
+  say_backend (get_lane (session, 0)->record.stream);
+  if (session->seconds > 0)
+    g_timeout_add ((guint) (1000 * session->seconds), on_time_up, session->loop);
+  g_timeout_add (STATUS_INTERVAL_MS, on_tick, session);
+  g_main_loop_run (session->loop);
+}
+
+JsonBuilder *
+report_session (Session *session)
+{
+  clear_status ();
+  for (guint i = 0; i < session->lanes->len; i++) {
+    Lane *lane = get_lane (session, i);
+    say_summary (&lane->record);
+    if (lane->saver != NULL)
+      saver_finish (lane->saver, session->failure == NULL ? &session->failure : NULL);
+  }
+  return session->json ? begin_json_summary (session->lanes) : NULL;
+}
+
+int
+end_session (Session *session, JsonBuilder *json, GError **error)
+{
+  if (json != NULL)
+    print_json (json_builder_end_object (json));
+  *error = session->failure;
+  return *error == NULL                       ? EXIT_DONE
+         : (*error)->code == GG_ERROR_INVALID ? EXIT_BAD_INPUT
+                                              : EXIT_FAILED;
+}

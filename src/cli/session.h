@@ -1,0 +1,61 @@
+/* What `grab` and `record` share: streams that run on a main loop until their time is up. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/report.h"
+#include "cli/saver.h"
+
+typedef struct {
+  CameraOptions camera;
+  ProcessingOptions processing;
+  char *frames_text, *seconds_text, *buffers_text;
+  gboolean json, packet_ring, no_reconnect, is_looped, is_fast;
+
+  gint64 n_frames, n_buffers;
+  double seconds;
+  GgPipeline *pipeline;
+
+  GMainLoop *loop;
+  GPtrArray *lanes;
+  GError *failure;
+} Session;
+
+/* One camera's part in it. */
+typedef struct {
+  Record record;
+  Session *session;
+  Saver *saver;
+  gboolean was_lost, has_explained;
+} Lane;
+
+Session new_session (void);
+void clear_session (Session *session);
+
+void add_session_options (GOptionContext *context, Session *session);
+
+/* After parsing. `output` is the pipeline's if its text has none, and may be NULL. */
+gboolean read_session_options (Session *session, const char *output, GError **error);
+
+/* Opens the source and sets its stream up, but attaches no callback for frames. */
+Lane *add_lane (Session *session, const char *address, GError **error);
+
+static inline Lane *
+get_lane (const Session *session, guint index)
+{
+  return session->lanes->pdata[index];
+}
+
+/* Counts the frame, and saves it under `number`. */
+void take_frame (Lane *lane, GgFrame *frame, guint64 number);
+void give_up (Session *session, const GError *error);
+
+/* Runs the loop, once the streams have started. */
+void run_session (Session *session);
+
+/* After they have stopped. Prints their summaries, and starts the JSON object if that is wanted. */
+JsonBuilder *report_session (Session *session);
+
+/* Prints `json`, which may be NULL, and returns the exit status. */
+int end_session (Session *session, JsonBuilder *json, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Session, clear_session)

@@ -1,0 +1,197 @@
+/* From sets that are closed to the application. */
+#include "rig/rig.h"
+
+#include "base/attachment.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "stream/stream.h"
+
+static void
+account (GgRig *rig, const GgFrameSet *set, GgCounter counter)
+{
+  for (guint i = 0; i < rig->count; i++)
+    if (set->frames[i] != NULL)
+      gg_stream_account (rig->lanes[i].stream, counter);
+}
+
+static void
+discard (GgRig *rig, GgFrameSet *set, GgCounter counter)
+{
+  account (rig, set, counter);
+  gg_frame_set_unref (set);
+}
+
+static void
+announce (GgRig *rig)
+{
+  gg_flag_set (&rig->readable, rig->ready.length > 0 || rig->is_end_unreported);
+  g_cond_broadcast (&rig->changed);
+}
+
+void
+gg_rig_set_state (GgRig *rig, GgState state)
+{
+  rig->is_end_unreported = rig->state == GG_STATE_RUNNING;
+  rig->state = state;
+  g_cond_signal (&rig->timer_has_work);
+  g_cond_signal (&rig->has_triggered);
+  for (guint i = 0; i < rig->count; i++)
+    g_cond_signal (&rig->lanes[i].has_order);
+  announce (rig);
+}
+
+void
+gg_rig_cancel_sets (GgRig *rig)
+{
+  GQueue *queues[] = {&rig->matcher.open, &rig->ready};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (queues); i++)
+    while (queues[i]->length > 0)
+      discard (rig, g_queue_pop_head_link (queues[i])->data, GG_COUNTER_CANCELLED);
+}
+
+static void
+end_if_done (GgRig *rig)
+{
+  if (rig->state == GG_STATE_RUNNING && rig->n_running == 0 && rig->ready.length == 0)
+    gg_rig_set_state (rig, rig->error != NULL ? GG_STATE_FAILED : GG_STATE_ENDED);
+}
+
+void
+gg_rig_deliver (GgRig *rig)
+{
+  for (GgFrameSet *set; (set = gg_matcher_close_next (&rig->matcher)) != NULL;) {
+    gboolean is_complete = gg_frame_set_is_complete (set);
+
+    rig->counters[is_complete ? GG_RIG_COMPLETE : GG_RIG_INCOMPLETE]++;
+    if (!is_complete && rig->settings.is_complete_only) {
+      discard (rig, set, GG_COUNTER_DROPPED);
+      continue;
+    }
+    if (rig->settings.policy == GG_POLICY_LATEST && rig->ready.length > 0)
+      discard (rig, g_queue_pop_head_link (&rig->ready)->data, GG_COUNTER_DROPPED);
+    g_queue_push_tail_link (&rig->ready, &set->link);
+    announce (rig);
+  }
+  if (rig->matcher.open.length > 0 && rig->is_timer_asleep)
+    g_cond_signal (&rig->timer_has_work);
+  end_if_done (rig);
+}
+
+/* A stream whose slots are all in sets that wait for the application is not silent by its own
+ * fault. */
+static gboolean
+is_held_up (GgRig *rig, guint64 awaited)
+{
+  for (guint i = 0; i < rig->count; i++)
+    if ((awaited >> i & 1) != 0 && gg_stream_get_spare_slot_count (rig->lanes[i].stream) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Gives up on the streams that the earliest set awaits, once they have had the whole wait. */
+gpointer
+gg_rig_keep_time (gpointer data)
+{
+  GgRig *rig = data;
+  GG_HOLD (&rig->lock);
+  gint64 held_up_us = 0;
+
+  while (rig->state == GG_STATE_RUNNING) {
+    const GgFrameSet *earliest = g_queue_peek_head (&rig->matcher.open);
+    guint64 awaited = gg_matcher_get_awaited (&rig->matcher);
+    gint64 now_us = g_get_monotonic_time ();
+
+    if (is_held_up (rig, awaited))
+      held_up_us = now_us;
+    if (earliest != NULL &&
+        now_us - MAX (earliest->opened_us, held_up_us) >= rig->settings.wait_us) {
+      rig->matcher.absent |= awaited;
+      gg_rig_deliver (rig);
+      continue;
+    }
+    rig->is_timer_asleep = earliest == NULL;
+    g_cond_wait_until (
+        &rig->timer_has_work, &rig->lock,
+        gg_deadline_us (earliest == NULL ? GG_WAIT_FOREVER : rig->settings.wait_us / 8));
+  }
+  return NULL;
+}
+
+static void
+explain_no_set (GgRig *rig, gint64 timeout_us, GError **error)
+{
+  if (rig->state == GG_STATE_FAILED)
+    g_propagate_error (error, g_error_copy (rig->error));
+  else if (rig->state == GG_STATE_ENDED)
+    g_set_error (error, GG_ERROR, GG_ERROR_END_OF_STREAM, "The rig has delivered its last set");
+  else if (rig->state == GG_STATE_IDLE)
+    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The rig is not running");
+  else
+    g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT,
+                 "%sNo set came within %" G_GINT64_FORMAT " ms; %" G_GUINT64_FORMAT
+                 " so far were incomplete",
+                 is_held_up (rig, G_MAXUINT64)
+                     ? "A stream has all its slots in sets; release sets or add slots. "
+                     : "",
+                 timeout_us / 1000, rig->counters[GG_RIG_INCOMPLETE]);
+}
+
+GgFrameSet *
+gg_rig_pop_set (GgRig *rig, gint64 timeout_us, GError **error)
+{
+  g_return_val_if_fail (rig != NULL, NULL);
+  GG_HOLD (&rig->lock);
+  gint64 deadline_us = gg_deadline_us (timeout_us);
+  GgFrameSet *set = NULL;
+
+  while (rig->ready.length == 0 &&
+         (rig->state == GG_STATE_RUNNING || rig->state == GG_STATE_STARTING) && timeout_us != 0 &&
+         g_cond_wait_until (&rig->changed, &rig->lock, deadline_us))
+    ;
+  if (rig->ready.length > 0) {
+    set = g_queue_pop_head_link (&rig->ready)->data;
+    account (rig, set, GG_COUNTER_DELIVERED);
+    rig->counters[GG_RIG_DELIVERED]++;
+    end_if_done (rig);
+  } else {
+    explain_no_set (rig, timeout_us, error);
+    rig->is_end_unreported = FALSE;
+  }
+  gg_flag_set (&rig->readable, rig->ready.length > 0 || rig->is_end_unreported);
+  return set;
+}
+
+int
+gg_rig_get_fd (GgRig *rig)
+{
+  g_return_val_if_fail (rig != NULL, -1);
+  return rig->readable.fd;
+}
+
+static gboolean
+dispatch (gpointer owner, GCallback func, gpointer user_data)
+{
+  g_autoptr (GgRig) rig = gg_try_ref (&((GgRig *) owner)->refs) ? owner : NULL;
+  g_autoptr (GgFrameSet) set = rig != NULL ? gg_rig_pop_set (rig, 0, NULL) : NULL;
+
+  if (set != NULL)
+    ((GgFrameSetFunc) func) (rig, set, user_data);
+  return rig != NULL;
+}
+
+void
+gg_rig_attach (GgRig *rig, GMainContext *context, GgFrameSetFunc func, gpointer user_data,
+               GDestroyNotify destroy)
+{
+  g_return_if_fail (rig != NULL);
+  static const GgAttachmentKind kind = {"gpugrab sets", dispatch,
+                                        (GDestroyNotify) gg_rig_release_struct};
+  GSource *source = NULL;
+
+  if (func != NULL)
+    source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (rig), rig->readable.fd,
+                                G_CALLBACK (func), user_data, destroy);
+  gg_attachment_replace (&rig->lock, &rig->callback, source, context);
+}

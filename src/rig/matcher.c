@@ -1,0 +1,154 @@
+#include "rig/matcher.h"
+
+#include <gpugrab/frame.h>
+
+#define FIRST_TOLERANCE_NS 500000
+#define MAX_TOLERANCE_NS 20000000
+
+#define BIT(index) (G_GUINT64_CONSTANT (1) << (index))
+
+static gint64
+get_tolerance_ns (const GgMatcher *matcher)
+{
+  if (matcher->tolerance_ns != 0)
+    return matcher->tolerance_ns;
+  return matcher->shortest_period_ns != 0 ? MIN (matcher->shortest_period_ns / 2, MAX_TOLERANCE_NS)
+                                          : FIRST_TOLERANCE_NS;
+}
+
+static gboolean
+have_triggers (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
+{
+  return matcher->by_trigger && a->trigger_number != 0 && b->trigger_number != 0;
+}
+
+/* How far the two would spread as one set; G_MAXINT64 if they cannot be one. */
+static gint64
+measure_spread (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
+{
+  if (have_triggers (matcher, a, b))
+    return a->trigger_number == b->trigger_number ? 0 : G_MAXINT64;
+  gint64 spread_ns = MAX (a->latest_ns, b->latest_ns) - MIN (a->earliest_ns, b->earliest_ns);
+  return spread_ns <= get_tolerance_ns (matcher) ? spread_ns : G_MAXINT64;
+}
+
+static gboolean
+is_before (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
+{
+  return have_triggers (matcher, a, b) ? a->trigger_number < b->trigger_number
+                                       : a->earliest_ns < b->earliest_ns;
+}
+
+static void
+note_progress (GgMatcher *matcher, guint index, const GgInstant *instant, guint64 id)
+{
+  GgProgress *progress = &matcher->progress[index];
+  gint64 period_ns = instant->earliest_ns - progress->last.earliest_ns;
+
+  if (progress->has_seen && id == progress->last_id + 1 && period_ns > 1 &&
+      (matcher->shortest_period_ns == 0 || period_ns < matcher->shortest_period_ns))
+    matcher->shortest_period_ns = period_ns;
+  *progress = (GgProgress){TRUE, *instant, id};
+}
+
+static GgFrameSet *
+find_open (const GgMatcher *matcher, guint index, const GgInstant *instant)
+{
+  GgFrameSet *nearest = NULL;
+  gint64 least_ns = G_MAXINT64;
+
+  for (GList *at = matcher->open.head; at != NULL; at = at->next) {
+    GgFrameSet *set = at->data;
+    gint64 spread_ns = measure_spread (matcher, &set->instant, instant);
+    if (set->frames[index] == NULL && spread_ns < least_ns) {
+      nearest = set;
+      least_ns = spread_ns;
+    }
+  }
+  return nearest;
+}
+
+static GgGone *
+find_gone (GgMatcher *matcher, guint index, const GgInstant *instant)
+{
+  for (GgGone *gone = matcher->gone;
+       gone < matcher->gone + MIN (matcher->n_gone, GG_MATCHER_MEMORY); gone++)
+    if ((gone->members & BIT (index)) == 0 &&
+        measure_spread (matcher, &gone->instant, instant) != G_MAXINT64)
+      return gone;
+  return NULL;
+}
+
+static GgFrameSet *
+open_set (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
+{
+  GgFrameSet *set = gg_set_stock_take (matcher->stock);
+  GList *before = matcher->open.tail;
+
+  set->instant = *instant;
+  set->opened_us = now_us;
+  while (before != NULL && is_before (matcher, instant, &((GgFrameSet *) before->data)->instant))
+    before = before->prev;
+  g_queue_insert_after_link (&matcher->open, before, &set->link);
+  return set;
+}
+
+gboolean
+gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns, gint64 now_us)
+{
+  GgInstant instant = {gg_frame_get_trigger_number (frame), time_ns, time_ns};
+
+  note_progress (matcher, index, &instant, gg_frame_get_id (frame));
+  GgFrameSet *set = find_open (matcher, index, &instant);
+  GgGone *gone = set == NULL ? find_gone (matcher, index, &instant) : NULL;
+
+  /* A stream is waited for again once waiting would have been worth it. */
+  if (gone != NULL ? now_us - gone->opened_us <= matcher->wait_us
+                   : set != NULL || !matcher->has_closed ||
+                         !is_before (matcher, &instant, &matcher->last_closed))
+    matcher->absent &= ~BIT (index);
+  if (gone != NULL) {
+    gone->members |= BIT (index);
+    return FALSE;
+  }
+
+  if (set == NULL)
+    set = open_set (matcher, &instant, now_us);
+  set->frames[index] = frame;
+  set->members |= BIT (index);
+  set->instant =
+      (GgInstant){MAX (set->instant.trigger_number, instant.trigger_number),
+                  MIN (set->instant.earliest_ns, time_ns), MAX (set->instant.latest_ns, time_ns)};
+  return TRUE;
+}
+
+guint64
+gg_matcher_get_awaited (const GgMatcher *matcher)
+{
+  const GgFrameSet *set = matcher->open.head != NULL ? matcher->open.head->data : NULL;
+  guint64 awaited = 0;
+
+  /* A stream's frames come in order, so one from later on means that this one is lost. */
+  for (guint i = 0; set != NULL && i < matcher->count; i++)
+    if (set->frames[i] == NULL && !(matcher->progress[i].has_seen &&
+                                    is_before (matcher, &set->instant, &matcher->progress[i].last)))
+      awaited |= BIT (i);
+  return awaited & ~matcher->absent;
+}
+
+GgFrameSet *
+gg_matcher_close_next (GgMatcher *matcher)
+{
+  if (matcher->open.length == 0 || gg_matcher_get_awaited (matcher) != 0)
+    return NULL;
+
+  GgFrameSet *set = g_queue_pop_head_link (&matcher->open)->data;
+  if (!matcher->has_closed || is_before (matcher, &matcher->last_closed, &set->instant) ||
+      gg_frame_set_is_complete (set))
+    matcher->last_closed = set->instant;
+  matcher->has_closed = TRUE;
+  if (!gg_frame_set_is_complete (set))
+    matcher->gone[matcher->n_gone++ % GG_MATCHER_MEMORY] =
+        (GgGone){set->instant, set->members, set->opened_us};
+  return set;
+}

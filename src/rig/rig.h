@@ -1,0 +1,76 @@
+/* A rig has two threads for each stream, so that a camera that is slow or dead blocks only its own:
+ * one takes frames (lane.c) and one sends triggers and reads the clock (control.c). A further
+ * thread gives up on sets that wait too long (delivery.c). */
+#pragma once
+
+#include "base/flag.h"
+#include "rig/clock.h"
+#include "rig/matcher.h"
+
+typedef struct {
+  GgRig *rig;
+  guint index;
+  GgStream *stream;
+  GgCamera *camera; /* NULL for a feed or a replay */
+  GThread *taker, *controller;
+
+  /* Under the rig's lock. */
+  GgClock by_latch, by_arrival;
+  gboolean cannot_latch;
+  gint64 latched_us, last_reading_ns;
+  GCond has_order;
+  gboolean is_busy;
+  guint64 ordered_trigger, handled_trigger;
+  gint64 order_deadline_us;
+  GError *trigger_error; /* of the last one handled */
+} GgLane;
+
+typedef struct {
+  GgMatch match;
+  GgPolicy policy;
+  gint64 tolerance_ns, wait_us;
+  gboolean is_complete_only;
+} GgRigSettings;
+
+/* A g_atomic_rc_box, which the callback holds on to; `refs` counts the application's references. */
+struct GgRig {
+  gint refs;
+  guint count;
+  GgLane *lanes;
+  GgSetStock *stock;
+
+  GMutex start_lock; /* held through a start, and guards the threads */
+  GThread *timer;
+  GMutex trigger_lock;
+
+  GMutex lock;
+  GgRigSettings settings, next_settings;
+  GgState state;
+  GError *error; /* the first of a stream */
+  guint n_running;
+  GgMatcher matcher;
+  GQueue ready;
+  GCond changed, timer_has_work, has_triggered;
+  gboolean is_timer_asleep;
+  GgFlag readable;
+  gboolean is_end_unreported;
+  GSource *callback;
+  guint64 counters[GG_RIG_LATE + 1], n_triggers;
+  gint64 triggered_us;
+};
+
+/* The threads. Each ends when the state is no longer GG_STATE_RUNNING. */
+gpointer gg_lane_take_frames (gpointer lane);
+gpointer gg_lane_control (gpointer lane);
+gpointer gg_rig_keep_time (gpointer rig);
+
+/* Reads the camera's clock, up to `n_tries` times for a quick answer. Blocks; needs the lock free.
+ */
+void gg_lane_latch (GgLane *lane, guint n_tries);
+
+/* These need the lock. */
+void gg_rig_deliver (GgRig *rig);
+void gg_rig_set_state (GgRig *rig, GgState state);
+void gg_rig_cancel_sets (GgRig *rig);
+
+void gg_rig_release_struct (GgRig *rig);
