@@ -3,9 +3,9 @@
 #include "develop.h"
 #include "passes.h"
 #include "resample.h"
+#include "strips.h"
 #include "tally.h"
-
-#include <nvtx3/nvToolsExt.h>
+#include "trace.h"
 
 /* Lets kernels point into their argument without copying it to local memory. */
 #define JOB_ARGUMENT const __grid_constant__ GgJob job
@@ -132,18 +132,6 @@ count_tiles (int width, int height, int rows)
   return dim3 ((width + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH, (height + rows - 1) / rows);
 }
 
-/* Names a pass in Nsight, until the end of the block. */
-struct Trace {
-  explicit Trace (const char *name)
-  {
-    nvtxRangePushA (name);
-  }
-  ~Trace ()
-  {
-    nvtxRangePop ();
-  }
-};
-
 static cudaError_t
 launch_tiles (const char *name, Kernel kernel, GgJob job, int rows, cudaStream_t queue)
 {
@@ -186,6 +174,16 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
     return cudaMemcpyAsync (job->write.data, job->input.data, job->write.size,
                             cudaMemcpyDeviceToDevice, queue);
 
+  if (gg_strips_can_develop (*job))
+    return gg_strips_develop (*job, queue);
+  if (gg_strips_can_shrink (*job)) {
+    GgJob rest = *job;
+    status = gg_strips_shrink (rest, queue);
+    return status != cudaSuccess
+               ? status
+               : launch_tiles ("resample", resample<3>, rest, GG_RESAMPLE_ROWS, queue);
+  }
+
   GgJob developing = gg_job_for_developing (job);
   status = launch_tiles ("develop", choose_developer (developing), developing,
                          GG_DEVELOP_ROWS (method), queue);
@@ -205,7 +203,7 @@ gg_kernels_load (void)
                           (const void *) tally,
                           (const void *) conclude};
   cudaFuncAttributes attributes;
-  cudaError_t status = cudaSuccess;
+  cudaError_t status = gg_strips_load ();
 
   for (Kernel kernel : developers)
     if (status == cudaSuccess)

@@ -1,7 +1,30 @@
-# A project of its own, which builds against an installed gpugrab.
+# A project of its own, which builds against an installed gpugrab. `ctest` runs the samples.
 cmake_minimum_required(VERSION 3.22)
 project(gpugrab-samples LANGUAGES C)
-
+enable_testing()
 find_package(gpugrab REQUIRED)
-add_executable(hello hello.c)
-target_link_libraries(hello PRIVATE gpugrab::gpugrab)
+
+function(add_sample source)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gpugrab::gpugrab ${ARGN})
+  add_test(${name} ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_sample(hello.c)
+add_sample(ring.c)
+add_sample(flat.c)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_library(defects MODULE defects.cu)
+  target_link_libraries(defects PRIVATE gpugrab::gpugrab)
+  add_sample(count-defects.c)
+  add_sample(inspection.c)
+  add_sample(spectrum.cu CUDA::cufft)
+  add_sample(projection.c CUDA::cublas CUDA::cudart_static m)
+endif()

@@ -2,7 +2,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 # Tests reach inside the library, so they link its objects rather than libgpugrab.so.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb)\\.c$")
+list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb|stage-library)\\.c$")
 add_library(gg_test_support STATIC ${support_sources} $<TARGET_OBJECTS:gg_core> $<TARGET_OBJECTS:gg_image>)
 target_include_directories(gg_test_support PUBLIC .)
 target_compile_definitions(gg_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -136,4 +136,18 @@ gg_add_script(cli/recording ${CMAKE_CURRENT_SOURCE_DIR}/record/version-1)
 if(NOT GPUGRAB_SANITIZE)
   gg_add_script(sim/aravis-tools)
   gg_add_script(install ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
+
+add_library(gg_test_stage MODULE support/stage-library.c)
+target_link_libraries(gg_test_stage PRIVATE gpugrab)
+if(GPUGRAB_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+    GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
+    ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  gg_add_test(python-ruff ${Python_EXECUTABLE} -m ruff check --no-cache)
+  gg_add_test(python-format ${Python_EXECUTABLE} -m ruff format --check --no-cache)
+  gg_add_test(python-mypy ${Python_EXECUTABLE} -m mypy --cache-dir ${CMAKE_CURRENT_BINARY_DIR}/mypy)
+  set_tests_properties(python-ruff python-format python-mypy PROPERTIES LABELS lint
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()

@@ -10,19 +10,29 @@ read -ra flags <<<"$(pkg-config --cflags gpugrab)"
 read -ra libraries <<<"$(pkg-config --libs gpugrab)"
 
 cmake -S "$1/samples" -B samples -DCMAKE_PREFIX_PATH="$PWD/prefix" >/dev/null
-cmake --build samples >/dev/null
-expect 0 "frame 30: 1280x960 RGB" samples/hello
+cmake --build samples --parallel "$(nproc)" >/dev/null
+(cd samples && ctest --output-on-failure) | tee out
+grep -q "100% tests passed" out || fail "a sample failed"
+[[ -z ${GPUGRAB_REQUIRE_GPU:-} ]] || ! grep -q Skipped out || fail "a sample found no GPU"
+if [[ -f samples/libdefects.so ]]; then
+  expect 0 '"result_base64"' prefix/bin/gpugrab grab sim --frames 1 --json \
+    --pipeline 'output=mono8 stage=samples/libdefects.so:count_defects'
+fi
 cc -Wall -Wextra -Werror "$1/samples/hello.c" "${flags[@]}" "${libraries[@]}" -Wl,-rpath,"${library%/*}" -o hello
+expect 0 "frame 30: 1280x960 RGB" ./hello
 expect 1 "not an IPv4 address" ./hello gige:x
-expect 0 "1 delivered" prefix/bin/gpugrab grab sim --frames 1
 
 read -ra aravis_flags <<<"$(pkg-config --cflags aravis-0.8 2>/dev/null || pkg-config --cflags aravis-0.10)"
 for header in prefix/include/gpugrab/*.h; do
   [[ $header == */aravis.h ]] && extra=("${aravis_flags[@]}") || extra=()
-  echo "#include <gpugrab/${header##*/}>" | cc -std=c11 -Wall -Werror -fsyntax-only "${flags[@]}" "${extra[@]}" -xc -
+  for language in "c -std=c11" "c++ -std=c++11"; do
+    # shellcheck disable=SC2086
+    echo "#include <gpugrab/${header##*/}>" | cc -Wall -Werror -fsyntax-only "${flags[@]}" "${extra[@]}" -x $language -
+  done
 done
-echo "#include <gpugrab/gpugrab.h>" | c++ -Wall -Werror -fsyntax-only "${flags[@]}" -xc++ -
 
 declared=$(grep -hoE '^(GG_API |int gg_flat_)[^(]*\(' prefix/include/gpugrab/*.h | grep -oE 'gg_\w+' | sort)
-exported=$(nm -D --defined-only "$library" | awk '$2 == "T" {sub(/@.*/, "", $3); print $3}' | sort)
+exported=$(nm -D --defined-only "$library" | awk '$2 != "A" {sub(/@.*/, "", $3); print $3}' | sort)
 diff <(echo "$declared") <(echo "$exported") || fail "the exports are not what the headers declare"
+expect 0 "[libgpugrab.so.0]" readelf -d "$library"
+! grep -qiE 'cuda|cufft|cublas|npp|stdc\+\+|gst' out || fail "the library links more than it should"

@@ -25,7 +25,8 @@ gg_latch_read (ArvCamera *camera, GgClockReading *reading, GError **error)
   if (cause == NULL && ARV_IS_GV_DEVICE (device))
     hertz = arv_gv_device_get_timestamp_tick_frequency (ARV_GV_DEVICE (device), &cause);
 
-  if (cause != NULL && !g_error_matches (cause, ARV_DEVICE_ERROR, ARV_DEVICE_ERROR_FEATURE_NOT_FOUND))
+  if (cause != NULL &&
+      !g_error_matches (cause, ARV_DEVICE_ERROR, ARV_DEVICE_ERROR_FEATURE_NOT_FOUND))
     return gg_fail (error, GG_ERROR_CAMERA, "Cannot latch the clock: %s", cause->message);
   if (cause != NULL || ticks == 0 || ticks > G_MAXINT64 || hertz == 0)
     return gg_fail (error, GG_ERROR_UNSUPPORTED, "The camera cannot latch its clock");

@@ -65,14 +65,17 @@ is_same_clock (const GgClock *clock, guint64 camera_ns, gint64 earliest_ns, gint
   if (clock->n_points == 0 || camera_ns < clock->last_camera_ns)
     return FALSE;
   gint64 expected_ns = gg_clock_to_host_ns (clock, camera_ns);
-  return expected_ns + STEP_NS >= earliest_ns && expected_ns - clock->least_delay_ns - STEP_NS <= latest_ns;
+  return expected_ns + STEP_NS >= earliest_ns &&
+         expected_ns - clock->least_delay_ns - STEP_NS <= latest_ns;
 }
 
 void
 gg_clock_add (GgClock *clock, guint64 camera_ns, gint64 earliest_ns, gint64 latest_ns)
 {
   if (!is_same_clock (clock, camera_ns, earliest_ns, latest_ns))
-    *clock = (GgClock){.camera_origin_ns = camera_ns, .host_origin_ns = latest_ns, .least_delay_ns = LONG_DELAY_NS};
+    *clock = (GgClock){.camera_origin_ns = camera_ns,
+                       .host_origin_ns = latest_ns,
+                       .least_delay_ns = LONG_DELAY_NS};
   if (earliest_ns != G_MININT64)
     clock->least_delay_ns = MIN (clock->least_delay_ns, latest_ns - earliest_ns);
   clock->last_camera_ns = camera_ns;

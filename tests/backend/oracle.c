@@ -154,6 +154,59 @@ START_TEST (backends_agree_exactly_on_bilinear_and_malvar)
 }
 END_TEST
 
+/* A GPU has kernels of its own for these, if the rows are whole words of 8 bytes. */
+static Recipe
+make_common_recipe (GRand *random, int kind)
+{
+  static const char *const formats[] = {"BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8"};
+  static const double gammas[] = {0, -1, 2.2, 0.5};
+  Recipe recipe = {.format = formats[g_rand_int_range (random, 0, 4)],
+                   .width = 8 * g_rand_int_range (random, 1, 90),
+                   .height = g_rand_int_range (random, 16, 90),
+                   .padding = 8 * g_rand_int_range (random, 0, 2),
+                   .output = g_rand_boolean (random) ? "rgb8" : "bgr8"};
+  int *crop = recipe.crop, step = kind == 2 ? 1 : 8;
+
+  if (g_rand_boolean (random)) {
+    crop[0] = step * g_rand_int_range (random, 1, recipe.width / step + 1);
+    crop[1] = g_rand_int_range (random, 1, recipe.height + 1);
+    crop[2] = step * g_rand_int_range (random, 0, (recipe.width - crop[0]) / step + 1);
+    crop[3] = g_rand_int_range (random, 0, recipe.height - crop[1] + 1);
+  }
+  if (kind == 0)
+    return recipe;
+
+  recipe.gamma = gammas[g_rand_int_range (random, 0, 4)];
+  recipe.black = g_rand_boolean (random) ? g_rand_int_range (random, 0, 40) : 0;
+  recipe.auto_balance = g_rand_int_range (random, 0, 4) == 0;
+  for (int i = g_rand_boolean (random) || recipe.auto_balance ? 3 : 0; i < 3; i++)
+    recipe.balance[i] = g_rand_int_range (random, 8, 32) / 16.0;
+  for (int i = g_rand_boolean (random) ? 9 : 0; i < 9; i++)
+    recipe.matrix[i] = (i % 4 == 0) + g_rand_int_range (random, -8, 8) / 16.0;
+  if (kind == 1)
+    return recipe;
+
+  recipe.output = "chw32f";
+  recipe.rotate = 90 * g_rand_int_range (random, 0, 4);
+  recipe.letterbox = g_rand_int_range (random, 0, 4) == 0;
+  recipe.resize[recipe.rotate % 180 != 0] =
+      g_rand_int_range (random, 1, crop[0] ? crop[0] + 1 : recipe.width);
+  recipe.resize[recipe.rotate % 180 == 0] =
+      g_rand_int_range (random, 1, (crop[1] ? crop[1] : recipe.height) / 2 + 2);
+  return recipe;
+}
+
+START_TEST (common_recipes_match_the_oracle)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (int i = 0; i < (test_backend_is ("cuda") ? 600 : 60); i++) {
+    Recipe recipe = make_common_recipe (random, i % 3);
+    try_recipe (&recipe, random, i % 3 == 0);
+  }
+}
+END_TEST
+
 /* More tiles than the statistics have parts, and sides at the limit. */
 START_TEST (large_and_long_images_match_the_oracle)
 {
@@ -167,6 +220,9 @@ START_TEST (large_and_long_images_match_the_oracle)
        .resize = {1, 1}},
       {.format = "BayerGB10p", .width = 65536, .height = 3, .output = "rgb16", .resize = {333, 2}},
       {.format = "Mono12Packed", .width = 3, .height = 65536, .output = "mono16", .rotate = 90},
+      {.format = "BayerGR8", .width = 65536, .height = 16, .output = "rgb8"},
+      {.format = "BayerGB8", .width = 8, .height = 65536, .output = "rgb16", .resize = {7, 30001}},
+      {.format = "BayerRG8", .width = 65536, .height = 16, .output = "rgb16", .resize = {65535, 8}},
       {.format = "Mono8", .width = 300, .height = 1, .output = "mono8", .resize = {65536, 1}},
   };
 
@@ -175,5 +231,5 @@ START_TEST (large_and_long_images_match_the_oracle)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NOTHING, random_recipes_match_the_oracle,
+TEST_MAIN (NEEDS_NOTHING, random_recipes_match_the_oracle, common_recipes_match_the_oracle,
            backends_agree_exactly_on_bilinear_and_malvar, large_and_long_images_match_the_oracle)

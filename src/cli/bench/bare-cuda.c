@@ -1,12 +1,18 @@
 #include "cli/bench/bare.h"
 
 #include "base/clock.h"
+#include "cli/bench/npp.h"
+#include "launch.h"
 #include "memory/pages.h"
 
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-#define COPIES_BETWEEN_WAITS 256
+#define FRAMES_BETWEEN_WAITS 256
+#define HUGE_PAGE (2u << 20)
+
+/* As many as a stream has slots. */
+#define N_PLACES 8
 
 static gboolean
 check (cudaError_t status, GError **error)
@@ -15,86 +21,200 @@ check (cudaError_t status, GError **error)
          gg_fail (error, GG_ERROR_GPU, "The baseline failed: %s", cudaGetErrorString (status));
 }
 
+static gboolean
+choose_gpu (GError **error)
+{
+  cudaError_t status = cudaSetDevice ((int) bench_setup.gpu);
+  return status == cudaSuccess ||
+         gg_fail (error, GG_ERROR_NO_GPU, "No GPU: %s", cudaGetErrorString (status));
+}
+
 typedef struct {
-  guint8 *host, *device; /* the first half of each is for uploads, the second for downloads */
+  const Bare *bare;
   gsize size, stride;
-  guint n_buffers;
+  guint8 *host; /* the buffers to upload from, and then those to download to */
+  guint8 *inputs, *outputs;
+  gboolean is_registered;
   cudaStream_t up, down;
+  cudaEvent_t begun, done;
+  Chains *npp;
+  guint64 n_frames;
+  GArray *times_us;
 } Loop;
 
-static cudaError_t
-copy_batch (const Loop *loop, BareCopy kind, guint count)
+static void
+clear_loop (Loop *loop)
 {
-  gsize half = loop->stride * loop->n_buffers;
-  cudaError_t status = cudaSuccess;
-
-  for (guint i = 0; i < count && status == cudaSuccess; i++) {
-    gsize at = i % loop->n_buffers * loop->stride;
-    status = cudaMemcpyAsync (loop->device + at, loop->host + at, loop->size,
-                              cudaMemcpyHostToDevice, loop->up);
-    if (kind == BARE_BOTH_WAYS && status == cudaSuccess)
-      status = cudaMemcpyAsync (loop->host + half + at, loop->device + half + at, loop->size,
-                                cudaMemcpyDeviceToHost, loop->down);
+  if (loop->is_registered)
+    cudaHostUnregister (loop->host);
+  if (loop->done != NULL) {
+    cudaStreamDestroy (loop->up);
+    cudaStreamDestroy (loop->down);
+    cudaEventDestroy (loop->begun);
+    cudaEventDestroy (loop->done);
   }
-  return status == cudaSuccess ? cudaDeviceSynchronize () : status;
+  cudaFree (loop->inputs);
+  cudaFree (loop->outputs);
+  free (loop->host);
+  g_free (loop->npp);
+  g_array_unref (loop->times_us);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Loop, clear_loop)
+
+static gboolean
+set_up (Loop *loop, GError **error)
+{
+  const Bare *bare = loop->bare;
+  gsize total = gg_round_up (loop->stride * (bare->n_buffers + N_PLACES), HUGE_PAGE);
+
+  if ((loop->host = aligned_alloc (HUGE_PAGE, total)) == NULL)
+    return gg_fail (error, GG_ERROR_NO_MEMORY, "No memory for the baseline's buffers");
+  /* As a stream's pool has. */
+  madvise (loop->host, total, MADV_HUGEPAGE);
+  fill_randomly (loop->host, total);
+
+  return choose_gpu (error) && check (gg_kernels_load (), error) &&
+         check (cudaMalloc ((void **) &loop->inputs, N_PLACES * loop->stride), error) &&
+         check (cudaMalloc ((void **) &loop->outputs, N_PLACES * loop->stride * 6), error) &&
+         check (cudaStreamCreateWithFlags (&loop->up, cudaStreamNonBlocking), error) &&
+         check (cudaStreamCreateWithFlags (&loop->down, cudaStreamNonBlocking), error) &&
+         check (cudaEventCreate (&loop->begun), error) &&
+         check (
+             cudaEventCreateWithFlags (&loop->done, bare->times_step ? 0 : cudaEventDisableTiming),
+             error) &&
+         (bare->step < STEP_NPP_DEMOSAIC || (loop->npp = load_npp (loop->up, error)) != NULL) &&
+         (bare->is_pageable ||
+          (loop->is_registered =
+               check (cudaHostRegister (loop->host, total, cudaHostRegisterDefault), error)));
+}
+
+static cudaError_t
+queue_kernel (const Loop *loop, const guint8 *in, guint8 *out)
+{
+  int width = (int) loop->bare->width, height = (int) loop->bare->height;
+  GgJob job = {.input = {in,
+                         loop->size,
+                         8 * (guint64) width,
+                         width,
+                         height,
+                         {.bits = 8, .depth = 8},
+                         .n_planes = 1,
+                         .is_mosaic = 1,
+                         .full_scale = 255,
+                         .highest = 255},
+               .develop = {GG_METHOD_MALVAR, .width = width, .height = height},
+               .write = {out, 3 * (gsize) width, 3 * loop->size, width, height, GG_STORE_U8, 3,
+                         .gain = {1, 1, 1}}};
+  return gg_kernels_launch (&job, loop->up);
 }
 
 static gboolean
-time_copies (const Loop *loop, BareCopy kind, double seconds, double *rate, GError **error)
+queue_frame (Loop *loop, GError **error)
 {
-  gboolean ok = check (copy_batch (loop, kind, loop->n_buffers), error);
+  const Bare *bare = loop->bare;
+  guint64 place = loop->n_frames % N_PLACES, buffer = loop->n_frames++ % bare->n_buffers;
+  guint8 *in = loop->inputs + place * loop->stride, *out = loop->outputs + 6 * place * loop->stride;
+
+  return check (cudaMemcpyAsync (in, loop->host + buffer * loop->stride, loop->size,
+                                 cudaMemcpyHostToDevice, loop->up),
+                error) &&
+         (!bare->times_step || check (cudaEventRecord (loop->begun, loop->up), error)) &&
+         (bare->step != STEP_KERNEL || check (queue_kernel (loop, in, out), error)) &&
+         (loop->npp == NULL || queue_npp (loop->npp, bare, in, out) ||
+          gg_fail (error, GG_ERROR_GPU, "NPP refused a call")) &&
+         (bare->step == STEP_NONE || check (cudaEventRecord (loop->done, loop->up), error)) &&
+         (!bare->downloads ||
+          check (cudaMemcpyAsync (loop->host + (bare->n_buffers + place) * loop->stride, out,
+                                  loop->size, cudaMemcpyDeviceToHost,
+                                  bare->is_serial ? loop->up : loop->down),
+                 error));
+}
+
+static gboolean
+run_batch (Loop *loop, GError **error)
+{
+  const Bare *bare = loop->bare;
+  guint count = bare->is_serial                         ? 1
+                : bare->times_step || bare->is_pageable ? 4
+                                                        : FRAMES_BETWEEN_WAITS;
+  float step_ms = 0;
+
+  if (bare->rate_hz > 0)
+    g_usleep ((gulong) (1e6 / bare->rate_hz));
   gint64 start_ns = gg_now_ns ();
-  guint64 n_copies = 0;
+  while (count-- > 0)
+    if (!queue_frame (loop, error))
+      return FALSE;
+  if (!check (cudaStreamSynchronize (loop->up), error))
+    return FALSE;
 
-  for (; ok && (double) (gg_now_ns () - start_ns) < seconds * 1e9; n_copies += COPIES_BETWEEN_WAITS)
-    ok = check (copy_batch (loop, kind, COPIES_BETWEEN_WAITS), error);
-  *rate = (double) (n_copies * loop->size) / (double) (gg_now_ns () - start_ns);
+  double time_us = (double) (gg_now_ns () - start_ns) / 1e3;
+  if (bare->times_step && check (cudaEventElapsedTime (&step_ms, loop->begun, loop->done), NULL))
+    time_us = 1000 * step_ms;
+  g_array_append_val (loop->times_us, time_us);
+  return bare->is_serial || check (cudaStreamSynchronize (loop->down), error);
+}
+
+gboolean
+run_bare (const Bare *bare, BareFigures *figures, GError **error)
+{
+  gsize size = (gsize) bare->width * bare->height * (bare->step == STEP_NPP_DEMOSAIC_16 ? 2 : 1);
+  g_auto (Loop) loop = {bare, size, gg_round_up (size, 4096),
+                        .times_us = g_array_new (FALSE, FALSE, sizeof (double))};
+
+  if (!set_up (&loop, error) || !run_batch (&loop, error))
+    return FALSE;
+
+  guint64 n_warming = loop.n_frames;
+  gint64 start_ns = gg_now_ns ();
+  double cpu_seconds = get_cpu_seconds ();
+  g_array_set_size (loop.times_us, 0);
+  do
+    if (!run_batch (&loop, error))
+      return FALSE;
+  while ((double) (gg_now_ns () - start_ns) < bare->seconds * 1e9);
+
+  double n_frames = (double) (loop.n_frames - n_warming);
+  *figures = (BareFigures){n_frames * (double) size / (double) (gg_now_ns () - start_ns),
+                           1e6 * (get_cpu_seconds () - cpu_seconds) / n_frames,
+                           find_quantile ((double *) loop.times_us->data, loop.times_us->len, 0.5)};
+  return TRUE;
+}
+
+gboolean
+measure_device_bandwidth (double *rate, GError **error)
+{
+  const gsize size = 512u << 20;
+  guint8 *memory = NULL;
+  gboolean ok = choose_gpu (error) && check (cudaMalloc ((void **) &memory, 2 * size), error);
+
+  *rate = 0;
+  for (int round = 0; ok && round < 5; round++) {
+    gint64 start_ns = gg_now_ns ();
+    for (int i = 0; ok && i < 10; i++)
+      ok = check (cudaMemcpyAsync (memory + size, memory, size, cudaMemcpyDeviceToDevice, NULL),
+                  error);
+    ok = ok && check (cudaDeviceSynchronize (), error);
+    double found = 20.0 * (double) size / (double) (gg_now_ns () - start_ns);
+    *rate = MAX (*rate, found);
+  }
+  cudaFree (memory);
   return ok;
 }
 
 gboolean
-measure_bare_copies (guint gpu, BareCopy kind, gsize size, guint n_buffers, double seconds,
-                     double *rate, GError **error)
+get_free_device_bytes (gsize *bytes, GError **error)
 {
-  Loop loop = {.size = size, .stride = gg_round_up (size, 4096), .n_buffers = n_buffers};
-  gsize total = loop.stride * n_buffers * (kind == BARE_BOTH_WAYS ? 2 : 1);
-
-  loop.host = aligned_alloc (4096, total);
-  if (loop.host == NULL)
-    return gg_fail (error, GG_ERROR_NO_MEMORY, "No memory for the baseline's buffers");
-  fill_randomly (loop.host, total);
-
-  gboolean ok = check (cudaSetDevice ((int) gpu), error) &&
-                check (cudaMalloc ((void **) &loop.device, total), error) &&
-                check (cudaStreamCreateWithFlags (&loop.up, cudaStreamNonBlocking), error) &&
-                check (cudaStreamCreateWithFlags (&loop.down, cudaStreamNonBlocking), error);
-  gboolean is_pinned =
-      ok && kind != BARE_PAGEABLE &&
-      (ok = check (cudaHostRegister (loop.host, total, cudaHostRegisterDefault), error));
-  ok = ok && time_copies (&loop, kind, seconds, rate, error);
-
-  if (is_pinned)
-    cudaHostUnregister (loop.host);
-  if (loop.up != NULL)
-    cudaStreamDestroy (loop.up);
-  if (loop.down != NULL)
-    cudaStreamDestroy (loop.down);
-  cudaFree (loop.device);
-  free (loop.host);
-  return ok;
-}
-
-gboolean
-read_device_memory (gpointer to, gconstpointer from, gsize size, GError **error)
-{
-  return check (cudaMemcpy (to, from, size, cudaMemcpyDeviceToHost), error);
+  gsize total = 0;
+  return choose_gpu (error) && check (cudaMemGetInfo (bytes, &total), error);
 }
 
 char *
-get_gpu_name (guint gpu)
+get_gpu_name (void)
 {
   struct cudaDeviceProp properties;
-  return cudaGetDeviceProperties (&properties, (int) gpu) == cudaSuccess
+  return cudaGetDeviceProperties (&properties, (int) bench_setup.gpu) == cudaSuccess
              ? g_strdup (properties.name)
              : NULL;
 }

@@ -4,21 +4,25 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 gboolean
-measure_bare_copies (guint gpu, BareCopy kind, gsize size, guint n_buffers, double seconds,
-                     double *rate, GError **error)
+run_bare (const Bare *bare, BareFigures *figures, GError **error)
 {
-  *rate = 0;
   return gg_fail (error, GG_ERROR_NO_GPU, "Built without CUDA");
 }
 
 gboolean
-read_device_memory (gpointer to, gconstpointer from, gsize size, GError **error)
+measure_device_bandwidth (double *rate, GError **error)
 {
-  return gg_fail (error, GG_ERROR_NO_GPU, "Built without CUDA");
+  return run_bare (NULL, NULL, error);
+}
+
+gboolean
+get_free_device_bytes (gsize *bytes, GError **error)
+{
+  return run_bare (NULL, NULL, error);
 }
 
 char *
-get_gpu_name (guint gpu)
+get_gpu_name (void)
 {
   return NULL;
 }

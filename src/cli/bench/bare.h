@@ -1,31 +1,40 @@
-/* Baselines: plain CUDA calls, with nothing of gpugrab in them. */
+/* Baselines: plain loops of CUDA calls, with nothing of gpugrab's streams in them. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/bench/bench.h"
 
+/* What follows each upload, on the same CUDA stream. */
 typedef enum {
-  BARE_PINNED,
-  BARE_PAGEABLE,
-  BARE_BOTH_WAYS
-} BareCopy;
+  STEP_NONE,
+  STEP_KERNEL, /* gpugrab's Malvar kernel, and an event */
+  STEP_NPP_DEMOSAIC,
+  STEP_NPP_DEMOSAIC_16,
+  STEP_NPP_COLOUR,
+  STEP_NPP_TENSOR,
+} Step;
 
-/* GB/s towards the device, from `n_buffers` of random data in turn. */
-gboolean measure_bare_copies (guint gpu, BareCopy kind, gsize size, guint n_buffers, double seconds,
-                              double *rate, GError **error);
+typedef struct {
+  guint width, height, n_buffers;
+  Step step;
+  gboolean is_pageable;
+  gboolean downloads; /* as much as it uploads: at the same time, or after it if `is_serial` */
+  gboolean is_serial; /* spins until each frame is done */
+  gboolean times_step;
+  double rate_hz; /* of a serial loop; 0 is at once */
+  double seconds;
+} Bare;
 
-gboolean read_device_memory (gpointer to, gconstpointer from, gsize size, GError **error);
+typedef struct {
+  double gigabytes_per_second, cpu_us;
+  double median_us; /* of the step if it is timed, or of a serial loop's frames */
+} BareFigures;
+
+gboolean run_bare (const Bare *bare, BareFigures *figures, GError **error);
+
+/* Bytes read and written in a second, in GB, by a copy within the device. */
+gboolean measure_device_bandwidth (double *rate, GError **error);
+
+gboolean get_free_device_bytes (gsize *bytes, GError **error);
 
 /* NULL if there is no such GPU. (transfer full) */
-char *get_gpu_name (guint gpu);
-
-/* Data that no cache or compression can do anything with. */
-static inline void
-fill_randomly (guint8 *bytes, gsize size)
-{
-  guint64 state = g_random_int ();
-
-  for (gsize i = 0; i < size; i++) {
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    bytes[i] = (guint8) (state >> 56);
-  }
-}
+char *get_gpu_name (void);

@@ -1,76 +1,118 @@
 #include "cli/bench/bench.h"
 
+#include "base/names.h"
 #include "base/text.h"
 #include "cli/bench/bare.h"
 #include "cli/options.h"
 
 #include <stdio.h>
 
+#define NOTE                                                                                       \
+  "Rows up to streams_64 are driven by a feed: they are the bridge's ceiling, not a camera's "     \
+  "rate."
+
+Setup bench_setup;
+
+/* Which way round the ratio is. */
+typedef enum {
+  RATE,    /* ours over the baseline's, so more is better */
+  SPEEDUP, /* the baseline's time over ours, likewise */
+  COST,    /* ours over the baseline's, so less is better */
+} Ratio;
+
 typedef struct {
   const char *name;
   Measure *measure;
   Work work;
   const char *unit;
+  Ratio ratio;
   const char *baseline;
 } Row;
 
 #define PINNED "bare pinned copies"
 #define UPLOAD "that frame's upload"
-#define LARGE 5328, 4608
+#define FLOOR "the memory floor"
+#define SPINNING "copy, kernel and spin on one thread"
+#define MB_5 "BayerRG8", 2448, 2048
+#define MB_10 "BayerRG8", 3648, 2748
+#define MB_25 "BayerRG8", 5328, 4608
+#define SMALL "BayerRG8", 640, 480
+#define PACKED "BayerRG12p", 5328, 4608
 #define COLOUR "matrix=1.6,-0.4,-0.2,-0.3,1.5,-0.2,-0.1,-0.5,1.6 gamma=srgb"
+#define TENSOR COLOUR " resize=640x640 output=chw32f"
 
+/* What a row leaves out is zero. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+/* clang-format off */
 static const Row rows[] = {
-    {"link_2mb", measure_link, {"BayerRG8", 1920, 1080, ""}, "GB/s", PINNED},
-    {"link_5mb", measure_link, {"BayerRG8", 2448, 2048, ""}, "GB/s", PINNED},
-    {"link_10mb", measure_link, {"BayerRG8", 3648, 2748, ""}, "GB/s", PINNED},
-    {"link_25mb", measure_link, {"BayerRG8", LARGE, ""}, "GB/s", PINNED},
-    {"pageable_5mb",
-     measure_pageable_copy,
-     {"BayerRG8", 2448, 2048, ""},
-     "GB/s",
-     "bare pageable copies"},
-    {"round_trip",
-     measure_round_trip,
-     {"BayerRG8", 3648, 2748, "output=mono8"},
-     "GB/s",
-     PINNED " both ways"},
-    {"kernel_malvar", measure_kernels, {"BayerRG8", LARGE, ""}, "us", UPLOAD},
-    {"kernel_packed", measure_kernels, {"BayerRG12p", LARGE, ""}, "us", UPLOAD},
-    {"kernel_colour", measure_kernels, {"BayerRG8", LARGE, COLOUR}, "us", UPLOAD},
-    {"kernel_tensor",
-     measure_kernels,
-     {"BayerRG8", LARGE, COLOUR " resize=640x640 output=chw32f"},
-     "us",
-     UPLOAD},
-    {"kernel_balance", measure_kernels, {"BayerRG8", LARGE, "balance=auto"}, "us", UPLOAD},
-    {"kernel_undistort",
-     measure_kernels,
-     {"BayerRG8", LARGE, "undistort=4000,4000,2664,2304,-0.1,0,0,0"},
-     "us",
-     UPLOAD},
-    {"kernel_yuv", measure_kernels, {"YUV422_8", LARGE, ""}, "us", UPLOAD},
-    {"best", measure_kernels, {"BayerRG8", LARGE, "demosaic=best"}, "us", UPLOAD},
-    {"cpu", measure_cpu, {"BayerRG8", 2448, 2048, ""}, "Mpixel/s", "a 1 Gb/s camera"},
-    {"simulator",
-     measure_simulator,
-     {"BayerRG8", 2448, 2048, "output=raw"},
-     "GB/s",
-     "a 10 Gb/s link"},
-    {"main_loop_stall", measure_main_loop, {"BayerRG8", 640, 480, ""}, "ms", "an idle loop"},
-    {"reconnect", measure_reconnect, {"BayerRG8", 640, 480, ""}, "ms", "opening and starting anew"},
-};
+  {"link", measure_worst_link, {0}, "GB/s", RATE, PINNED "; the worst of four sizes"},
+  {"link_2mb", measure_link, {.variant = 0}, "GB/s", RATE, PINNED},
+  {"link_5mb", measure_link, {.variant = 1}, "GB/s", RATE, PINNED},
+  {"link_10mb", measure_link, {.variant = 2}, "GB/s", RATE, PINNED},
+  {"link_25mb", measure_link, {.variant = 3}, "GB/s", RATE, PINNED},
+  {"pageable", measure_pageable, {MB_10, ""}, "GB/s", RATE, "pageable copies, then NPP"},
+  {"round_trip", measure_round_trip, {MB_10, "output=mono8"}, "GB/s", RATE, PINNED " both ways"},
+  {"flat", measure_flat, {"Mono8", 3648, 2748, "window=16,235"}, "GB/s", RATE,
+   "a pinned copy up, then one down"},
+  {"small_frames", measure_small_frames, {SMALL, ""}, "frames/s", RATE, "copy, kernel and event"},
+  {"streams_1", measure_streams, {MB_5, "", 1}, "GB/s", RATE, PINNED},
+  {"streams_4", measure_streams, {MB_5, "", 4}, "GB/s", RATE, PINNED},
+  {"streams_16", measure_streams, {MB_5, "", 16}, "GB/s", RATE, PINNED},
+  {"streams_64", measure_streams, {MB_5, "", 64}, "GB/s", RATE, PINNED},
+  {"latency_spin", measure_latency, {MB_5, "", TRUE}, "us", COST, SPINNING},
+  {"latency", measure_latency, {MB_5, ""}, "us", COST, SPINNING},
+  {"latency_p99", measure_worst_latency, {MB_5, ""}, "us", COST, "a millisecond"},
 
-/* Above 1 is better than the baseline, for rates and times alike. */
+  {"demosaic", measure_against_npp, {MB_25, "", STEP_NPP_DEMOSAIC}, "us", SPEEDUP, "NPP"},
+  {"packed", measure_against_npp, {PACKED, "", STEP_NPP_DEMOSAIC_16}, "us", SPEEDUP,
+   "NPP, given unpacked input"},
+  {"colour", measure_against_npp, {MB_25, COLOUR, STEP_NPP_COLOUR}, "us", SPEEDUP, "NPP"},
+  {"tensor", measure_against_npp, {MB_25, TENSOR, STEP_NPP_TENSOR}, "us", SPEEDUP, "NPP"},
+  {"best", measure_against_upload, {MB_25, "demosaic=best"}, "us", SPEEDUP, UPLOAD},
+  {"balance", measure_against_upload, {MB_25, "balance=auto"}, "us", SPEEDUP, UPLOAD},
+  {"undistort", measure_against_upload, {MB_25, "undistort=4000,4000,2664,2304,-0.1,0,0,0"}, "us",
+   SPEEDUP, UPLOAD},
+  {"yuv", measure_against_upload, {"YUV422_8", 5328, 4608, ""}, "us", SPEEDUP, UPLOAD},
+  {"demosaic_floor", measure_against_floor, {MB_25, ""}, "us", SPEEDUP, FLOOR},
+  {"packed_floor", measure_against_floor, {PACKED, ""}, "us", SPEEDUP, FLOOR},
+  {"colour_floor", measure_against_floor, {MB_25, COLOUR}, "us", SPEEDUP, FLOOR},
+  {"tensor_floor", measure_against_floor, {MB_25, TENSOR}, "us", SPEEDUP, FLOOR},
+  {"best_floor", measure_against_floor, {MB_25, "demosaic=best"}, "us", SPEEDUP, FLOOR},
+
+  {"cpu", measure_cpu, {MB_5, ""}, "Mpixel/s", RATE, "a 1 Gb/s camera"},
+  {"cpu_time", measure_cpu_time, {MB_5, ""}, "us", COST, SPINNING},
+  {"idle_cpu", measure_idle, {MB_5, ""}, "ms/s", COST, "the process without a stream"},
+  {"first_frame", measure_first_frame, {MB_5, ""}, "ms", COST, "a frame period at 30 Hz"},
+  {"pinned_memory", measure_memory, {MB_5, ""}, "MB", COST, "the pool"},
+  {"device_memory", measure_memory, {MB_5, "", TRUE}, "MB", COST, "the slots' frames and images"},
+  {"record", measure_recording, {MB_5, "output=raw"}, "GB/s", RATE, "a plain sequential write"},
+  {"record_memory", measure_recording_memory, {MB_5, "output=raw"}, "MB", COST,
+   "a recording a tenth as long"},
+
+  {"gige", measure_gige, {MB_5, ""}, "GB/s", RATE, "a bare Aravis loop on the same simulator"},
+  {"rig", measure_rig, {MB_5, ""}, "frames", RATE, "the frames of 4 cameras at 1.1 GB/s"},
+  {"main_loop_stall", measure_main_loop, {SMALL, ""}, "ms", COST, "an idle loop"},
+  {"reconnect", measure_reconnect, {SMALL, ""}, "ms", COST, "opening and starting anew"},
+};
+/* clang-format on */
+
 static double
 find_ratio (const Row *row, const Figures *figures)
 {
-  return g_str_has_suffix (row->unit, "/s") ? figures->value / figures->baseline
-                                            : figures->baseline / figures->value;
+  return row->ratio == SPEEDUP ? figures->baseline / figures->value
+                               : figures->value / figures->baseline;
 }
 
-/* FALSE if the row failed, as opposed to having no GPU to run on. */
 static gboolean
-run_row (const Row *row, guint gpu, JsonBuilder *json, gboolean prints_table)
+is_skipped (const GError *failure)
+{
+  return failure->code == GG_ERROR_NO_GPU || failure->code == GG_ERROR_UNSUPPORTED;
+}
+
+/* FALSE if the row failed, as opposed to having nothing to run on. */
+static gboolean
+run_row (const Row *row, JsonBuilder *json, gboolean prints_table)
 {
   g_autoptr (GError) failure = NULL;
   Figures figures = {0};
@@ -78,14 +120,13 @@ run_row (const Row *row, guint gpu, JsonBuilder *json, gboolean prints_table)
   if (!prints_table)
     say ("Measuring %s\n", row->name);
   add_json_string (json_builder_begin_object (json), "name", row->name);
-  if (row->measure (&row->work, gpu, &figures, &failure)) {
+  if (row->measure (&row->work, &figures, &failure)) {
     add_json_number (json, "value", figures.value);
     add_json_number (json, "baseline", figures.baseline);
     add_json_string (json, "unit", row->unit);
     add_json_number (json, "ratio", find_ratio (row, &figures));
   } else {
-    add_json_string (json, failure->code == GG_ERROR_NO_GPU ? "skipped" : "error",
-                     failure->message);
+    add_json_string (json, is_skipped (failure) ? "skipped" : "error", failure->message);
   }
   json_builder_end_object (json);
   gg_wait_for_cleanup ();
@@ -96,7 +137,7 @@ run_row (const Row *row, guint gpu, JsonBuilder *json, gboolean prints_table)
     printf ("%-16s %9.2f %9.2f %-8s %6.3f  %s\n", row->name, figures.value, figures.baseline,
             row->unit, find_ratio (row, &figures), row->baseline);
   (void) fflush (stdout);
-  return failure == NULL || failure->code == GG_ERROR_NO_GPU;
+  return failure == NULL || is_skipped (failure);
 }
 
 static gboolean
@@ -116,37 +157,45 @@ check_names (char **wanted, GError **error)
 int
 command_bench (char ***arguments, GError **error)
 {
-  g_autofree char *gpu_text = NULL;
-  gboolean wants_json = FALSE;
+  g_autofree char *gpu_text = NULL, *upload_text = NULL, *folder = NULL;
+  gboolean wants_json = FALSE, no_timing = FALSE;
+  int upload = GG_UPLOAD_AUTO;
   gint64 gpu = 0;
-  const GOptionEntry entries[] = {FLAG_OPTION ("json", &wants_json, "Print JSON"),
-                                  TEXT_OPTION ("gpu", &gpu_text, "The CUDA device index", "N"),
-                                  {0}};
+  const GOptionEntry entries[] = {
+      FLAG_OPTION ("json", &wants_json, "Print JSON"),
+      TEXT_OPTION ("gpu", &gpu_text, "The CUDA device index", "N"),
+      TEXT_OPTION ("upload", &upload_text, "For the feeds' rows (default: auto)",
+                   "auto|dma|mapped"),
+      FLAG_OPTION ("no-timing", &no_timing, "Switch the frames' own timing off"),
+      TEXT_OPTION ("folder", &folder, "Where to try recording (default: here)", "FOLDER"),
+      {0}};
   g_autoptr (GOptionContext) context = new_option_context (
-      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about three minutes.",
-      "  gpugrab bench\n  gpugrab bench link_5mb pageable_5mb --json\n", entries);
+      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about five minutes.",
+      "  gpugrab bench\n  gpugrab bench link demosaic --json\n", entries);
 
   if (!parse_options (context, arguments, 0, G_MAXUINT - 1, error) ||
       !read_integer_option ("--gpu", gpu_text, 0, G_MAXINT, &gpu, error) ||
+      !read_choice_option ("--upload", upload_text, gg_upload_names, &upload, error) ||
       !check_names (*arguments + 1, error))
     return EXIT_BAD_INPUT;
 
+  bench_setup = (Setup){(guint) gpu, (GgUpload) upload, !no_timing, folder != NULL ? folder : "."};
   const char *const *wanted = (const char *const *) *arguments + 1;
   g_autoptr (JsonBuilder) json = json_builder_new ();
-  g_autofree char *gpu_name = get_gpu_name ((guint) gpu);
+  g_autofree char *gpu_name = get_gpu_name ();
   int status = EXIT_DONE;
 
   add_json_string (json_builder_begin_object (json), "gpu", gpu_name);
+  add_json_string (json, "note", NOTE);
   json_builder_begin_array (json_builder_set_member_name (json, "rows"));
   if (!wants_json)
-    printf ("GPU: %s\nFrames come from a feed, so the rates are the bridge's ceiling and not a "
-            "camera's.\n\n"
+    printf ("GPU: %s\n" NOTE "\n\n"
             "%-16s %9s %9s %-8s %6s  %s\n",
             gpu_name != NULL ? gpu_name : "none", "row", "gpugrab", "baseline", "unit", "ratio",
             "baseline is");
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
     if ((wanted[0] == NULL || gg_text_find (rows[i].name, wanted) >= 0) &&
-        !run_row (&rows[i], (guint) gpu, json, !wants_json))
+        !run_row (&rows[i], json, !wants_json))
       status = EXIT_FAILED;
   if (wants_json)
     print_json (json_builder_end_object (json_builder_end_array (json)));

@@ -4,22 +4,67 @@
 
 #include "cli/cli.h"
 
-/* What goes through a feed. */
+/* What goes through a stream. */
 typedef struct {
   const char *format;
   guint width, height;
   const char *pipeline;
+  int variant; /* as each row's function says */
 } Work;
+
+/* From the command line. */
+typedef struct {
+  guint gpu;
+  GgUpload upload;
+  gboolean has_timing;
+  const char *folder;
+} Setup;
+
+extern Setup bench_setup;
 
 typedef struct {
   double value, baseline;
 } Figures;
 
-/* A row that cannot run here fails with GG_ERROR_NO_GPU. `gpu` is a device index. */
-typedef gboolean Measure (const Work *work, guint gpu, Figures *figures, GError **error);
+/* A row that cannot run here fails with GG_ERROR_NO_GPU or GG_ERROR_UNSUPPORTED. */
+typedef gboolean Measure (const Work *work, Figures *figures, GError **error);
 
-/* In feeds.c. Rates are GB/s of input, and times are microseconds. */
-Measure measure_link, measure_pageable_copy, measure_round_trip, measure_kernels, measure_cpu;
+/* rates.c */
+Measure measure_link, measure_worst_link, measure_pageable, measure_round_trip,
+    measure_small_frames, measure_streams, measure_cpu;
 
-/* In cameras.c. */
-Measure measure_simulator, measure_main_loop, measure_reconnect;
+/* kernels.c */
+Measure measure_against_npp, measure_against_upload, measure_against_floor;
+
+/* latency.c: a variant of 1 is busy waiting. */
+Measure measure_latency, measure_worst_latency, measure_flat;
+
+/* resources.c: a variant of 1 is device memory, and 0 pinned. */
+Measure measure_cpu_time, measure_idle, measure_first_frame, measure_memory;
+
+/* disk.c */
+Measure measure_recording, measure_recording_memory;
+
+/* links.c and faults.c */
+Measure measure_gige, measure_rig, measure_main_loop, measure_reconnect;
+
+static inline GgFormat
+get_format (const Work *work)
+{
+  return gg_format_parse (work->format, NULL);
+}
+
+static inline gsize
+get_frame_bytes (const Work *work)
+{
+  return (gsize) work->width * work->height * (get_format (work) >> 16 & 0xFF) / 8;
+}
+
+/* Data that no cache or compression can do anything with. */
+void fill_randomly (guint8 *bytes, gsize size);
+
+/* Sorts the values. */
+double find_quantile (double *values, guint count, double share);
+
+/* Of all the process's threads. */
+double get_cpu_seconds (void);

@@ -1,0 +1,260 @@
+/* Simulated cameras through Aravis on the loopback interface. The simulator pauses while its
+ * receiver's socket is full, so it finds the highest rate without loss by itself. */
+#include "base/clock.h"
+#include "camera/compat.h"
+#include "cli/bench/trial.h"
+
+#include <string.h>
+
+#define N_BUFFERS 48
+#define N_TURNS 5
+#define TURN_NS (1500 * G_GINT64_CONSTANT (1000000))
+
+#define N_RIG_CAMERAS 4
+#define RIG_SECONDS 60
+#define RIG_RATE_HZ 220
+
+static gboolean
+set_up_simulator (GgSimulator *simulator, const Work *work, GError **error)
+{
+  g_autofree char *width = g_strdup_printf ("%u", work->width),
+                  *height = g_strdup_printf ("%u", work->height);
+  const char *const settings[][2] = {{"PixelFormat", work->format},
+                                     {"Width", width},
+                                     {"Height", height},
+                                     {"SimPattern", "Counter"},
+                                     {"DeviceLinkThroughputLimit", "12500000000"},
+                                     {"AcquisitionFrameRate", "100000"}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (!gg_simulator_set (simulator, settings[i][0], settings[i][1], error))
+      return FALSE;
+  return TRUE;
+}
+
+static GgStream *
+open_stream (GgSimulator *simulator, const Work *work, GError **error)
+{
+  g_autoptr (GgSource) source = gg_source_open (gg_simulator_get_address (simulator), error);
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
+  GgStream *stream = source != NULL ? gg_stream_new (source, pipeline) : NULL;
+
+  if (stream != NULL) {
+    gg_stream_set_backend (stream, GG_BACKEND_CUDA);
+    gg_stream_set_gpu (stream, bench_setup.gpu);
+    gg_stream_set_buffer_count (stream, N_BUFFERS);
+  }
+  return stream;
+}
+
+static guint64
+count_lost (GgStream *stream)
+{
+  return gg_stream_get_counter (stream, GG_COUNTER_INCOMPLETE) +
+         gg_stream_get_counter (stream, GG_COUNTER_STARVED) +
+         gg_stream_get_counter (stream, GG_COUNTER_MISSED);
+}
+
+/* The simulator numbers its frames from 1 through all its starts, and byte i of frame n is (i + n)
+ * mod 251. */
+static gboolean
+check_counter_frame (const Work *work, GgFrame *frame, guint64 n_sent_before, GError **error)
+{
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  gsize size = gg_image_get_size_bytes (image);
+  g_autofree guint8 *input = g_malloc (get_frame_bytes (work)), *output = g_malloc (size);
+
+  for (gsize i = 0, number = n_sent_before + gg_frame_get_id (frame); i < get_frame_bytes (work);
+       i++)
+    input[i] = (guint8) ((i + number) % 251);
+  return gg_image_download (image, output, size, 0, error) &&
+         check_output (work, input, output, size, error);
+}
+
+typedef struct {
+  guint64 n_frames;
+  gint64 first_ns, last_ns;
+  GgFrame *last;
+} Tally;
+
+static void
+add_frame (Tally *tally)
+{
+  tally->last_ns = gg_now_ns ();
+  if (tally->n_frames++ == 0)
+    tally->first_ns = tally->last_ns;
+}
+
+static double
+find_rate (const Tally *tally, const Work *work)
+{
+  return (double) ((tally->n_frames - 1) * get_frame_bytes (work)) /
+         (double) (tally->last_ns - tally->first_ns);
+}
+
+static void
+on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
+{
+  Tally *tally = data;
+
+  add_frame (tally);
+  if (tally->last_ns - tally->first_ns > TURN_NS)
+    tally->last = gg_frame_ref (frame);
+}
+
+static gboolean
+keep_waking (gpointer data G_GNUC_UNUSED)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+receive_with_gpugrab (GgSimulator *simulator, const Work *work, double *rate, GError **error)
+{
+  g_autofree char *n_sent = gg_simulator_get (simulator, "SimFramesSent", NULL);
+  g_autoptr (GgStream) stream = open_stream (simulator, work, error);
+  Tally tally = {0};
+
+  if (stream == NULL || !gg_stream_start (stream, error))
+    return FALSE;
+  gg_stream_attach (stream, NULL, on_frame, &tally, NULL);
+  guint timer = g_timeout_add (100, keep_waking, NULL);
+  for (gint64 end_ns = gg_now_ns () + 10 * TURN_NS; tally.last == NULL && gg_now_ns () < end_ns;)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (timer);
+  gg_stream_stop (stream);
+
+  g_autoptr (GgFrame) last = tally.last;
+  if (last == NULL || count_lost (stream) > 0)
+    return gg_fail (error, GG_ERROR_CAMERA, "Frames were lost");
+  *rate = find_rate (&tally, work);
+  return check_counter_frame (work, last, g_ascii_strtoull (n_sent, NULL, 10), error);
+}
+
+static void
+pop_and_push (ArvCamera *camera, const Work *work, Tally *tally, GError **error)
+{
+  g_autoptr (ArvStream) stream = gg_arv_create_stream (camera, error);
+  if (stream == NULL)
+    return;
+
+  g_object_set (stream, "socket-buffer-size", (int) (2 * get_frame_bytes (work)), NULL);
+  for (int i = 0; i < N_BUFFERS; i++) {
+    guint8 *data = memset (g_malloc (get_frame_bytes (work)), 1, get_frame_bytes (work));
+    arv_stream_push_buffer (stream,
+                            arv_buffer_new_full (get_frame_bytes (work), data, data, g_free));
+  }
+  if (gg_arv_start_receiving (stream, error))
+    arv_camera_execute_command (camera, "AcquisitionStart", error);
+  for (ArvBuffer *buffer;
+       tally->last_ns - tally->first_ns <= TURN_NS &&
+       (buffer = arv_stream_timeout_pop_buffer (stream, 2 * G_TIME_SPAN_SECOND)) != NULL;) {
+    if (arv_buffer_get_status (buffer) == ARV_BUFFER_STATUS_SUCCESS)
+      add_frame (tally);
+    arv_stream_push_buffer (stream, buffer);
+  }
+  arv_camera_execute_command (camera, "AcquisitionStop", NULL);
+  gg_arv_stop_receiving (stream);
+}
+
+static gboolean
+receive_with_aravis (GgSimulator *simulator, const Work *work, double *rate, GError **error)
+{
+  g_autoptr (GInetAddress) host = g_inet_address_new_loopback (G_SOCKET_FAMILY_IPV4);
+  g_autoptr (GInetAddress) address =
+      g_inet_address_new_from_string (strchr (gg_simulator_get_address (simulator), ':') + 1);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (ArvDevice) device = arv_gv_device_new (host, address, &cause);
+  g_autoptr (ArvCamera) camera = cause == NULL ? arv_camera_new_with_device (device, &cause) : NULL;
+  Tally tally = {0};
+
+  if (cause == NULL) {
+    arv_camera_gv_set_stream_options (camera, ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
+    arv_camera_gv_auto_packet_size (camera, &cause);
+  }
+  if (cause == NULL)
+    pop_and_push (camera, work, &tally, &cause);
+  if (cause != NULL || tally.n_frames < 2)
+    return gg_fail (error, GG_ERROR_CAMERA, "The baseline failed: %s",
+                    cause != NULL ? cause->message : "no frames");
+  *rate = find_rate (&tally, work);
+  return TRUE;
+}
+
+gboolean
+measure_gige (const Work *work, Figures *figures, GError **error)
+{
+  g_autoptr (GgSimulator) simulator = gg_simulator_new (NULL, NULL, error);
+  double ours[N_TURNS], theirs[N_TURNS];
+
+  if (simulator == NULL || !set_up_simulator (simulator, work, error))
+    return FALSE;
+  for (int turn = 0; turn < N_TURNS; turn++) {
+    gboolean ok = receive_with_gpugrab (simulator, work, &ours[turn], error);
+    gg_wait_for_cleanup ();
+    if (!ok || !receive_with_aravis (simulator, work, &theirs[turn], error))
+      return FALSE;
+  }
+  *figures = (Figures){find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
+  return TRUE;
+}
+
+/* From the first complete set on, every pulse must give a frame of every camera. One that a camera
+ * ignored because its receiver was behind counts as lost too. */
+static gboolean
+run_rig (GgRig *rig, const Work *work, Figures *figures, GError **error)
+{
+  gint64 first_ns = 0, n_periods = -1;
+
+  *figures = (Figures){0, 0};
+  if (!gg_rig_start (rig, error))
+    return FALSE;
+  while (TRUE) {
+    g_autoptr (GgFrameSet) set = gg_rig_pop_set (rig, 10 * G_TIME_SPAN_SECOND, error);
+    if (set == NULL)
+      return FALSE;
+    if (first_ns == 0 && gg_frame_set_is_complete (set))
+      first_ns = gg_frame_set_get_time_ns (set);
+    if (first_ns == 0)
+      continue;
+
+    n_periods = ((gg_frame_set_get_time_ns (set) - first_ns) * RIG_RATE_HZ + GG_NS_PER_SECOND / 2) /
+                GG_NS_PER_SECOND;
+    for (guint i = 0; i < N_RIG_CAMERAS; i++)
+      figures->value += gg_frame_set_get_frame (set, i) != NULL;
+    figures->baseline = (double) (N_RIG_CAMERAS * (n_periods + 1));
+    if (n_periods >= (gint64) RIG_SECONDS * RIG_RATE_HZ &&
+        gg_frame_set_get_frame (set, 0) != NULL) {
+      gg_rig_stop (rig);
+      return check_counter_frame (work, gg_frame_set_get_frame (set, 0), 0, error);
+    }
+  }
+}
+
+gboolean
+measure_rig (const Work *work, Figures *figures, GError **error)
+{
+  g_autoptr (GPtrArray) simulators =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gg_simulator_free);
+  GgStream *streams[N_RIG_CAMERAS] = {0};
+  gboolean ok = TRUE;
+
+  for (int i = 0; ok && i < N_RIG_CAMERAS; i++) {
+    GgSimulator *simulator = gg_simulator_new (NULL, NULL, error);
+    if (simulator != NULL)
+      g_ptr_array_add (simulators, simulator);
+    ok = simulator != NULL && set_up_simulator (simulator, work, error) &&
+         gg_simulator_set (simulator, "SimPulseRate", G_STRINGIFY (RIG_RATE_HZ), error) &&
+         gg_simulator_set (simulator, "TriggerMode", "On", error) &&
+         gg_simulator_set (simulator, "TriggerSource", "Line1", error) &&
+         (streams[i] = open_stream (simulator, work, error)) != NULL;
+  }
+  GgRig *rig = ok ? gg_rig_new (streams, N_RIG_CAMERAS, error) : NULL;
+  ok = rig != NULL && run_rig (rig, work, figures, error);
+
+  g_clear_pointer (&rig, gg_rig_unref);
+  for (int i = 0; i < N_RIG_CAMERAS; i++)
+    g_clear_pointer (&streams[i], gg_stream_unref);
+  gg_wait_for_cleanup ();
+  return ok;
+}

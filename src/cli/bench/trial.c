@@ -1,0 +1,215 @@
+#include "cli/bench/trial.h"
+
+#include "base/clock.h"
+#include "cli/images.h"
+
+#include <math.h>
+#include <string.h>
+
+#define POOL_BYTES (256u << 20)
+#define MAX_STREAMS 64
+
+Line
+new_line (const Work *work, guint n_buffers)
+{
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
+  Line line = {.feed = gg_feed_new (get_format (work), work->width, work->height, NULL)};
+
+  line.stream = gg_stream_new (gg_feed_get_source (line.feed), pipeline);
+  gg_stream_set_backend (line.stream, GG_BACKEND_CUDA);
+  gg_stream_set_gpu (line.stream, bench_setup.gpu);
+  gg_stream_set_upload (line.stream, bench_setup.upload);
+  gg_stream_set_timing (line.stream, bench_setup.has_timing);
+  gg_stream_set_buffer_count (line.stream, n_buffers);
+  return line;
+}
+
+void
+clear_line (Line *line)
+{
+  g_clear_pointer (&line->stream, gg_stream_unref);
+  if (line->producer != NULL)
+    g_thread_join (g_steal_pointer (&line->producer));
+  g_clear_pointer (&line->feed, gg_feed_unref);
+}
+
+gboolean
+start_line (Line *line, const Work *work, guint n_buffers, GError **error)
+{
+  if (!gg_stream_start (line->stream, error))
+    return FALSE;
+  for (guint i = 0; i < n_buffers; i++) {
+    GgFeedBuffer *buffer = gg_feed_take_buffer (line->feed, 0, error);
+    if (buffer == NULL)
+      return FALSE;
+    fill_randomly (gg_feed_buffer_get_data (buffer), get_frame_bytes (work));
+    gg_feed_discard (line->feed, buffer);
+  }
+  return TRUE;
+}
+
+/* A buffer's address travels as its timestamp, so that a frame leads back to its input. */
+gboolean
+submit_buffer (Line *line)
+{
+  GgFeedBuffer *buffer = gg_feed_take_buffer (line->feed, GG_WAIT_FOREVER, NULL);
+
+  if (buffer != NULL)
+    gg_feed_buffer_set_timestamp_ns (buffer, (guintptr) gg_feed_buffer_get_data (buffer));
+  return buffer != NULL && gg_feed_submit (line->feed, buffer, NULL);
+}
+
+guint
+count_buffers (const Work *work)
+{
+  return (guint) CLAMP (POOL_BYTES / get_frame_bytes (work), 12, 4096);
+}
+
+gboolean
+check_output (const Work *work, gconstpointer input, gconstpointer output, gsize size,
+              GError **error)
+{
+  g_auto (Line) line = new_line (work, 1);
+
+  gg_stream_set_backend (line.stream, GG_BACKEND_CPU);
+  g_autoptr (GgFrame) reference =
+      process_once (line.stream, line.feed, input, get_frame_bytes (work), error);
+  if (reference == NULL)
+    return FALSE;
+
+  GgPicture expected = view_image (reference, gg_frame_get_image (reference, NULL)), got = expected;
+  got.data = (gpointer) output;
+  if (size != gg_picture_get_bytes (&expected))
+    return gg_fail (error, GG_ERROR_GPU, "The output has the wrong size");
+  for (gsize i = memcmp (output, expected.data, size) == 0 ? G_MAXSIZE : 0;
+       i < gg_picture_count_samples (&got); i++)
+    if (fabsf (gg_picture_get_sample (&got, i) - gg_picture_get_sample (&expected, i)) >
+        (got.type <= GG_SAMPLE_U16 ? 1 : 1e-4))
+      return gg_fail (error, GG_ERROR_GPU, "The output is wrong at sample %zu", i);
+  return TRUE;
+}
+
+gboolean
+check_frame (const Work *work, GgFrame *frame, GError **error)
+{
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  gsize size = gg_image_get_size_bytes (image);
+  gconstpointer input = NULL, host_copy = gg_image_get_host_data (image);
+  g_autofree guint8 *pixels = g_malloc (size);
+  guint64 address = gg_frame_get_timestamp_ns (frame);
+
+  memcpy (&input, &address, sizeof input);
+  return (host_copy != NULL || gg_image_download (image, pixels, size, 0, error)) &&
+         check_output (work, input, host_copy != NULL ? host_copy : pixels, size, error);
+}
+
+typedef struct {
+  Trial *trial;
+  GMainLoop *loop;
+  guint64 n_warming, n_frames;
+  gint64 start_ns;
+  double cpu_seconds;
+  GgFrame *last;
+  GError *failure;
+} Progress;
+
+static void
+on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
+{
+  Progress *progress = data;
+  Trial *trial = progress->trial;
+  gint64 now_ns = gg_now_ns ();
+
+  if (progress->last != NULL)
+    return;
+  /* The clock starts once the frames that were waiting for the loop are through. */
+  if (progress->n_warming > 0) {
+    progress->n_warming--;
+    progress->start_ns = now_ns;
+    progress->cpu_seconds = get_cpu_seconds ();
+    return;
+  }
+  double n_frames = (double) ++progress->n_frames;
+  if (trial->reads_times) {
+    trial->kernel_us +=
+        ((double) gg_frame_get_duration_ns (frame, GG_DURATION_KERNELS) / 1e3 - trial->kernel_us) /
+        n_frames;
+    trial->upload_us +=
+        ((double) gg_frame_get_duration_ns (frame, GG_DURATION_UPLOAD) / 1e3 - trial->upload_us) /
+        n_frames;
+  }
+  if ((double) (now_ns - progress->start_ns) < ROUND_SECONDS * 1e9 || n_frames < 32)
+    return;
+
+  trial->gigabytes_per_second =
+      n_frames * (double) get_frame_bytes (trial->work) / (double) (now_ns - progress->start_ns);
+  trial->cpu_us = 1e6 * (get_cpu_seconds () - progress->cpu_seconds) / n_frames;
+  trial->output_bytes = gg_image_get_size_bytes (gg_frame_get_image (frame, NULL));
+  progress->last = gg_frame_ref (frame);
+  g_main_loop_quit (progress->loop);
+}
+
+static void
+on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gpointer data)
+{
+  Progress *progress = data;
+
+  if (state == GG_STATE_FAILED && progress->failure == NULL) {
+    progress->failure = g_error_copy (error);
+    g_main_loop_quit (progress->loop);
+  }
+}
+
+static gpointer
+produce (gpointer line)
+{
+  while (submit_buffer (line))
+    ;
+  return NULL;
+}
+
+static gboolean
+start_for_trial (Line *line, Progress *progress, guint n_buffers, GError **error)
+{
+  const Trial *trial = progress->trial;
+
+  *line = new_line (trial->work, n_buffers);
+  if (trial->is_on_cpu)
+    gg_stream_set_backend (line->stream, GG_BACKEND_CPU);
+  if (trial->reads_times) {
+    gg_stream_set_timing (line->stream, TRUE);
+    gg_stream_set_upload (line->stream, GG_UPLOAD_DMA);
+  }
+  gg_stream_set_host_copy (line->stream, trial->has_host_copy);
+  gg_stream_attach (line->stream, NULL, on_frame, progress, NULL);
+  gg_stream_attach_state (line->stream, NULL, on_state, progress, NULL);
+  return start_line (line, trial->work, n_buffers, error);
+}
+
+gboolean
+run_trial (Trial *trial, GError **error)
+{
+  guint n_streams = CLAMP (trial->n_streams, 1, MAX_STREAMS);
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  Progress progress = {trial, loop, .n_warming = 16 * (guint64) n_streams};
+  Line lines[MAX_STREAMS] = {0};
+  gboolean ok = TRUE;
+
+  for (guint i = 0; ok && i < n_streams; i++)
+    ok = start_for_trial (&lines[i], &progress, MAX (count_buffers (trial->work) / n_streams, 4),
+                          error);
+  for (guint i = 0; ok && i < n_streams; i++)
+    lines[i].producer = g_thread_new ("producer", produce, &lines[i]);
+  if (ok)
+    g_main_loop_run (loop);
+
+  if (progress.failure != NULL)
+    g_propagate_error (error, progress.failure);
+  ok = ok && progress.failure == NULL &&
+       (!trial->checks_output || check_frame (trial->work, progress.last, error));
+  g_clear_pointer (&progress.last, gg_frame_unref);
+  for (guint i = 0; i < n_streams; i++)
+    clear_line (&lines[i]);
+  gg_wait_for_cleanup ();
+  return ok;
+}

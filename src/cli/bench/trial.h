@@ -1,0 +1,49 @@
+/* Streams on feeds of random data, run to callbacks for a moment. */
+#pragma once
+
+#include "cli/bench/bench.h"
+
+/* Each round has new memory, whose placement moves a rate by a percent or two. */
+#define N_ROUNDS 7
+#define ROUND_SECONDS 0.2
+
+/* A feed and its stream. */
+typedef struct {
+  GgFeed *feed;
+  GgStream *stream;
+  GThread *producer;
+} Line;
+
+/* Set up as the command line says, for the GPU. */
+Line new_line (const Work *work, guint n_buffers);
+void clear_line (Line *line);
+
+/* Starts the stream, and fills its `n_buffers`. */
+gboolean start_line (Line *line, const Work *work, guint n_buffers, GError **error);
+
+/* Submits the next buffer as it is. FALSE once the stream has ended. */
+gboolean submit_buffer (Line *line);
+
+/* Enough buffers that they do not stay in any cache. */
+guint count_buffers (const Work *work);
+
+/* Compares a frame from submit_buffer() with what the CPU backend makes of the same bytes. */
+gboolean check_frame (const Work *work, GgFrame *frame, GError **error);
+
+/* The same for `size` bytes of output, and the input that they were made of. */
+gboolean check_output (const Work *work, gconstpointer input, gconstpointer output, gsize size,
+                       GError **error);
+
+typedef struct {
+  const Work *work;
+  gboolean is_on_cpu, has_host_copy, reads_times, checks_output;
+  guint n_streams; /* 0 is one */
+
+  /* The results. Times are means. */
+  double gigabytes_per_second, kernel_us, upload_us, cpu_us;
+  gsize output_bytes;
+} Trial;
+
+gboolean run_trial (Trial *trial, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Line, clear_line)

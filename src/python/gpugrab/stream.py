@@ -1,0 +1,170 @@
+"""Streams."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from . import errors
+from ._native import Reference, choose, lib, take_error
+from ._outlet import POLICIES, STATES, Outlet
+from .camera import Camera
+from .frame import Frame
+from .source import Replay, Source
+
+_BACKENDS = ("auto", "cuda", "cpu")
+_UPLOADS = ("auto", "dma", "mapped")
+_MEMORIES = ("pageable", "registered", "allocated")
+
+
+def open_source(address: str) -> Camera | Replay:
+    """Opens `sim`, `sim:NAME`, `gige:IPV4`, `usb:ID`, `replay:FOLDER` or a camera's id."""
+    kind, _, folder = address.partition(":")
+    return Replay(folder) if kind.lower() == "replay" else Camera(address)
+
+
+def _parse(text: str) -> Reference:
+    return Reference(lib.gg_pipeline_parse(text), lib.gg_pipeline_unref)
+
+
+@dataclass(frozen=True)
+class Counters:
+    """Frames since the last start. After a stop, each is in exactly one of the first six."""
+
+    delivered: int
+    incomplete: int
+    starved: int
+    missed: int
+    dropped: int
+    cancelled: int
+    reconnects: int
+
+
+class Stream(Outlet[Frame]):
+    """Takes a source's frames through pipelines. `with` starts and stops it; `for` takes frames."""
+
+    _final_counters: Counters
+
+    def __init__(
+        self,
+        source: Source | str,
+        pipeline: str = "",
+        *,
+        backend: Literal["auto", "cuda", "cpu"] = "auto",
+        gpu: int | None = None,
+        policy: Literal["ordered", "latest"] = "ordered",
+        host_copy: bool = False,
+        buffer_count: int = 0,
+        slot_count: int = 0,
+        upload: Literal["auto", "dma", "mapped"] = "auto",
+        busy_wait: bool = False,
+        timing: bool = True,
+        stage_limit: float | None = 10,
+    ) -> None:
+        parsed = _parse(pipeline)
+        self.source = open_source(source) if isinstance(source, str) else source
+        # The source's arrays must outlast the stream, even if the source is closed first.
+        kept, unref = self.source._c, lib.gg_stream_unref
+        self._reference = Reference(lib.gg_stream_new(kept, parsed), lambda c: (unref(c), kept))
+        self._owns_source = isinstance(source, str)
+
+        lib.gg_stream_set_backend(self._c, choose("backend", backend, _BACKENDS))
+        lib.gg_stream_set_policy(self._c, choose("policy", policy, POLICIES))
+        lib.gg_stream_set_upload(self._c, choose("upload", upload, _UPLOADS))
+        if gpu is not None:
+            lib.gg_stream_set_gpu(self._c, gpu)
+        lib.gg_stream_set_host_copy(self._c, host_copy)
+        lib.gg_stream_set_buffer_count(self._c, buffer_count)
+        lib.gg_stream_set_slot_count(self._c, slot_count)
+        lib.gg_stream_set_busy_wait(self._c, busy_wait)
+        lib.gg_stream_set_timing(self._c, timing)
+        limit_us = -1 if stage_limit is None else int(min(stage_limit, 1e9) * 1e6)
+        lib.gg_stream_set_stage_limit_us(self._c, limit_us)
+
+    @property
+    def camera(self) -> Camera:
+        if not isinstance(self.source, Camera):
+            raise errors.UnsupportedError(f"{self.source.address} is no camera")
+        return self.source
+
+    def _start(self) -> None:
+        lib.gg_stream_start(self._c)
+
+    def _pop(self, timeout_us: int) -> Frame:
+        return Frame(lib.gg_stream_pop_frame(self._c, timeout_us))
+
+    def _is_held_up(self) -> bool:
+        return not lib.gg_stream_get_spare_slot_count(self._c)
+
+    def stop(self) -> None:
+        lib.gg_stream_stop(self._c)
+
+    def close(self) -> None:
+        if self._reference is not None:
+            self.stop()
+            self._final_counters = self.counters
+        super().close()
+        if self._owns_source:
+            self.source.close()
+
+    def __exit__(self, *exception: object) -> None:
+        """Stops; and closes, if the stream opened its source. The counters can still be read."""
+        if self._owns_source:
+            self.close()
+        super().__exit__()
+
+    def fileno(self) -> int:
+        """For select and asyncio: readable when `pop(0)` has a frame or the end to report."""
+        return int(lib.gg_stream_get_fd(self._c))
+
+    def set_pipeline(self, text: str | None, name: str = "main") -> None:
+        """Adds, replaces or, with None, removes a pipeline; also between two frames."""
+        lib.gg_stream_set_pipeline(self._c, name, None if text is None else _parse(text))
+
+    def set_stage_enabled(self, name: str, enabled: bool) -> None:
+        lib.gg_stream_set_stage_enabled(self._c, name, enabled)
+
+    @property
+    def counters(self) -> Counters:
+        if self._reference is None:
+            return self._final_counters
+        counts = [lib.gg_stream_get_counter(self._c, counter) for counter in range(6)]
+        counts.append(lib.gg_stream_get_reconnect_count(self._c))
+        return Counters(*counts)
+
+    @property
+    def state(self) -> str:
+        return STATES[int(lib.gg_stream_get_state(self._c))]
+
+    @property
+    def error(self) -> errors.Error | None:
+        """Why the stream has failed or is reconnecting."""
+        pointer = lib.gg_stream_dup_error(self._c)
+        return take_error(pointer) if pointer else None
+
+    @property
+    def backend(self) -> str:
+        return _BACKENDS[int(lib.gg_stream_get_backend(self._c))]
+
+    @property
+    def memory(self) -> str:
+        return _MEMORIES[int(lib.gg_stream_get_memory(self._c))]
+
+    @property
+    def upload(self) -> str:
+        return _UPLOADS[int(lib.gg_stream_get_upload(self._c))]
+
+    @property
+    def device_description(self) -> str | None:
+        """The GPU's name, or why the CPU is used."""
+        return lib.gg_stream_dup_device_description(self._c) or None
+
+    @property
+    def incomplete_reason(self) -> str | None:
+        return lib.gg_stream_dup_incomplete_reason(self._c) or None
+
+    @property
+    def plain_copy_reason(self) -> str | None:
+        return lib.gg_stream_dup_plain_copy_reason(self._c) or None
+
+    def diagnose(self) -> str | None:
+        """Where frames were lost and what mends that, in one line; None if none were."""
+        return lib.gg_stream_diagnose(self._c) or None

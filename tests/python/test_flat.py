@@ -1,0 +1,195 @@
+"""The flat API as LabVIEW would call it: ctypes with scalars, strings and arrays alone."""
+
+import ctypes
+import os
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+HEADER = (Path(__file__).parents[2] / "include/gpugrab/flat.h").read_text()
+PROTOTYPES = dict(re.findall(r"^int gg_flat_(\w+) \(([^;]*)\);", HEADER, re.M))
+SCALARS = {"int": ctypes.c_int, "long long": ctypes.c_longlong, "double": ctypes.c_double}
+INVALID, NOT_FOUND, UNSUPPORTED, LIMIT, TIMEOUT, NOT_RUNNING, BAD_HANDLE = 1, 2, 3, 4, 12, 13, 100
+
+library = ctypes.CDLL(os.environ["GPUGRAB_TEST_LIBRARY"])
+
+
+def list_types(name):
+    parameters = (
+        " ".join(each.split()[:-1]) if "*" not in each else "*"
+        for each in PROTOTYPES[name].split(",")
+    )
+    return [ctypes.c_void_p if each == "*" else SCALARS[each] for each in parameters]
+
+
+def call(name, *arguments):
+    function = getattr(library, f"gg_flat_{name}")
+    function.argtypes = list_types(name)
+    return function(
+        *(
+            each.encode() if isinstance(each, str) else getattr(each, "ctypes", each)
+            for each in arguments
+        )
+    )
+
+
+def read_text(name, *arguments):
+    text = np.zeros(400, np.uint8)
+    call(name, *arguments, text, len(text))
+    return text.tobytes().split(b"\0")[0].decode()
+
+
+def ok(name, *arguments):
+    assert call(name, *arguments) == 0, read_text(
+        "get_error", arguments[0] if isinstance(arguments[0], int) else 0
+    )
+
+
+def get(name, *arguments, dtype=np.int32):
+    value = np.zeros(1, dtype)
+    ok(name, *arguments, value)
+    return value.item()
+
+
+def fails(status, text, name, handle, *arguments):
+    assert call(name, handle, *arguments) == status
+    assert text in read_text("get_error", handle if isinstance(handle, int) else 0)
+
+
+@pytest.fixture
+def arrays(backend):
+    session = get("open_arrays", "Mono8", 50, 30, 0)
+    ok("set_option", session, "Backend", backend)
+    ok("set_pipeline", session, "flip=h")
+    yield session
+    call("close", session)
+
+
+def test_the_header_is_plain():
+    code = re.sub(r"/\*.*?\*/", "", HEADER, flags=re.S)
+    assert not re.search(r"#\s*(include|define)|struct|typedef|\(\s*\*", code)
+    assert len(PROTOTYPES) == code.count("gg_flat_")
+
+
+def test_a_camera_from_changing_threads(backend, tmp_path):
+    session = get("open", "sim")
+    image = np.full((48, 70), 255, np.uint8)
+    steps = [
+        ("set_option", "backend", backend),
+        ("set_feature", "PixelFormat", "Mono8"),
+        ("set_feature", "SimPattern", "Counter"),
+        ("set_feature", "ChunkModeActive", "on"),
+        ("set_feature", "ChunkEnable", "on"),
+        ("set_feature_number", "Width", 64),
+        ("set_feature_number", "Height", 48),
+        ("save_features", str(tmp_path / "saved.pfs")),
+        ("load_features", str(tmp_path / "saved.pfs")),
+        ("set_trigger_source", "Software"),
+        ("start",),
+        ("trigger",),
+        ("wait", 60000),
+        ("read", image, image.nbytes, 70),
+    ]
+    for name, *arguments in steps:
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(ok, name, session, *arguments).result()
+
+    assert np.array_equal(image[:, :64].flat, (np.arange(64 * 48) + 1) % 251)
+    assert (image[:, 64:] == 255).all()
+    assert get("get_frame_value", session, "trigger_number", dtype=np.int64) == 1
+    assert get("get_chunk", session, "ChunkExposureTime", dtype=float) == 10000
+    assert get("get_feature_number", session, "Width", dtype=float) == 64
+    assert read_text("get_feature", session, "PixelFormat") == "Mono8"
+    assert read_text("get_status", session, "backend") == backend
+    assert get("get_counter", session, "delivered", dtype=np.int64) == 1
+    fails(INVALID, "needs 3072 bytes", "read", session, image, 3071, 0)
+    fails(INVALID, "needs 6 bytes", "get_feature", session, "PixelFormat", image, 3)
+    fails(NOT_FOUND, "did you mean", "execute", session, "TriggerSoftwear")
+    fails(UNSUPPORTED, "gg_flat_open_arrays", "process", session, image, 9, image, 9, 0, 0)
+    fails(TIMEOUT, "within 20 ms", "wait", session, 20)
+    fails(INVALID, "timeout_ms", "wait", session, -1)
+
+    with ThreadPoolExecutor(1) as thread:
+        waiting = thread.submit(call, "wait", session, 3600000)
+        time.sleep(0.1)
+        ok("close", session)
+        assert waiting.result() in (NOT_RUNNING, BAD_HANDLE)
+
+
+def test_plain_arrays_are_processed(arrays, picture):
+    result = np.zeros_like(picture)
+    fails(NOT_RUNNING, "no current frame", "read", arrays, result, result.nbytes, 0)
+    fails(INVALID, "needs 1500 bytes", "process", arrays, picture, 1499, result, 1500, 0, 60000)
+    fails(INVALID, "needs 1500 bytes", "process", arrays, picture, 1500, result, 0, 0, 60000)
+    assert get("get_frame_value", arrays, "size_bytes", dtype=np.int64) == 1500
+
+    # Whatever calls that time out leave behind, the next gets its own result.
+    for i in range(20):
+        assert call("process", arrays, picture, 1500, result, 1500, 0, 0) in (0, TIMEOUT)
+        ok("process", arrays, picture + i, 1500, result, 1500, 0, 60000)
+        assert np.array_equal(result, picture[:, ::-1] + i)
+        if i == 10:
+            ok("stop", arrays)
+
+
+def test_lent_and_registered_memory_needs_no_copy(arrays, picture):
+    lent, address = np.zeros(1, np.int32), np.zeros(1, np.int64)
+    result = np.zeros_like(picture)
+    ok("lend_buffer", arrays, 1500, lent, address)
+    registered = get("register_array", arrays, result, result.nbytes)
+
+    ctypes.memmove(address.item(), picture.ctypes.data, 1500)
+    ok("process_buffers", arrays, lent.item(), registered, 0, 60000)
+    assert np.array_equal(result, picture[:, ::-1])
+    ok("process", arrays, result, 1500, address.item(), 1500, 0, 60000)
+    ok("copy_from_buffer", lent.item(), 0, result, 1500)
+    assert np.array_equal(result, picture)
+    assert read_text("get_status", arrays, "plain_copy_reason") == ""
+
+    fails(INVALID, "length", "copy_to_buffer", lent.item(), 1, picture, 1500)
+    fails(LIMIT, "budget", "lend_buffer", arrays, 2**62, np.zeros(1, np.int32), address)
+    fails(INVALID, "overlaps", "register_array", arrays, result, 10, np.zeros(1, np.int32))
+    ok("close", registered)
+    fails(BAD_HANDLE, "has been closed", "read_buffer", arrays, registered, 0)
+    ok("close", arrays)
+    assert call("copy_from_buffer", lent.item(), 0, result, 1) == BAD_HANDLE
+
+
+def test_a_stage_gives_its_result(picture, stage_library):
+    session, total = get("open_arrays", "Mono8", 48, 30, 50), np.zeros(1, np.uint32)
+    ok("set_option", session, "backend", "cpu")
+    ok("set_pipeline", session, f"stage='{stage_library}:sum'")
+    ok("process", session, picture, 1500, np.zeros_like(picture), 1500, 0, 60000)
+    assert get("read_stage_result", session, "sum", total, 4) == 4
+    assert total == picture[:, :48].sum()
+    fails(NOT_FOUND, "no stage", "set_stage_enabled", session, "other", 0)
+    ok("close", session)
+
+
+@pytest.mark.parametrize("name", sorted(PROTOTYPES.keys() - {"list_cameras"}))
+def test_wrong_handles_and_null_pointers_are_statuses(name, picture):
+    closed, session = (get("open_arrays", "Mono8", 50, 30, 0) for _ in range(2))
+    ok("close", closed)
+    buffer = get("register_array", session, picture, 1500)
+    nothing = [None if kind is ctypes.c_void_p else 0 for kind in list_types(name)]
+    text = [np.zeros(9, np.uint8), 9] if name == "get_error" else nothing[1:]
+
+    if name.startswith("open"):
+        assert call(name, *nothing) == INVALID
+    else:
+        for handle in (closed, -1, 2**31 - 1):
+            assert call(name, handle, *text) == BAD_HANDLE
+        right, wrong = (buffer, session) if name.startswith("copy") else (session, buffer)
+        assert name in ("close", "get_error") or call(name, wrong, *text) == BAD_HANDLE
+        assert None not in nothing or call(name, right, *nothing[1:]) != 0
+    ok("close", session)
+
+
+def test_errors_are_kept_apart(arrays):
+    fails(INVALID, "IPv4", "open", "gige:%s%n", np.zeros(1, np.int32))
+    fails(INVALID, "none of backend", "set_option", arrays, "colour", "red")
+    assert "IPv4" in read_text("get_error", 0)

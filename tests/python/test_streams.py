@@ -1,0 +1,174 @@
+import copy
+import gc
+import math
+import os
+import select
+import signal
+import threading
+
+import gpugrab
+import numpy as np
+import pytest
+
+
+def test_a_camera_streams_to_an_iterator(camera, backend):
+    camera.set(ChunkModeActive=True, ChunkSelector="ExposureTime", ChunkEnable=True, OffsetX=4)
+    with gpugrab.Stream(camera, "resize=32x32 fit=letterbox stats=on", backend=backend) as stream:
+        stream.set_pipeline("output=chw16f", name="tensor")
+        frame = next(frame for frame in stream if frame.id > 20)
+        assert (stream.state, stream.backend) == ("running", backend)
+    assert stream.counters.delivered == frame.id
+    assert list(stream) == []
+    assert (frame.format, frame.region) == ("BayerRG8", (4, 0, 64, 48))
+    assert frame.chunks == {"ChunkExposureTime": 10000.0}
+    assert frame.durations_ns["total"] >= frame.durations_ns["kernels"] > 0
+    assert frame.image.content == (0, 4, 32, 24)
+    assert frame.image.map_to_sensor(0, 4) == (0.5, 0.5)
+    assert frame.image.statistics[1].histogram.sum() == 64 * 48 // 2
+    assert (frame["tensor"].shape, frame["tensor"].dtype) == ((3, 48, 64), np.float16)
+    with pytest.raises(LookupError, match="other"):
+        frame["other"]
+
+
+def test_features_are_typed(camera, tmp_path):
+    camera.set(ReverseX=True, gain=1.5, PixelFormat="Mono12p", Height=np.int64(40))
+    assert [camera[name] for name in ("ReverseX", "Gain", "PixelFormat", "Height")] == [
+        True,
+        1.5,
+        "Mono12p",
+        40,
+    ]
+    assert camera["ReverseY"] is False
+    assert camera.describe("ExposureTime").unit == "us"
+    assert camera.describe("Width").range == (1, 8192, 1)
+    assert "Software" in camera.describe("TriggerSource").choices
+    assert "width" in camera
+    camera.save_features(tmp_path / "saved.pfs")
+    camera["Height"] = 8
+    camera.load_features(tmp_path / "saved.pfs")
+    assert camera["Height"] == 40
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "text"),
+    [
+        (lambda camera: camera["Widht"], gpugrab.NotFoundError, "did you mean Width"),
+        (lambda camera: camera.set(Width=-1), ValueError, "Width"),
+        (lambda camera: camera.set(DeviceUserID="a\0b"), ValueError, "zero byte"),
+        (lambda camera: camera.trigger(), gpugrab.NotRunningError, "running"),
+        (lambda camera: gpugrab.Stream(camera, "rezise=1x1"), ValueError, "resize"),
+        (lambda camera: gpugrab.Stream(camera, policy="newest"), ValueError, "latest"),
+        (lambda camera: gpugrab.Stream(camera, slot_count=-1), ValueError, "negative"),
+        (lambda camera: gpugrab.Stream(camera).pop(math.nan), ValueError, "timeout"),
+        (lambda camera: gpugrab.Stream("replay:nowhere"), gpugrab.NotFoundError, "nowhere"),
+        (lambda camera: (camera.close(), camera["Width"]), ValueError, "closed"),
+        (copy.deepcopy, TypeError, "copied"),
+    ],
+)
+def test_mistakes_raise(camera, call, kind, text):
+    with pytest.raises(kind, match=text):
+        call(camera)
+
+
+def test_a_feed_takes_arrays(feed, picture, backend):
+    with gpugrab.Stream(feed, backend=backend) as stream:
+        feed.submit(picture[:, ::-1], timestamp_ns=7)
+        feed.submit(picture[:9])
+        assert select.select([stream], [], [], 60)[0] == [stream]
+        frame = stream.pop(0)
+        assert frame.timestamp_ns == 7
+        assert np.array_equal(frame, picture[:, ::-1])
+        assert np.array_equal(stream.pop(), picture[:9])
+        for wrong in (picture.T, picture.astype(float), picture[:, :49], picture.astype(np.int8)):
+            with pytest.raises(ValueError, match="not a frame of 50x30 Mono8"):
+                feed.submit(wrong)
+        with pytest.raises(TimeoutError, match=r"within 0\.1 s"):
+            stream.pop(0.1)
+
+
+def test_registered_arrays_need_no_copy(feed, picture, backend):
+    ring, result = np.stack([picture, 255 - picture]), np.empty_like(picture)
+    feed.register(ring)
+    feed.register(result)
+    with gpugrab.Stream(feed, backend=backend) as stream:
+        for array in ring:
+            feed.submit(array, copy=False)
+            assert feed.pop_released() is array
+            assert np.array_equal(stream.pop().image.download(result), array)
+        assert stream.plain_copy_reason is None
+        feed.submit(picture.copy(), copy=False)
+    feed.unregister(result)
+
+
+@pytest.mark.parametrize("output", ["mono16", "rgba8", "nv12", "chw32f", "raw"])
+def test_numpy_and_dlpack_share_the_host_copy(feed, picture, backend, output):
+    with gpugrab.Stream(
+        feed, f"output={output}", backend=backend, host_copy=True, slot_count=1
+    ) as stream:
+        feed.submit(picture)
+        feed.submit(picture)
+        frame = stream.pop()
+        array, shared = np.asarray(frame), np.from_dlpack(frame, device="cpu")
+        assert (array.ctypes.data, array.shape) == (shared.ctypes.data, shared.shape)
+        assert np.array_equal(shared, frame.image.download())
+        assert not np.shares_memory(np.from_dlpack(frame, device="cpu", copy=True), array)
+        capsule = frame.__dlpack__(stream=-1)
+        assert '"dltensor"' in repr(capsule)
+
+        # Each of these alone keeps the slot.
+        holders = [frame, array, shared, capsule]
+        del frame, array, shared, capsule
+        while holders:
+            with pytest.raises(TimeoutError, match="holds all 1 slots"):
+                stream.pop(0.02)
+            holders.pop(0)
+        assert stream.pop(60).id == 2
+
+
+def test_a_loop_that_holds_every_frame_is_told_so(camera):
+    with gpugrab.Stream(camera, slot_count=3) as stream:
+        with pytest.raises(gpugrab.FramesHeldError, match="Keep copies"):
+            list(stream)
+        assert stream.counters.delivered == 3
+        gc.collect()
+        assert stream.pop(60).id == 4
+
+
+def test_waiting_lets_threads_run_and_answers_ctrl_c(feed, picture):
+    with gpugrab.Stream(feed) as stream:
+        threading.Timer(0.1, feed.submit, [picture]).start()
+        assert stream.pop().id == 1
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            stream.pop()
+        threading.Timer(0.1, stream.stop).start()
+        assert list(stream) == []
+
+
+def test_a_stage_comes_from_a_library(feed, picture, stage_library):
+    with gpugrab.Stream(feed, f"stage='{stage_library}:sum'", backend="cpu") as stream:
+        for enabled in (True, False):
+            stream.set_stage_enabled("sum", enabled)
+            feed.submit(picture)
+            image = stream.pop().image
+            assert image.stage_result("sum", np.uint32) == (picture.sum() if enabled else None)
+            assert (image.stage_duration_ns("sum") is not None) == enabled
+
+
+def test_a_camera_opened_by_address_is_free_after_the_block():
+    with gpugrab.Simulator() as simulator:
+        for _ in range(3):
+            with gpugrab.Stream(simulator.address, "output=raw") as stream:
+                frame = stream.pop()
+            assert stream.counters.delivered == frame.id == 1
+
+
+def test_a_lost_camera_fails_the_iteration():
+    with gpugrab.Simulator() as simulator:
+        camera = gpugrab.Camera(simulator.address, reconnect=False)
+        with gpugrab.Stream(camera, "output=raw") as stream:
+            simulator["SimOutageTime"] = 100
+            simulator.execute("DeviceReset")
+            with pytest.raises(gpugrab.CameraError):
+                stream.run(lambda frame: None)
+            assert isinstance(stream.error, gpugrab.CameraError)
