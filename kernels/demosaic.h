@@ -37,12 +37,13 @@ gg_px_bilinear (const GgWindow *w, int x, int y, int is_green)
   return is_green ? at_green : at_colour;
 }
 
-/* Malvar, He and Cutler, "High-quality linear interpolation for demosaicing", 2004. It takes the
- * sums of the samples on the diagonals, and of those one and two steps away along each axis. */
+/* Malvar, He and Cutler, "High-quality linear interpolation for demosaicing", 2004. */
 GG_PIXEL GgMissing
-gg_px_malvar_from_sums (float centre, float corners, float across1, float down1, float across2,
-                        float down2, int is_green)
+gg_px_malvar (const GgWindow *w, int x, int y, int is_green)
 {
+  float centre = gg_px_at (w, x, y), corners = gg_px_corners (w, x, y);
+  float across1 = gg_px_across (w, x, y, 1), down1 = gg_px_down (w, x, y, 1);
+  float across2 = gg_px_across (w, x, y, 2), down2 = gg_px_down (w, x, y, 2);
   GgMissing missing;
 
   if (is_green) {
@@ -55,14 +56,6 @@ gg_px_malvar_from_sums (float centre, float corners, float across1, float down1,
     missing.b = 0.25f * corners + 0.75f * curvature;
   }
   return missing;
-}
-
-GG_PIXEL GgMissing
-gg_px_malvar (const GgWindow *w, int x, int y, int is_green)
-{
-  return gg_px_malvar_from_sums (gg_px_at (w, x, y), gg_px_corners (w, x, y),
-                                 gg_px_across (w, x, y, 1), gg_px_down (w, x, y, 1),
-                                 gg_px_across (w, x, y, 2), gg_px_down (w, x, y, 2), is_green);
 }
 
 /* Completes `best` from green minus colour at the red and blue sites, which gradients.h finds. */

@@ -18,7 +18,8 @@ typedef struct {
   int width, height;
   GgEncoding encoding;
   int byteswap;
-  int n_planes; /* 3 for RGB and YUV */
+  int is_across_link; /* mapped from the host to a GPU that has memory of its own */
+  int n_planes;       /* 3 for RGB and YUV */
   int is_mosaic;
   int red_x, red_y;       /* the red site in the top left 2x2 cell */
   float yuv_to_rgb[3][4]; /* applied to (Y, U, V, 1) */

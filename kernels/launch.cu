@@ -179,7 +179,7 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
   if (gg_strips_can_shrink (*job)) {
     GgJob rest = *job;
     status = gg_strips_shrink (rest, queue);
-    return status != cudaSuccess
+    return status != cudaSuccess || !rest.geometry.is_active
                ? status
                : launch_tiles ("resample", resample<3>, rest, GG_RESAMPLE_ROWS, queue);
   }

@@ -1,123 +1,201 @@
 #include "strips.h"
 
-#include "sweep.h"
+#include "finish.h"
+#include "passes.h"
 #include "trace.h"
+#include "windows.h"
 
 /* A block is one warp, so that rows and branches are uniform and no barrier is needed. */
 #define KERNEL(warps_per_multiprocessor)                                                           \
   static __global__ void __launch_bounds__ (GG_LANES, warps_per_multiprocessor)
 #define ARGUMENT const __grid_constant__ Strips strips
 
-/* More warps than any GPU runs at once; rows per warp are chosen to give about this many. */
-#define ENOUGH_WARPS 4096
+#if __CUDA_ARCH__ >= 900
+#define MOST_BLOCKS 20
+#else
+#define MOST_BLOCKS 16
+#endif
+
+/* Short sweeps unpack more rows twice, but are still the fastest: they keep the GPU full to the
+ * end. */
+#define DEVELOPED_ROWS 4
+#define SHRINKING_WARPS 4000
 
 #define MAX_SHRINK 64
 
-/* Fractions are a rounding error away from an exact 0, which a steeper curve would blow up. */
-#define LEAST_EXPONENT 0.4f
+/* Linear values are up to 1.5e-6 off if a row of the matrix adds up to no more than this, signs
+ * aside. Near black, a steeper curve would make more than a count of that. */
+#define MAX_MATRIX_ROW 5
+#define LEAST_EXPONENT 0.45f
 
 struct Strips {
   GgMosaic mosaic;
   GgRect region;
-  float matrix[9]; /* from the sweep's colours to the output's */
-  uint8_t *out;
+  float matrix[3][4]; /* from a window's colours, and 1, to the output's as fractions */
   int rows_per_warp;
 
-  /* For developing. The curve is a line up to the knee, and then a power. */
+  /* For developing. */
+  uint8_t *out;
   uint32_t out_pitch;
-  float knee, slope, exponent, scale, bias;
+  float exponent;
 
   /* For shrinking. */
   int n_columns, n_rows, columns_per_warp;
+  GgWrite write; /* planar floats: the output itself, or linear values for the geometry pass */
 };
 
-GG_PIXEL void
-apply_matrix (const Strips &strips, GgSweptRow &row)
-{
-  const float *m = strips.matrix;
+struct Linear {
+  float c[3][GG_SWEEP_SPAN];
+};
 
-  GG_UNROLL
-  for (int x = 0; x < GG_SWEEP_SPAN; x++) {
-    float a = row.c[0][x], b = row.c[1][x], c = row.c[2][x];
+struct Matrix {
+  const Strips &strips;
+  float offsets[3];
+
+  __device__ __forceinline__ explicit Matrix (const Strips &strips) : strips (strips)
+  {
     GG_UNROLL
-    for (int i = 0; i < 3; i++)
-      row.c[i][x] = __saturatef (m[3 * i] * a + m[3 * i + 1] * b + m[3 * i + 2] * c);
+    for (int c = 0; c < 3; c++)
+      offsets[c] = gg_pin_constant (strips.matrix[c][3]);
   }
-}
+
+  template <typename Row>
+  __device__ __forceinline__ Linear
+  operator() (const Row &row) const
+  {
+    Linear out;
+    GG_UNROLL
+    for (int i = 0; i < 3 * GG_SWEEP_SPAN; i++) {
+      int c = i % 3, x = i / 3;
+      const float *m = strips.matrix[c];
+      out.c[c][x] = gg_fma_clipped (
+          m[0], row.get (0, x),
+          __fmaf_rn (m[1], row.get (1, x), __fmaf_rn (m[2], row.get (2, x), offsets[c])));
+    }
+    return out;
+  }
+};
 
 enum class Finish {
   plain,
   swapped,
-  matrix,
-  curve
+  linear,
+  power,
+  srgb
 };
 
-/* Leaves the value's code in the float's lowest byte, or for a curve in its second. */
+/* Leaves the value's code in the float's second byte. */
 template <Finish finish>
 GG_PIXEL uint32_t
-encode (const Strips &strips, float value)
+encode (const Strips &strips, float value, float bias, float srgb_bias)
 {
-  if (finish == Finish::matrix)
-    return gg_px_round (value, 255);
-  if (finish != Finish::curve)
-    return __float_as_uint (value + (12582912.0f - GG_SWEEP_OFFSET));
+  if (finish == Finish::linear)
+    return __float_as_uint (__fmaf_rn (value, 255, bias));
+  if (finish == Finish::power)
+    return __float_as_uint (__fmaf_rn (gg_px_power (value, strips.exponent), 255, bias));
 
-  float code = __fmaf_rn (gg_px_power (value, strips.exponent), strips.scale, strips.bias);
-  if (value <= strips.knee)
-    code = __fmaf_rn (value, strips.slope, GG_SWEEP_OFFSET + 0.5f);
-  return __float_as_uint (code);
+  float code = __fmaf_rn (gg_px_power (value, 1 / 2.4f), 1.055f * 255, srgb_bias);
+  return __float_as_uint (value <= 0.0031308f ? __fmaf_rn (value, 12.92f * 255, bias) : code);
 }
 
-/* The lanes' 24 bytes each go through shared memory, so that every store is contiguous. */
 template <Finish finish>
 GG_PIXEL void
-store_row (const Strips &strips, const GgSweptRow &row, uint2 *staging, uint2 *to, int n_pairs)
+pack (const Strips &strips, const Linear &row, float bias, float srgb_bias, uint32_t *words)
 {
-  const uint32_t two = finish == Finish::curve ? 0x51 : 0x40;
-  uint32_t words[6];
-
   GG_UNROLL
   for (int word = 0; word < 6; word++) {
     uint32_t codes[4];
     GG_UNROLL
-    for (int k = 0; k < 4; k++) {
-      int i = 4 * word + k;
+    for (int k = 0; k < 4; k++)
       codes[k] =
-          encode<finish> (strips, row.c[finish == Finish::swapped ? 2 - i % 3 : i % 3][i / 3]);
-    }
-    words[word] = __byte_perm (__byte_perm (codes[0], codes[1], two),
-                               __byte_perm (codes[2], codes[3], two), 0x5410);
+          encode<finish> (strips, row.c[(4 * word + k) % 3][(4 * word + k) / 3], bias, srgb_bias);
+    words[word] = __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
+                               __byte_perm (codes[2], codes[3], 0x51), 0x5410);
   }
+}
 
+/* Rounds to nearest, ties to even, into each half's high byte. */
+template <Finish finish>
+GG_PIXEL void
+pack (const GgPairWindow::Row &row, uint32_t *words)
+{
+  GG_UNROLL
+  for (int word = 0; word < 3; word++) {
+    uint32_t codes[4];
+    GG_UNROLL
+    for (int k = 0; k < 4; k++) {
+      int c = (4 * word + k) % 3;
+      uint32_t pair = row.pairs[finish == Finish::swapped ? 2 - c : c][(4 * word + k) / 3];
+      codes[k] = 4 * pair + 0x007F007F + (pair >> 6 & 0x00010001);
+    }
+    uint32_t front = __byte_perm (codes[0], codes[1], 0x7351),
+             back = __byte_perm (codes[2], codes[3], 0x7351);
+    words[word] = __byte_perm (front, back, 0x5410);
+    words[word + 3] = __byte_perm (front, back, 0x7632);
+  }
+}
+
+/* The lanes' 24 bytes each go through shared memory, so that every store is contiguous. */
+GG_PIXEL void
+store_row (const uint32_t *words, uint2 *staging, uint2 *to, int n_left)
+{
   GG_UNROLL
   for (int i = 0; i < 3; i++)
     staging[3 * GG_LANE + i] = make_uint2 (words[2 * i], words[2 * i + 1]);
   __syncwarp ();
   GG_UNROLL
   for (int i = 0; i < 3; i++)
-    if (i * GG_LANES + GG_LANE < n_pairs)
+    if (i * GG_LANES < n_left)
       to[i * GG_LANES] = staging[i * GG_LANES + GG_LANE];
 }
 
-template <GgUnits units, Finish finish> KERNEL (16) develop_strip (ARGUMENT)
+template <typename Window, Finish finish>
+KERNEL (Window::range == 1 ? 16 : MOST_BLOCKS)
+develop_strip (ARGUMENT)
 {
   /* Rows take turns, so that one barrier a row is enough. */
   __shared__ uint2 stagings[2][3 * GG_LANES];
   const GgRect &region = strips.region;
   int x = blockIdx.x * GG_SWEEP_WIDTH;
-  int first = gg_sweep_align (strips.mosaic, region.y) + blockIdx.y * strips.rows_per_warp;
-  int end = min (first + strips.rows_per_warp, region.y + region.height);
-  int n_pairs = 3 * (region.width - x) / GG_SWEEP_SPAN;
-  uint8_t *column = strips.out + 3 * x + sizeof (uint2) * GG_LANE;
+  int first = gg_sweep_align (strips.mosaic, region.y) + blockIdx.y * DEVELOPED_ROWS;
+  int end = region.y + region.height;
+  int n_left = 3 * (region.width - x) / GG_SWEEP_SPAN - GG_LANE;
+  uint8_t *to = strips.out + 3 * x + sizeof (uint2) * GG_LANE +
+                (ptrdiff_t) (first - region.y) * strips.out_pitch;
+  float bias = gg_pin_constant (GG_SWEEP_OFFSET + 0.5f), srgb_bias = bias - 0.055f * 255;
+  Window window (strips.mosaic);
+  Matrix matrix (strips);
 
-  GgSweep<units> (strips.mosaic, region.x + x).run (first, [&] (int y, GgSweptRow &row) {
-    if (finish == Finish::matrix || finish == Finish::curve)
-      apply_matrix (strips, row);
-    store_row<finish> (strips, row, stagings[(y - first) & 1],
-                       (uint2 *) (column + (uint32_t) (y - region.y) * strips.out_pitch),
-                       y >= region.y ? n_pairs : 0);
-    return y + 1 < end;
-  });
+  gg_sweep<DEVELOPED_ROWS> (strips.mosaic, window, region.x + x, first,
+                            [&] (int y, int turn, const typename Window::Row &row) {
+                              uint32_t words[6];
+
+                              if constexpr (finish == Finish::plain || finish == Finish::swapped)
+                                pack<finish> (row, words);
+                              else
+                                pack<finish> (strips, matrix (row), bias, srgb_bias, words);
+                              store_row (words, stagings[turn % 2], (uint2 *) to,
+                                         turn > 0 || y >= region.y ? n_left : 0);
+                              to += strips.out_pitch;
+                              return y + 1 < end;
+                            });
+}
+
+GG_PIXEL void
+store_shrunk (const GgWrite &write, float *pixel, int x, int y)
+{
+  if (write.tone.is_active)
+    gg_px_apply_tone (&write.tone, pixel);
+  GG_UNROLL
+  for (int c = 0; c < 3; c++) {
+    size_t at = ((size_t) c * write.height + y) * write.width + x;
+    float value = pixel[c] * write.gain[c] + write.bias[c];
+
+    if (write.store == GG_STORE_F16)
+      ((uint16_t *) write.data)[at] = (uint16_t) gg_px_to_half (value);
+    else
+      ((float *) write.data)[at] = value;
+  }
 }
 
 /* Makes the warp's pixels of output row `row` from the sums of its columns, which begin at input
@@ -138,7 +216,7 @@ write_shrunk_row (const Strips &strips, const float *sums, int x, int row)
     float left_weight = (float) ((left + 1) * out - start) * per_unit;
     float right_weight = (float) (stop + 1 - right * out) * per_unit;
     const float *from = sums + strips.region.x - x;
-    float totals[3];
+    float totals[GG_SPAN] = {};
 
     GG_UNROLL
     for (int c = 0; c < 3; c++)
@@ -151,15 +229,15 @@ write_shrunk_row (const Strips &strips, const float *sums, int x, int row)
     }
     GG_UNROLL
     for (int c = 0; c < 3; c++)
-      ((float *) strips.out)[((size_t) c * strips.n_rows + row) * out + column] =
-          fminf (totals[c] * scale, 255);
+      totals[c] = fminf (totals[c] * scale, 255);
+    store_shrunk (strips.write, totals, column, row);
   }
   __syncwarp ();
 }
 
 /* Rows are summed in registers, and columns only once an output row is complete. The sweep begins
  * within the output row before the warp's first, whose sums are thrown away. */
-template <GgUnits units> KERNEL (12) shrink_strip (ARGUMENT)
+template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (ARGUMENT)
 {
   __shared__ GG_ALIGNED float shared_sums[3 * GG_SWEEP_WIDTH];
   const GgRect &region = strips.region;
@@ -174,10 +252,13 @@ template <GgUnits units> KERNEL (12) shrink_strip (ARGUMENT)
   /* How far the output row reaches past the top of the input row, in 1 / n_rows of one. */
   int out_row = first_row - 1, reach = (int) (top - (uint32_t) ((y - region.y) * strips.n_rows));
   float per_unit = 1 / (float) strips.n_rows;
-  GgSweptRow sums = {};
+  Linear sums = {};
+  Window window (strips.mosaic);
+  Matrix matrix (strips);
 
-  GgSweep<units> (strips.mosaic, x).run (y, [&] (int, GgSweptRow &row) {
-    apply_matrix (strips, row);
+  gg_sweep (strips.mosaic, window, x, y, [&] (int, int, const typename Window::Row &colours) {
+    Linear row = matrix (colours);
+
     if (reach > strips.n_rows) {
       GG_UNROLL
       for (int i = 0; i < 3 * GG_SWEEP_SPAN; i++)
@@ -207,23 +288,21 @@ template <GgUnits units> KERNEL (12) shrink_strip (ARGUMENT)
 
 using Kernel = void (*) (Strips);
 
-static const Kernel plain_developers[] = {develop_strip<GgUnits::offset_counts, Finish::plain>,
-                                          develop_strip<GgUnits::offset_counts, Finish::swapped>};
+static const Kernel plain_developers[] = {develop_strip<GgPairWindow, Finish::plain>,
+                                          develop_strip<GgPairWindow, Finish::swapped>};
 
-/* Each by whether the job has corrections. */
-static const Kernel matrix_developers[] = {
-    develop_strip<GgUnits::fractions, Finish::matrix>,
-    develop_strip<GgUnits::corrected_fractions, Finish::matrix>};
-static const Kernel curve_developers[] = {
-    develop_strip<GgUnits::fractions, Finish::curve>,
-    develop_strip<GgUnits::corrected_fractions, Finish::curve>};
-static const Kernel shrinkers[] = {shrink_strip<GgUnits::fractions>,
-                                   shrink_strip<GgUnits::corrected_fractions>};
+/* By GgGamma, and then, like the shrinkers, by whether the job has corrections. */
+static const Kernel colour_developers[][2] = {
+    {develop_strip<GgPairWindow, Finish::linear>, develop_strip<GgFloatWindow, Finish::linear>},
+    {develop_strip<GgPairWindow, Finish::power>, develop_strip<GgFloatWindow, Finish::power>},
+    {develop_strip<GgPairWindow, Finish::srgb>, develop_strip<GgFloatWindow, Finish::srgb>}};
+static const Kernel shrinkers[] = {shrink_strip<GgPairWindow>, shrink_strip<GgFloatWindow>};
 
 cudaError_t
 gg_strips_load ()
 {
-  const Kernel *const pairs[] = {plain_developers, matrix_developers, curve_developers, shrinkers};
+  const Kernel *const pairs[] = {plain_developers, colour_developers[0], colour_developers[1],
+                                 colour_developers[2], shrinkers};
   cudaFuncAttributes attributes;
   cudaError_t status = cudaSuccess;
 
@@ -233,6 +312,13 @@ gg_strips_load ()
   return status;
 }
 
+static float
+measure_row (const float *row)
+{
+  return fabsf (row[0]) + fabsf (row[1]) + fabsf (row[2]);
+}
+
+/* Rows are read again by the warps above and below, which is too dear across the link. */
 static bool
 can_sweep (const GgJob &job)
 {
@@ -240,7 +326,11 @@ can_sweep (const GgJob &job)
   const GgCorrection &correction = job.correction;
   const GgTone &tone = job.write.tone;
 
-  return job.develop.method == GG_METHOD_MALVAR && in.encoding.bits == 8 && in.height >= 16 &&
+  for (int row = 0; row < 3; row++)
+    if (measure_row (job.develop.matrix + 3 * row) > MAX_MATRIX_ROW)
+      return false;
+  return job.develop.method == GG_METHOD_MALVAR && !in.is_across_link && in.encoding.bits == 8 &&
+         in.height >= 16 &&
          ((uintptr_t) in.data | in.row_bits / 8 | in.width) % GG_SWEEP_SPAN == 0 &&
          !correction.dark && !correction.gain && !correction.defects &&
          correction.black == floorf (correction.black) &&
@@ -264,12 +354,22 @@ describe (const GgJob &job, bool swaps)
                     in.red_x != 0},
                    {develop.x, develop.y, develop.width, develop.height}};
 
-  for (int c = 0; c < 3; c++) {
-    int from = strips.mosaic.is_blue_first ? 2 - c : c;
-    strips.mosaic.gains[c] = job.correction.balance[from];
-    for (int row = 0; row < 3; row++)
-      strips.matrix[3 * (swaps ? 2 - row : row) + c] =
-          develop.has_matrix ? develop.matrix[3 * row + from] : row == from;
+  float black = job.correction.is_active ? GgFloatWindow::black : GgPairWindow::black;
+  float range = job.correction.is_active ? GgFloatWindow::range : GgPairWindow::range;
+
+  for (int row = 0; row < 3; row++) {
+    float *to = strips.matrix[swaps ? 2 - row : row];
+    /* On this grid every sum for a black pixel is exact, so that black stays 0. */
+    float grid =
+        ldexpf (1, ilogbf (fmaxf (measure_row (develop.matrix + 3 * row), 1) / range) - 22);
+
+    strips.mosaic.gains[row] = job.correction.balance[in.red_x ? 2 - row : row];
+    for (int c = 0; c < 3; c++) {
+      int from = in.red_x ? 2 - c : c;
+      to[c] = grid * rintf ((develop.has_matrix ? develop.matrix[3 * row + from] : row == from) /
+                            range / grid);
+      to[3] -= black * to[c];
+    }
   }
   return strips;
 }
@@ -310,24 +410,18 @@ gg_strips_develop (const GgJob &job, cudaStream_t queue)
 {
   const GgTone &tone = job.write.tone;
   Strips strips = describe (job, job.write.swap_red_blue);
-  bool is_srgb = tone.gamma == GG_GAMMA_SRGB, is_corrected = job.correction.is_active;
   int n_strips = divide_up (strips.region.width, GG_SWEEP_WIDTH);
   int n_rows =
       strips.region.y + strips.region.height - gg_sweep_align (strips.mosaic, strips.region.y);
 
   strips.out = job.write.data;
   strips.out_pitch = (uint32_t) job.write.pitch;
-  strips.rows_per_warp = 2 * max (divide_up (n_rows * n_strips, 2 * ENOUGH_WARPS), 2);
-  strips.knee = is_srgb ? 0.0031308f : -1;
-  strips.slope = 12.92f * 255;
-  strips.exponent = is_srgb ? 1 / 2.4f : tone.exponent;
-  strips.scale = is_srgb ? 1.055f * 255 : 255;
-  strips.bias = GG_SWEEP_OFFSET + 0.5f + (255 - strips.scale);
+  strips.rows_per_warp = DEVELOPED_ROWS;
+  strips.exponent = tone.exponent;
 
   Kernel kernel =
-      tone.gamma != GG_GAMMA_NONE ? curve_developers[is_corrected]
-      : job.develop.has_matrix
-          ? matrix_developers[is_corrected]
+      tone.gamma != GG_GAMMA_NONE || job.develop.has_matrix
+          ? colour_developers[tone.gamma][job.correction.is_active != 0]
           : plain_developers[strips.mosaic.is_blue_first != (job.write.swap_red_blue != 0)];
   return launch ("develop", kernel, strips, n_strips, n_rows, queue);
 }
@@ -352,22 +446,33 @@ gg_strips_can_shrink (const GgJob &job)
          height <= MAX_SHRINK * size.y;
 }
 
+static bool
+is_upright_tensor (const GgJob &job)
+{
+  const GgGeometry &geometry = job.geometry;
+  const GgWrite &write = job.write;
+
+  return (write.store == GG_STORE_F16 || write.store == GG_STORE_F32) && write.n_channels == 3 &&
+         !geometry.transpose && !geometry.mirror_x && !geometry.mirror_y &&
+         geometry.content.width == write.width && geometry.content.height == write.height;
+}
+
 cudaError_t
 gg_strips_shrink (GgJob &job, cudaStream_t queue)
 {
-  Strips strips = describe (job, false);
+  bool is_final = is_upright_tensor (job);
+  Strips strips = describe (job, is_final && job.write.swap_red_blue);
   int2 size = find_shrunk_size (job.geometry);
 
-  strips.out = (uint8_t *) job.geometry.linear;
-  strips.n_columns = size.x;
-  strips.n_rows = size.y;
+  strips.n_columns = job.develop.width = job.geometry.width = size.x;
+  strips.n_rows = job.develop.height = job.geometry.height = size.y;
+  job.geometry.is_active = !is_final;
+  strips.write = gg_job_for_developing (&job).write;
+
   /* The strip begins up to 8 columns before the warp's first output does. */
   strips.columns_per_warp = (GG_SWEEP_WIDTH - GG_SWEEP_SPAN) * size.x / strips.region.width;
   int n_strips = divide_up (size.x, strips.columns_per_warp);
-  strips.rows_per_warp = divide_up (size.y * n_strips, ENOUGH_WARPS);
-
-  job.develop.width = job.geometry.width = size.x;
-  job.develop.height = job.geometry.height = size.y;
+  strips.rows_per_warp = divide_up (size.y * n_strips, SHRINKING_WARPS);
   return launch ("shrink", shrinkers[job.correction.is_active != 0], strips, n_strips, size.y,
                  queue);
 }

@@ -12,7 +12,7 @@ cudaError_t gg_strips_load ();
 bool gg_strips_can_develop (const GgJob &job);
 cudaError_t gg_strips_develop (const GgJob &job, cudaStream_t queue);
 
-/* To the linear image at its final size, with no full-size one between. It leaves in `job` what
- * remains for the geometry pass. */
+/* To the final size, with no full-size image between. It leaves in `job` what remains for the
+ * geometry pass: nothing, for an upright tensor. */
 bool gg_strips_can_shrink (const GgJob &job);
 cudaError_t gg_strips_shrink (GgJob &job, cudaStream_t queue);

@@ -186,8 +186,9 @@ make_common_recipe (GRand *random, int kind)
   if (kind == 1)
     return recipe;
 
-  recipe.output = "chw32f";
-  recipe.rotate = 90 * g_rand_int_range (random, 0, 4);
+  recipe.output = g_rand_boolean (random) ? "chw32f" : g_rand_boolean (random) ? "chw16f" : "rgb16";
+  recipe.bgr = g_rand_boolean (random);
+  recipe.rotate = g_rand_boolean (random) ? 0 : 90 * g_rand_int_range (random, 1, 4);
   recipe.letterbox = g_rand_int_range (random, 0, 4) == 0;
   recipe.resize[recipe.rotate % 180 != 0] =
       g_rand_int_range (random, 1, crop[0] ? crop[0] + 1 : recipe.width);
@@ -221,8 +222,8 @@ START_TEST (large_and_long_images_match_the_oracle)
       {.format = "BayerGB10p", .width = 65536, .height = 3, .output = "rgb16", .resize = {333, 2}},
       {.format = "Mono12Packed", .width = 3, .height = 65536, .output = "mono16", .rotate = 90},
       {.format = "BayerGR8", .width = 65536, .height = 16, .output = "rgb8"},
-      {.format = "BayerGB8", .width = 8, .height = 65536, .output = "rgb16", .resize = {7, 30001}},
-      {.format = "BayerRG8", .width = 65536, .height = 16, .output = "rgb16", .resize = {65535, 8}},
+      {.format = "BayerGB8", .width = 8, .height = 65536, .output = "rgb16", .resize = {7, 1100}},
+      {.format = "BayerRG8", .width = 65536, .height = 16, .output = "rgb16", .resize = {1100, 8}},
       {.format = "Mono8", .width = 300, .height = 1, .output = "mono8", .resize = {65536, 1}},
   };
 
