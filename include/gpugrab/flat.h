@@ -86,7 +86,8 @@ int gg_flat_process (int session, const void *input, long long input_length, voi
 /* delivered, incomplete, starved, missed, dropped, cancelled or reconnects. */
 int gg_flat_get_counter (int session, const char *name, long long *value);
 
-/* backend, device, memory, upload, incomplete_reason or plain_copy_reason; empty if there is none.
+/* backend, device, memory, upload, incomplete_reason, plain_copy_reason or diagnosis; empty if
+ * there is none.
  */
 int gg_flat_get_status (int session, const char *name, char *text, int size);
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <gpugrab/camera.h>
+#include <gpugrab/doctor.h>
 #include <gpugrab/error.h>
 #include <gpugrab/feature.h>
 #include <gpugrab/feed.h>

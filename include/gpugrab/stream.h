@@ -83,7 +83,8 @@ GG_API void gg_stream_set_policy (GgStream *stream, GgPolicy policy);
 GG_API void gg_stream_set_buffer_count (GgStream *stream, guint count);
 
 /* How many frames can be on the GPU, waiting or held by the application at once, up to 4096.
- * 0 chooses 8, or down to 3 where 8 would need more than 2 GiB. */
+ * 0 chooses 16 if a slot has up to 48 MiB; else 8, or down to 3 where 8 would need more than 2 GiB.
+ */
 GG_API void gg_stream_set_slot_count (GgStream *stream, guint count);
 
 /* Whether each image is also downloaded to page-locked host memory. Off by default. */
@@ -94,8 +95,8 @@ GG_API void gg_stream_set_timing (GgStream *stream, gboolean timing);
 
 GG_API void gg_stream_set_upload (GgStream *stream, GgUpload upload);
 
-/* Whether threads spin rather than sleep while a frame is on the GPU, in the stream and in
- * gg_stream_pop_frame(). It takes up to two cores, for the lowest latency. Off by default. */
+/* Whether threads spin rather than sleep, for the lowest latency: the stream's until 50 ms after a
+ * frame, and gg_stream_pop_frame() while a frame is on the GPU. Off by default. */
 GG_API void gg_stream_set_busy_wait (GgStream *stream, gboolean busy_wait);
 
 /* How long one stage may take for one frame: 10 s unless set, or GG_WAIT_FOREVER. A kernel cannot

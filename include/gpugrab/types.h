@@ -13,6 +13,7 @@ typedef struct GgCameraList GgCameraList;
 typedef struct GgFeature GgFeature;
 typedef struct GgFeed GgFeed;
 typedef struct GgFeedBuffer GgFeedBuffer;
+typedef struct GgFindings GgFindings;
 typedef struct GgFrame GgFrame;
 typedef struct GgFrameSet GgFrameSet;
 typedef struct GgImage GgImage;

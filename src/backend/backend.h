@@ -59,6 +59,9 @@ typedef struct {
   gboolean (*host_wait) (GgDevice *device, GgEvent *event, GError **error);
   gboolean (*drain) (GgDevice *device, GgQueue *queue, GError **error);
 
+  /* Does not wait. TRUE also after a failure, which a wait will report. */
+  gboolean (*has_passed) (GgDevice *device, GgEvent *event);
+
   /* Between two timed events that have passed, or -1. */
   gint64 (*elapsed_ns) (GgDevice *device, GgEvent *from, GgEvent *to);
 

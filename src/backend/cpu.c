@@ -98,6 +98,12 @@ cpu_drain (GgDevice *device, GgQueue *queue, GError **error)
   return TRUE;
 }
 
+static gboolean
+cpu_has_passed (GgDevice *device, GgEvent *event)
+{
+  return TRUE;
+}
+
 static gint64
 cpu_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 {
@@ -125,6 +131,7 @@ static const GgDeviceOps cpu_ops = {
     .queue_wait = cpu_queue_wait,
     .host_wait = cpu_host_wait,
     .drain = cpu_drain,
+    .has_passed = cpu_has_passed,
     .elapsed_ns = cpu_elapsed_ns,
     .close = cpu_close,
 };

@@ -1,5 +1,6 @@
 #include "backend/backend.h"
 
+#include "backend/survey.h"
 #include "base/error.h"
 #include "launch.h"
 
@@ -312,6 +313,13 @@ cuda_drain (GgDevice *device, GgQueue *queue, GError **error)
   return check (cudaStreamSynchronize ((cudaStream_t) queue), "cudaStreamSynchronize", error);
 }
 
+static gboolean
+cuda_has_passed (GgDevice *device, GgEvent *event)
+{
+  VISIT (device);
+  return !check_usable (NULL) || cudaEventQuery ((cudaEvent_t) event) != cudaErrorNotReady;
+}
+
 static gint64
 cuda_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 {
@@ -370,6 +378,7 @@ static const GgDeviceOps cuda_ops = {
     .queue_wait = cuda_queue_wait,
     .host_wait = cuda_host_wait,
     .drain = cuda_drain,
+    .has_passed = cuda_has_passed,
     .elapsed_ns = cuda_elapsed_ns,
     .abandon = cuda_abandon,
     .close = cuda_close,
@@ -412,11 +421,10 @@ load_kernels (const struct cudaDeviceProp *properties, GError **error)
 }
 
 static char *
-read_near_cpus (const struct cudaDeviceProp *properties)
+read_near_cpus (int index)
 {
   g_autofree char *path =
-      g_strdup_printf ("/sys/bus/pci/devices/%04x:%02x:%02x.0/local_cpulist",
-                       properties->pciDomainID, properties->pciBusID, properties->pciDeviceID);
+      g_strconcat ("/sys/bus/pci/devices/", gg_cuda_survey (index).bus_id, "/local_cpulist", NULL);
   char *list = NULL;
 
   g_file_get_contents (path, &list, NULL, NULL);
@@ -453,7 +461,7 @@ gg_cuda_open (int index, GError **error)
        properties.integrated         ? GG_UPLOAD_MAPPED
        : properties.canMapHostMemory ? GG_UPLOAD_AUTO
                                      : GG_UPLOAD_DMA,
-       read_near_cpus (&properties)},
+       read_near_cpus (index)},
       visit.ours};
   return &device->base;
 }

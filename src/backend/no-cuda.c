@@ -1,6 +1,8 @@
 /* Takes the place of cuda.c where there is no CUDA toolkit. */
 #include "backend/backend.h"
 
+#include "backend/survey.h"
+
 #include <gpugrab/error.h>
 
 GgDevice *
@@ -20,4 +22,16 @@ gg_trace_begin (const char *name G_GNUC_UNUSED)
 void
 gg_trace_end (void)
 {
+}
+
+GgCudaVersions
+gg_cuda_get_versions (void)
+{
+  return (GgCudaVersions){0, 0};
+}
+
+GgGpuFacts
+gg_cuda_survey (int index G_GNUC_UNUSED)
+{
+  return (GgGpuFacts){0};
 }

@@ -180,9 +180,11 @@ camera_stop (GgSource *source)
   GG_HOLD (&camera->lock);
 
   gg_alarm_set (camera->alarm, &camera->alarm->is_streaming, FALSE);
-  if (camera->receiver != NULL)
-    gg_receiver_free (g_steal_pointer (&camera->receiver),
-                      gg_alarm_get (camera->alarm, &camera->alarm->is_lost));
+  if (camera->receiver == NULL)
+    return;
+  camera->last_link = gg_receiver_survey (camera->receiver);
+  gg_receiver_free (g_steal_pointer (&camera->receiver),
+                    gg_alarm_get (camera->alarm, &camera->alarm->is_lost));
 }
 
 static void

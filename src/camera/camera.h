@@ -27,6 +27,7 @@ struct GgCamera {
   gboolean has_negotiated;
   GPtrArray *history;
   GgReceiver *receiver;
+  GgLinkFacts last_link; /* of the receiver before */
   guint64 n_triggers;
 };
 

@@ -3,6 +3,7 @@
 #include "camera/errors.h"
 
 #include <errno.h>
+#include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -54,12 +55,18 @@ find_udp_socket (guint16 port)
   return -1;
 }
 
+static gsize
+want_socket_bytes (gsize payload_bytes)
+{
+  return CLAMP (2 * payload_bytes, 8u << 20, 256u << 20);
+}
+
 void
 gg_gige_tune (ArvStream *stream, gsize payload_bytes)
 {
   /* Aravis's own setting waits for the first packet, which can cost the first frame. The kernel
    * caps this at net.core.rmem_max. */
-  int size = (int) CLAMP (2 * payload_bytes, 8u << 20, 256u << 20);
+  int size = (int) want_socket_bytes (payload_bytes);
   int fd = find_udp_socket (arv_gv_stream_get_port (ARV_GV_STREAM (stream)));
 
   if (fd < 0 || setsockopt (fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof size) != 0)
@@ -76,4 +83,19 @@ gg_gige_allow_for_exposure (ArvStream *stream, ArvCamera *camera)
                            : 0;
   g_object_set (stream, "frame-retention", RETENTION_US + (guint) CLAMP (exposure_us, 0, 1e9),
                 NULL);
+}
+
+void
+gg_gige_survey_socket (ArvStream *stream, GgLinkFacts *facts)
+{
+  guint32 memory[SK_MEMINFO_VARS] = {0};
+  socklen_t length = sizeof memory;
+
+  if (getsockopt (find_udp_socket (arv_gv_stream_get_port (ARV_GV_STREAM (stream))), SOL_SOCKET,
+                  SO_MEMINFO, memory, &length) != 0)
+    return;
+  /* The kernel doubles what is asked for, for its own bookkeeping. */
+  facts->socket_bytes = memory[SK_MEMINFO_RCVBUF] / 2;
+  facts->wanted_socket_bytes = want_socket_bytes (facts->payload_bytes);
+  facts->n_socket_drops = memory[SK_MEMINFO_DROPS];
 }

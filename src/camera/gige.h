@@ -1,6 +1,8 @@
 /* The GigE Vision settings that make reception work by default. */
 #pragma once
 
+#include "camera/link.h"
+
 #include <arv.h>
 
 /* Before the stream is created. `negotiate` looks for the largest packets that get through. */
@@ -12,3 +14,6 @@ void gg_gige_tune (ArvStream *stream, gsize payload_bytes);
 
 /* Gives a frame time for its exposure, which some cameras make after sending the leader. */
 void gg_gige_allow_for_exposure (ArvStream *stream, ArvCamera *camera);
+
+/* Adds what the kernel says of the stream's socket. */
+void gg_gige_survey_socket (ArvStream *stream, GgLinkFacts *facts);

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/clock.h"
+#include "camera/camera.h"
 #include "camera/chunks.h"
 #include "camera/compat.h"
 #include "camera/errors.h"
@@ -285,4 +286,20 @@ gg_receiver_is_discarding (GgReceiver *receiver)
   receiver->n_ignored_bytes = n_ignored_bytes;
   receiver->n_handled = n_handled;
   return is_discarding;
+}
+
+GgLinkFacts
+gg_receiver_survey (GgReceiver *receiver)
+{
+  GgLinkFacts facts = {.payload_bytes = receiver->pool->buffer_bytes,
+                       .n_buffers = receiver->pool->count};
+
+  if (receiver->stream != NULL && ARV_IS_GV_STREAM (receiver->stream)) {
+    facts.n_missing_packets = get_statistic (receiver, "n_missing_packets");
+    facts.n_resent_packets = get_statistic (receiver, "n_resent_packets");
+    /* With the packet ring, nobody reads the socket. */
+    if (!g_atomic_int_get (&receiver->source->camera->wants_packet_ring))
+      gg_gige_survey_socket (receiver->stream, &facts);
+  }
+  return facts;
 }

@@ -2,6 +2,7 @@
  * and offered on Aravis's thread. Functions that talk to the camera need the camera's lock. */
 #pragma once
 
+#include "camera/link.h"
 #include "camera/tree.h"
 #include "source/source.h"
 
@@ -26,3 +27,6 @@ gboolean gg_receiver_trigger (GgReceiver *receiver, guint64 number, GError **err
 /* Whether, since the last call, Aravis has thrown frames away because their ids went back. It does
  * so until they pass the old ones, or until its stream is made anew. */
 gboolean gg_receiver_is_discarding (GgReceiver *receiver);
+
+/* The facts of this acquisition alone. */
+GgLinkFacts gg_receiver_survey (GgReceiver *receiver);

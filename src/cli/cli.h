@@ -14,8 +14,8 @@ enum {
 
 /* Each returns the exit status, and leaves a failure in `error` for main() to print. */
 typedef int Command (char ***arguments, GError **error);
-Command command_bench, command_convert, command_features, command_grab, command_list,
-    command_record, command_simulate;
+Command command_bench, command_convert, command_doctor, command_features, command_grab,
+    command_list, command_record, command_simulate;
 
 /* For an error before any frame has flowed. */
 int exit_status_for (const GError *error);

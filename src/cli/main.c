@@ -13,6 +13,7 @@ static const char usage[] =
     "  list       Find the cameras\n"
     "  features   Show, set, load and save a camera's features\n"
     "  simulate   Run a simulated GigE Vision camera\n"
+    "  doctor     Find out why frames are lost\n"
     "  bench      Measure this machine\n\n"
     "Examples:\n"
     "  gpugrab grab sim --seconds 3 --out picture.png\n"
@@ -94,11 +95,11 @@ quit_on_signals (GMainLoop *loop)
 int
 main (int argc, char **argv)
 {
-  static const char *const names[] = {"grab",     "convert", "list",   "features",
-                                      "simulate", "bench",   "record", NULL};
+  static const char *const names[] = {"grab",  "convert", "list",   "features", "simulate",
+                                      "bench", "record",  "doctor", NULL};
   static Command *const commands[] = {command_grab,     command_convert,  command_list,
                                       command_features, command_simulate, command_bench,
-                                      command_record};
+                                      command_record,   command_doctor};
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
 
   if (argc < 2) {

@@ -139,7 +139,6 @@ void
 say_summary (const Record *record)
 {
   Rates rates = find_rates (&record->run);
-  g_autofree char *reason = gg_stream_dup_incomplete_reason (record->stream);
 
   say ("%s: ", gg_source_get_address (record->source));
   for (GgCounter i = 0; i < N_COUNTERS; i++)
@@ -148,13 +147,6 @@ say_summary (const Record *record)
   say ("\n  %.1f frames/s, %.1f MB/s, mean latency %.2f ms, %u reconnects\n",
        rates.frames_per_second, rates.megabytes_per_second, rates.latency_ms,
        gg_stream_get_reconnect_count (record->stream));
-  if (reason != NULL && (record->run.n_frames == 0 ||
-                         gg_stream_get_counter (record->stream, GG_COUNTER_INCOMPLETE) > 0))
-    say ("  Incomplete: %s\n", reason);
-  if (gg_stream_get_counter (record->stream, GG_COUNTER_STARVED) > 0)
-    say (
-        "  Starved: frames came faster than they were processed and saved; lower the rate, save as "
-        ".raw, or use --policy latest\n");
   say_damage (gg_source_get_replay (record->source));
   if (record->last_frame != NULL)
     say_statistics (gg_frame_get_image (record->last_frame, NULL));
@@ -217,6 +209,7 @@ add_json_stream (JsonBuilder *json, const Record *record)
   add_json_number (json, "megabytes_per_second", rates.megabytes_per_second);
   add_json_number (json, "latency_ms", rates.latency_ms);
   add_json_string (json, "incomplete_reason", reason);
+  add_json_string (json, "diagnosis", record->diagnosis);
   add_json_string (json, "error", failure != NULL ? failure->message : NULL);
   if (image != NULL && gg_image_get_statistics_channel_count (image) > 0)
     add_json_statistics (json, image);

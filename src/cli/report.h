@@ -14,6 +14,7 @@ typedef struct {
   GgStream *stream;
   Totals run, recent;
   GgFrame *last_frame;
+  char *diagnosis; /* once the stream has stopped */
 } Record;
 
 /* Keeps the frame if `keep`, for its pixels or its statistics. */

@@ -14,6 +14,7 @@ free_lane (gpointer data)
   g_clear_pointer (&lane->record.last_frame, gg_frame_unref);
   g_clear_pointer (&lane->record.stream, gg_stream_unref);
   g_clear_pointer (&lane->record.source, gg_source_unref);
+  g_free (lane->record.diagnosis);
   g_free (lane);
 }
 
@@ -212,6 +213,7 @@ report_session (Session *session)
   clear_status ();
   for (guint i = 0; i < session->lanes->len; i++) {
     Lane *lane = get_lane (session, i);
+    lane->record.diagnosis = gg_stream_diagnose (lane->record.stream);
     say_summary (&lane->record);
     if (lane->saver != NULL)
       saver_finish (lane->saver, session->failure == NULL ? &session->failure : NULL);
@@ -222,6 +224,11 @@ report_session (Session *session)
 int
 end_session (Session *session, JsonBuilder *json, GError **error)
 {
+  for (guint i = 0; i < session->lanes->len; i++) {
+    const Record *record = &get_lane (session, i)->record;
+    if (record->diagnosis != NULL)
+      say ("%s: %s\n", gg_source_get_address (record->source), record->diagnosis);
+  }
   if (json != NULL)
     print_json (json_builder_end_object (json));
   *error = session->failure;

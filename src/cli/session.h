@@ -55,7 +55,7 @@ void run_session (Session *session);
 /* After they have stopped. Prints their summaries, and starts the JSON object if that is wanted. */
 JsonBuilder *report_session (Session *session);
 
-/* Prints `json`, which may be NULL, and returns the exit status. */
+/* Says why frames were lost, prints `json`, which may be NULL, and returns the exit status. */
 int end_session (Session *session, JsonBuilder *json, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Session, clear_session)

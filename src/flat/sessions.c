@@ -243,10 +243,11 @@ int
 gg_flat_get_status (int session, const char *name, char *text, int size)
 {
   static const char *const names[] = {
-      "backend", "memory", "upload", "device", "incomplete_reason", "plain_copy_reason", NULL};
+      "backend",           "memory",    "upload", "device", "incomplete_reason",
+      "plain_copy_reason", "diagnosis", NULL};
   static char *(*const dups[]) (GgStream *) = {gg_stream_dup_device_description,
                                                gg_stream_dup_incomplete_reason,
-                                               gg_stream_dup_plain_copy_reason};
+                                               gg_stream_dup_plain_copy_reason, gg_stream_diagnose};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int place = 0;
 

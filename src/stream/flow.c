@@ -6,13 +6,32 @@
 #include "stream/sink.h"
 #include "stream/slots.h"
 
+#define BATCH 4
+
+/* How long after a frame a completer that busy-waits goes on spinning for the next. */
+#define LINGER_US 50000
+#define POLL_NS G_GINT64_CONSTANT (200000)
+
 /* The small functions up to reject() need the outlet's lock. */
+
+/* How many frames to submit now. With a backlog on the device, nothing is lost by waiting for a
+ * batch. */
+static guint
+count_due (const GgRun *run)
+{
+  guint n_possible = run->has_ended || run->submitter.is_in_device
+                         ? 0
+                         : MIN (run->arrived.length, run->free.length);
+
+  if (run->n_on_device < BATCH)
+    return MIN (n_possible, 1);
+  return n_possible >= BATCH ? BATCH : run->n_on_device < 2 * BATCH ? n_possible : 0;
+}
 
 static gboolean
 can_submit (const GgRun *run)
 {
-  return !run->has_ended && !run->submitter.is_in_device && run->arrived.length > 0 &&
-         run->free.length > 0;
+  return count_due (run) > 0;
 }
 
 /* Stages and the CPU backend belong on the worker, and plain copies and old workspaces block. A
@@ -23,8 +42,8 @@ can_stand_in (const GgRun *run)
   const GgFrame *frame = run->free.head->data;
   const GgRawFrame *raw = run->arrived.head->data;
 
-  if (!(run->source->is_fed || run->settings.is_busy_waiting) || gg_device_is_host (run->device) ||
-      run->workspace->has_stages ||
+  if (count_due (run) != 1 || !(run->source->is_fed || run->settings.is_busy_waiting) ||
+      gg_device_is_host (run->device) || run->workspace->has_stages ||
       (frame->workspace != NULL && frame->workspace != run->workspace))
     return FALSE;
   return raw->shelf != NULL || gg_pin_exists (run->device, raw->data, raw->size);
@@ -38,17 +57,27 @@ count_on_device (GgRun *run, int change)
     run->outlet->is_worth_spinning = run->settings.is_busy_waiting && run->n_on_device > 0;
 }
 
-/* Pairs a frame and a slot with the pipelines of this moment. */
-static GgFrame *
-pair (GgRun *run, GgWorkspace **workspace)
-{
-  GgFrame *frame = g_queue_pop_head_link (&run->free)->data;
+/* Frames in slots, with a reference for each to the pipelines of that moment. */
+typedef struct {
+  GgFrame *frames[BATCH];
+  guint count;
+  GgWorkspace *workspace;
+} Batch;
 
-  frame->origin = g_queue_pop_head_link (&run->arrived)->data;
-  *workspace = gg_workspace_ref (run->workspace);
+static Batch
+pair (GgRun *run)
+{
+  Batch batch = {.count = count_due (run), .workspace = run->workspace};
+
+  for (guint i = 0; i < batch.count; i++) {
+    GgFrame *frame = batch.frames[i] = g_queue_pop_head_link (&run->free)->data;
+    frame->origin = g_queue_pop_head_link (&run->arrived)->data;
+    frame->is_alone = run->n_on_device == 0 && frame->n_consumers == 0;
+    gg_workspace_ref (run->workspace);
+    count_on_device (run, 1);
+  }
   run->submitter.is_in_device = TRUE;
-  count_on_device (run, 1);
-  return frame;
+  return batch;
 }
 
 static void
@@ -58,7 +87,7 @@ leave_device (GgRun *run, GgWorker *worker)
   if (run->has_ended) {
     g_cond_signal (&run->completer.has_work);
     g_cond_signal (&run->workers_have_settled);
-  } else if (worker == &run->submitter && can_submit (run)) {
+  } else if (can_submit (run)) {
     g_cond_signal (&run->submitter.has_work);
   }
 }
@@ -79,35 +108,50 @@ reject (GgRun *run, GgFrame *frame, const GError *why)
     run->n_underway--;
     gg_outlet_signal (run->outlet);
   }
-  leave_device (run, &run->submitter);
   g_mutex_unlock (&run->outlet->lock);
   if (origin != NULL)
     gg_source_release (source, origin);
 }
 
+/* Returns the first of the frames that can be used, which are linked as a batch. */
+static GgFrame *
+prepare (GgRun *run, const Batch *batch, GError **error)
+{
+  GgFrame *first = NULL, **end = &first;
+
+  for (guint i = 0; i < batch->count; i++) {
+    GgFrame *frame = batch->frames[i];
+    g_autoptr (GError) unusable = NULL;
+
+    gg_raw_frame_copy (&frame->raw, frame->origin);
+    if (*error != NULL || !gg_slot_reclaim (frame, batch->workspace, error)) {
+      gg_workspace_unref (batch->workspace);
+    } else if (!gg_slot_prepare (frame, batch->workspace, &unusable)) {
+      reject (run, frame, unusable);
+    } else {
+      *end = frame;
+      end = &frame->next_in_batch;
+    }
+  }
+  return *error == NULL ? first : NULL;
+}
+
 static void
-submit (GgRun *run, GgFrame *frame, GgWorkspace *workspace)
+submit (GgRun *run, const Batch *batch)
 {
   g_autoptr (GError) error = NULL;
+  GgFrame *first = prepare (run, batch, &error);
 
-  gg_raw_frame_copy (&frame->raw, frame->origin);
-  if (!gg_slot_reclaim (frame, workspace, &error)) {
-    gg_workspace_unref (workspace);
-  } else if (!gg_slot_prepare (frame, workspace, &error)) {
-    reject (run, frame, error);
-    return;
-  } else {
-    gg_slot_submit (frame, &error);
-  }
+  if (first != NULL)
+    gg_slots_submit (first, &error);
   if (error != NULL)
     gg_run_end (run, error);
 
   GG_HOLD (&run->outlet->lock);
-  if (error == NULL) {
+  for (GgFrame *frame = first; frame != NULL && error == NULL; frame = frame->next_in_batch)
     g_queue_push_tail_link (&run->in_flight, &frame->link);
-    if (!run->completer.is_in_device)
-      g_cond_signal (&run->completer.has_work);
-  }
+  if (!run->completer.is_in_device)
+    g_cond_signal (&run->completer.has_work);
   if (run->outlet->is_worth_spinning)
     gg_outlet_signal (run->outlet);
   leave_device (run, &run->submitter);
@@ -117,17 +161,16 @@ static void
 push (GgSink *sink)
 {
   GgRun *run = (GgRun *) sink;
-  GgWorkspace *workspace = NULL;
-  GgFrame *frame = NULL;
+  Batch batch = {0};
 
   g_mutex_lock (&run->outlet->lock);
   if (can_submit (run) && can_stand_in (run))
-    frame = pair (run, &workspace);
+    batch = pair (run);
   else if (can_submit (run))
     g_cond_signal (&run->submitter.has_work);
   g_mutex_unlock (&run->outlet->lock);
-  if (frame != NULL)
-    submit (run, frame, workspace);
+  if (batch.count > 0)
+    submit (run, &batch);
 }
 
 static void
@@ -137,26 +180,25 @@ retire (GgRun *run, GgWorker *worker)
   g_cond_signal (&run->workers_have_settled);
 }
 
-static GgFrame *
-take_arrival (GgRun *run, GgWorkspace **workspace)
+static gboolean
+take_arrivals (GgRun *run, Batch *batch)
 {
   GG_HOLD (&run->outlet->lock);
 
   while (!run->has_ended && !can_submit (run))
     g_cond_wait (&run->submitter.has_work, &run->outlet->lock);
-  if (!run->has_ended)
-    return pair (run, workspace);
-  retire (run, &run->submitter);
-  return NULL;
+  if (run->has_ended)
+    retire (run, &run->submitter);
+  else
+    *batch = pair (run);
+  return !run->has_ended;
 }
 
 static gpointer
-run_submitter (gpointer data)
+run_submitter (gpointer run)
 {
-  GgWorkspace *workspace = NULL;
-
-  for (GgFrame *frame; (frame = take_arrival (data, &workspace)) != NULL;)
-    submit (data, frame, workspace);
+  for (Batch batch; take_arrivals (run, &batch);)
+    submit (run, &batch);
   return NULL;
 }
 
@@ -164,11 +206,15 @@ run_submitter (gpointer data)
 static GgFrame *
 take_in_flight (GgRun *run)
 {
+  gint64 sleep_us = run->settings.is_busy_waiting ? gg_deadline_us (LINGER_US) : 0;
   GG_HOLD (&run->outlet->lock);
 
   while (!run->is_abandoned && run->in_flight.length == 0 &&
          (!run->has_ended || run->submitter.is_in_device))
-    g_cond_wait (&run->completer.has_work, &run->outlet->lock);
+    if (!run->has_ended && run->settings.is_busy_waiting && g_get_monotonic_time () < sleep_us)
+      gg_outlet_spin (run->outlet, sleep_us);
+    else
+      g_cond_wait (&run->completer.has_work, &run->outlet->lock);
   if (run->is_abandoned || run->in_flight.length == 0) {
     retire (run, &run->completer);
     return NULL;
@@ -208,12 +254,37 @@ make_ready (GgRun *run, GgFrame *frame)
     gg_frame_unref (stale);
 }
 
+/* Waking from a sleep on the GPU takes as long as a frame of 5 MB does. So after a pause, which
+ * keeps the cost to a few percent of a core, the completer first polls for a moment, unless that
+ * has lately been in vain. */
+typedef struct {
+  gint64 last_frame_ns;
+  guint n_to_skip;
+} Polling;
+
+static void
+poll_briefly (Polling *polling, GgFrame *frame)
+{
+  gint64 pause_ns = frame->raw.offered_ns - polling->last_frame_ns;
+
+  polling->last_frame_ns = frame->raw.offered_ns;
+  if (!frame->is_alone || frame->run->settings.is_busy_waiting || pause_ns < 16 * POLL_NS)
+    return;
+  if (polling->n_to_skip > 0)
+    polling->n_to_skip--;
+  else if (!gg_slot_poll (frame, POLL_NS))
+    polling->n_to_skip = 15;
+}
+
 static gpointer
 run_completer (gpointer data)
 {
+  Polling polling = {0};
+
   for (GgFrame *frame; (frame = take_in_flight (data)) != NULL;) {
     g_autoptr (GError) error = NULL;
 
+    poll_briefly (&polling, frame);
     if (!gg_slot_await (frame, &error))
       gg_run_end (data, error);
     make_ready (data, frame);

@@ -146,7 +146,10 @@ measure_step (GgFrame *frame, GgMark begun)
 
   if (begun > frame->last_mark || (begun == GG_MARK_UPLOAD_BEGUN && !frame->is_uploaded))
     return 0;
-  return device->ops->elapsed_ns (device, frame->marks[begun], frame->marks[begun + 1]);
+  if (begun == GG_MARK_UPLOAD_BEGUN && frame->shared_upload_ns != 0)
+    return frame->shared_upload_ns;
+  return device->ops->elapsed_ns (device, frame->marks[gg_frame_find_mark (frame, begun)],
+                                  frame->marks[begun + 1]);
 }
 
 static gint64

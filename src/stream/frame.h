@@ -38,7 +38,19 @@ struct GgFrame {
   GgRawFrame raw;
   const guint8 *input; /* where the kernels read it */
   gboolean is_uploaded, is_plain_copy;
-  GgPin *pin; /* of the application's memory, while that is read */
+  gboolean is_alone; /* on the device when it was submitted, and with no consumer to wait for */
+  GgFrame *next_in_batch;
+  gint64 shared_upload_ns; /* its part of its batch's time; 0 outside a batch */
+  GgPin *pin;              /* of the application's memory, while that is read */
   gint64 ready_ns, delivered_ns;
   GgImage images[GG_MAX_PIPELINES];
 };
+
+/* The mark that stands for `mark`: on one queue, a step begins where the one before ends. */
+static inline GgMark
+gg_frame_find_mark (const GgFrame *frame, GgMark mark)
+{
+  gboolean follows =
+      mark == GG_MARK_DOWNLOAD_BEGUN || (mark == GG_MARK_KERNELS_BEGUN && frame->is_uploaded);
+  return frame->is_alone && follows ? mark - 1 : mark;
+}

@@ -68,7 +68,8 @@ has_ended (const GgOutlet *outlet)
 void
 gg_outlet_signal (GgOutlet *outlet)
 {
-  gg_flag_set (&outlet->readable, has_frame (outlet) || outlet->is_end_unreported);
+  if (outlet->is_polled)
+    gg_flag_set (&outlet->readable, has_frame (outlet) || outlet->is_end_unreported);
   if (outlet->n_sleepers > 0)
     g_cond_broadcast (&outlet->changed);
   g_atomic_int_inc (&outlet->n_signals);
@@ -84,9 +85,8 @@ gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us)
   return is_in_time;
 }
 
-/* The same without sleeping, not even for the lock. */
-static gboolean
-spin (GgOutlet *outlet, gint64 deadline_us)
+gboolean
+gg_outlet_spin (GgOutlet *outlet, gint64 deadline_us)
 {
   gint n_signals = g_atomic_int_get (&outlet->n_signals);
   gboolean is_in_time = TRUE;
@@ -150,7 +150,7 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
   GgFrame *frame = NULL;
 
   while (!has_frame (outlet) && !has_ended (outlet) && timeout_us != 0 &&
-         (outlet->is_worth_spinning ? spin : gg_outlet_wait) (outlet, deadline_us))
+         (outlet->is_worth_spinning ? gg_outlet_spin : gg_outlet_wait) (outlet, deadline_us))
     ;
 
   if (has_frame (outlet)) {
@@ -168,9 +168,8 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
                  timeout_us / 1000);
   }
   outlet->is_end_unreported = FALSE;
-  gg_flag_set (&outlet->readable, has_frame (outlet));
-  /* For a source that waits for its last frame to be taken. */
-  if (frame != NULL && outlet->ready.length == 0)
+  /* For the descriptor, and for a source that waits for its last frame to be taken. */
+  if (!has_frame (outlet))
     gg_outlet_signal (outlet);
   return frame;
 }

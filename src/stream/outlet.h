@@ -33,6 +33,7 @@ typedef struct {
   gint n_signals; /* atomic, for those who spin */
   gboolean is_worth_spinning;
   GgFlag readable;
+  gboolean is_polled; /* until then the flag, which costs system calls, is left alone */
   gboolean is_end_unreported;
 
   GgRun *run; /* the one that has not ended, if any */
@@ -65,6 +66,9 @@ void gg_outlet_signal (GgOutlet *outlet);
 
 /* Sleeps until the next signal. FALSE once the deadline has passed. */
 gboolean gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us);
+
+/* The same without sleeping, not even for the lock. */
+gboolean gg_outlet_spin (GgOutlet *outlet, gint64 deadline_us);
 
 /* For a new start. */
 void gg_outlet_clear_counters (GgOutlet *outlet);

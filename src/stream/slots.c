@@ -1,5 +1,6 @@
 #include "stream/slots.h"
 
+#include "base/clock.h"
 #include "stream/staging.h"
 
 static gboolean
@@ -28,10 +29,12 @@ gboolean
 gg_slots_make (GgRun *run, GError **error)
 {
   gsize payload_bytes = run->pool->buffer_bytes;
-  gsize affordable = GG_MAX_IMAGE_BYTES / (payload_bytes + run->workspace->slot_bytes);
+  gsize slot_bytes = payload_bytes + run->workspace->slot_bytes;
+  /* Small frames are uploaded in batches, which need more slots to keep the link busy. */
+  guint usual =
+      slot_bytes <= (48u << 20) ? 16 : (guint) CLAMP (GG_MAX_IMAGE_BYTES / slot_bytes, 3, 8);
 
-  run->n_slots =
-      run->settings.n_slots != 0 ? run->settings.n_slots : (guint) CLAMP (affordable, 3, 8);
+  run->n_slots = run->settings.n_slots != 0 ? run->settings.n_slots : usual;
   run->frames = g_new0 (GgFrame, run->n_slots);
   for (guint slot = 0; slot < run->n_slots; slot++) {
     GgFrame *frame = &run->frames[slot];
@@ -123,6 +126,8 @@ gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error)
 
   g_clear_pointer (&frame->workspace, gg_workspace_unref);
   frame->workspace = workspace;
+  frame->next_in_batch = NULL;
+  frame->shared_upload_ns = 0;
   route_input (frame);
   for (guint i = 0; i < workspace->n_branches; i++) {
     const GgBranch *branch = &workspace->branches[i];
@@ -136,6 +141,8 @@ gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error)
       g_clear_pointer (&frame->pin, gg_pin_unref);
       return FALSE;
     }
+    image->job.input.is_across_link =
+        !frame->is_uploaded && frame->run->device->upload != GG_UPLOAD_MAPPED;
     image->frame = frame;
     image->plan = branch->plan;
     image->chain = branch->chain;
@@ -150,30 +157,63 @@ gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error)
   return TRUE;
 }
 
+/* Three queues let frames overlap. A frame that is alone is faster on one, with no event between.
+ */
+static GgQueue *
+get_queue (const GgFrame *frame, GgQueueKind kind)
+{
+  return frame->run->queues[frame->is_alone ? GG_QUEUE_KERNELS : kind];
+}
+
 static gboolean
 pass_mark (GgFrame *frame, GgMark mark, GError **error)
 {
   GgDevice *device = frame->run->device;
+  gboolean is_last =
+      mark == (frame->workspace->host_block != NULL ? GG_MARK_DOWNLOADED : GG_MARK_KERNELS_DONE);
+  gboolean is_idle = frame->run->settings.has_timing
+                         ? gg_frame_find_mark (frame, mark) != mark
+                         : mark % 2 == 0 || (frame->is_alone && !is_last);
 
   frame->last_mark = mark;
-  return frame->marks[mark] == NULL ||
-         device->ops->record (device, frame->run->queues[mark / 2], frame->marks[mark], error);
+  return is_idle ||
+         device->ops->record (device, get_queue (frame, mark / 2), frame->marks[mark], error);
 }
 
 static gboolean
-queue_upload (GgFrame *frame, GError **error)
+queue_copy (GgFrame *frame, GError **error)
 {
   GgRun *run = frame->run;
-  GgDevice *device = run->device;
-  GgQueue *queue = run->queues[GG_QUEUE_UPLOAD];
+  GgQueue *queue = get_queue (frame, GG_QUEUE_UPLOAD);
   guint8 *to = (guint8 *) frame->input;
   const GgRawFrame *raw = &frame->raw;
 
-  return pass_mark (frame, GG_MARK_UPLOAD_BEGUN, error) &&
-         (frame->is_plain_copy
-              ? gg_ferry_up (&run->upload_ferry, queue, to, raw->data, raw->size, error)
-              : device->ops->copy (device, queue, to, raw->data, raw->size, GG_COPY_UP, error)) &&
-         pass_mark (frame, GG_MARK_UPLOADED, error);
+  return frame->is_plain_copy
+             ? gg_ferry_up (&run->upload_ferry, queue, to, raw->data, raw->size, error)
+             : run->device->ops->copy (run->device, queue, to, raw->data, raw->size, GG_COPY_UP,
+                                       error);
+}
+
+/* An event between two copies leaves the link idle for some 3 us, so a batch has its first frame's
+ * mark before all its copies, and that frame's other mark after them. */
+static gboolean
+queue_uploads (GgFrame *first, GError **error)
+{
+  gboolean has_any = FALSE;
+
+  for (GgFrame *frame = first; frame != NULL; frame = frame->next_in_batch) {
+    if (frame->is_uploaded && ((!has_any && !pass_mark (first, GG_MARK_UPLOAD_BEGUN, error)) ||
+                               !queue_copy (frame, error)))
+      return FALSE;
+    has_any |= frame->is_uploaded;
+  }
+  if (!has_any)
+    return TRUE;
+
+  GgDevice *device = first->run->device;
+  return pass_mark (first, GG_MARK_UPLOADED, error) &&
+         (first->is_alone || device->ops->queue_wait (device, get_queue (first, GG_QUEUE_KERNELS),
+                                                      first->marks[GG_MARK_UPLOADED], error));
 }
 
 static gboolean
@@ -201,9 +241,7 @@ queue_kernels (GgFrame *frame, GError **error)
   for (guint i = 0; i < frame->n_consumers; i++)
     if (!device->ops->queue_wait (device, queue, frame->consumer_events[i], error))
       return FALSE;
-  if ((frame->is_uploaded &&
-       !device->ops->queue_wait (device, queue, frame->marks[GG_MARK_UPLOADED], error)) ||
-      !pass_mark (frame, GG_MARK_KERNELS_BEGUN, error))
+  if (!pass_mark (frame, GG_MARK_KERNELS_BEGUN, error))
     return FALSE;
   frame->n_consumers = 0;
 
@@ -217,10 +255,11 @@ static gboolean
 queue_download (GgFrame *frame, GError **error)
 {
   GgDevice *device = frame->run->device;
-  GgQueue *queue = frame->run->queues[GG_QUEUE_DOWNLOAD];
+  GgQueue *queue = get_queue (frame, GG_QUEUE_DOWNLOAD);
   const GgWorkspace *workspace = frame->workspace;
 
-  if (!device->ops->queue_wait (device, queue, frame->marks[GG_MARK_KERNELS_DONE], error) ||
+  if ((!frame->is_alone &&
+       !device->ops->queue_wait (device, queue, frame->marks[GG_MARK_KERNELS_DONE], error)) ||
       !pass_mark (frame, GG_MARK_DOWNLOAD_BEGUN, error))
     return FALSE;
   if (workspace->results_bytes > 0 &&
@@ -248,11 +287,42 @@ trace (const char *name, gboolean (*queue_step) (GgFrame *, GError **), GgFrame 
 }
 
 gboolean
-gg_slot_submit (GgFrame *frame, GError **error)
+gg_slots_submit (GgFrame *first, GError **error)
 {
-  return (!frame->is_uploaded || trace ("upload", queue_upload, frame, error)) &&
-         trace ("kernels", queue_kernels, frame, error) &&
+  gboolean ok = trace ("upload", queue_uploads, first, error);
+
+  for (GgFrame *frame = first; ok && frame != NULL; frame = frame->next_in_batch)
+    ok = trace ("kernels", queue_kernels, frame, error) &&
          (frame->workspace->host_block == NULL || trace ("download", queue_download, frame, error));
+  return ok;
+}
+
+/* Now, as the first frame's events will be used again while the others are still held. */
+static void
+share_upload_time (GgFrame *first)
+{
+  GgDevice *device = first->run->device;
+  gint64 n_uploaded = 0;
+
+  for (GgFrame *frame = first; frame != NULL; frame = frame->next_in_batch)
+    n_uploaded += frame->is_uploaded;
+  if (n_uploaded == 0)
+    return;
+  gint64 total_ns = device->ops->elapsed_ns (device, first->marks[GG_MARK_UPLOAD_BEGUN],
+                                             first->marks[GG_MARK_UPLOADED]);
+  for (GgFrame *frame = first; frame != NULL; frame = frame->next_in_batch)
+    frame->shared_upload_ns = MAX (total_ns / n_uploaded, 1);
+}
+
+gboolean
+gg_slot_poll (GgFrame *frame, gint64 timeout_ns)
+{
+  GgDevice *device = frame->run->device;
+
+  for (gint64 end_ns = gg_now_ns () + timeout_ns; gg_now_ns () < end_ns;)
+    if (device->ops->has_passed (device, frame->marks[frame->last_mark]))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -265,6 +335,9 @@ gg_slot_await (GgFrame *frame, GError **error)
       return FALSE;
   if (!device->ops->host_wait (device, frame->marks[frame->last_mark], error))
     return FALSE;
+  if (frame->next_in_batch != NULL && frame->shared_upload_ns == 0 &&
+      frame->run->settings.has_timing)
+    share_upload_time (frame);
   g_clear_pointer (&frame->pin, gg_pin_unref);
   return TRUE;
 }

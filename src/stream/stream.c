@@ -227,6 +227,9 @@ int
 gg_stream_get_fd (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, -1);
+  GG_HOLD (&stream->outlet->lock);
+  stream->outlet->is_polled = TRUE;
+  gg_outlet_signal (stream->outlet);
   return stream->outlet->readable.fd;
 }
 

@@ -15,12 +15,13 @@ submit_blank (GgRun *run, GgFrame *frame, guint buffer, GError **error)
   frame->raw = (GgRawFrame){.data = gg_pool_get_buffer (run->pool, buffer),
                             .size = run->pool->buffer_bytes,
                             .layout = run->layout};
+  frame->is_alone = run->settings.is_busy_waiting;
   if (!gg_slot_prepare (frame, gg_workspace_ref (run->workspace), error))
     return FALSE;
   /* Stages may keep state, and must see real frames alone. */
   for (guint i = 0; i < run->workspace->n_branches; i++)
     frame->images[i].enabled = 0;
-  return gg_slot_submit (frame, error);
+  return gg_slots_submit (frame, error);
 }
 
 /* Who busy-waits cares for one frame's latency, and everyone else for the rate. */

@@ -5,7 +5,7 @@
 small=(--set Width=64 --set 'Height = 48' --set AcquisitionFrameRate=200)
 
 expect 0 "Examples:" "$GPUGRAB" --help
-for command in grab record convert list features simulate bench; do
+for command in grab record convert list features simulate doctor bench; do
   expect 0 "Examples:" "$GPUGRAB" "$command" --help
 done
 expect 2 'did you mean "grab"' "$GPUGRAB" garb

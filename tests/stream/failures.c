@@ -142,6 +142,34 @@ START_TEST (takes_no_memory_per_frame_or_per_tweak)
 }
 END_TEST
 
+/* The device stands still until all have arrived, and one in five is too short for the crop. */
+START_TEST (a_backlog_goes_in_batches_and_stays_in_order)
+{
+  g_auto (Line) line = new_line ("");
+  OK (set_pipeline (line.stream, "low", "crop=8x8+0+40"));
+  gg_stream_set_buffer_count (line.stream, 40);
+  gg_stream_set_slot_count (line.stream, 16);
+  start_line (&line);
+  fake_set_stalled (TRUE);
+  for (guint64 id = 1; id <= 40; id++) {
+    GgFeedBuffer *buffer = gg_feed_take_buffer (line.feed, 0, NULL);
+    fill_counter (gg_feed_buffer_get_data (buffer), LINE_BYTES, id);
+    gg_feed_buffer_set_height (buffer, id % 5 == 0 ? 9 : LINE_HEIGHT);
+    gg_feed_submit (line.feed, buffer, NULL);
+  }
+  fake_set_stalled (FALSE);
+
+  guint n_batched = 0;
+  for (guint64 id = 1; id < 40; id += id % 5 == 4 ? 2 : 1) {
+    g_autoptr (GgFrame) frame = expect_frame (&line, id);
+    ck_assert_int_gt (gg_frame_get_duration_ns (frame, GG_DURATION_UPLOAD), 0);
+    n_batched += frame->shared_upload_ns != 0;
+  }
+  EVENTUALLY (counted (line.stream, GG_COUNTER_INCOMPLETE) == 8);
+  ck_assert_uint_gt (n_batched, 2);
+}
+END_TEST
+
 START_TEST (opens_the_chosen_gpu)
 {
   g_auto (Line) line = new_line ("");
@@ -155,4 +183,4 @@ END_TEST
 TEST_MAIN (NEEDS_NOTHING, reports_each_call_that_fails_and_leaks_nothing,
            lost_gpu_ends_idle_streams_too, stop_and_unref_leave_work_in_flight_to_the_clean_up,
            frees_no_memory_that_a_consumer_still_reads, takes_no_memory_per_frame_or_per_tweak,
-           opens_the_chosen_gpu)
+           a_backlog_goes_in_batches_and_stays_in_order, opens_the_chosen_gpu)

@@ -455,6 +455,13 @@ fake_drain (GgDevice *device, GgQueue *queue, GError **error)
   return call (error);
 }
 
+static gboolean
+fake_has_passed (GgDevice *device, GgEvent *event)
+{
+  LOCK;
+  return has_reached ((Device *) device, &event->clock, -1);
+}
+
 static gint64
 fake_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 {
@@ -479,11 +486,12 @@ fake_close (GgDevice *device)
 }
 
 static const GgDeviceOps fake_ops = {
-    fake_pin,         fake_unpin,     fake_is_pinned,  fake_map,     fake_alloc_pinned,
-    fake_free_pinned, fake_alloc,     fake_free,       fake_fill,    fake_queue_new,
-    fake_queue_free,  fake_event_new, fake_event_free, fake_copy,    fake_copy_rows,
-    fake_clear,       fake_call,      fake_run,        fake_record,  fake_queue_wait,
-    fake_host_wait,   fake_drain,     fake_elapsed_ns, fake_abandon, fake_close};
+    fake_pin,         fake_unpin,     fake_is_pinned,  fake_map,        fake_alloc_pinned,
+    fake_free_pinned, fake_alloc,     fake_free,       fake_fill,       fake_queue_new,
+    fake_queue_free,  fake_event_new, fake_event_free, fake_copy,       fake_copy_rows,
+    fake_clear,       fake_call,      fake_run,        fake_record,     fake_queue_wait,
+    fake_host_wait,   fake_drain,     fake_has_passed, fake_elapsed_ns, fake_abandon,
+    fake_close};
 
 GgDevice *
 fake_open (int index, GError **error)

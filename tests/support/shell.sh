@@ -49,3 +49,17 @@ simulate() {
   started+=("$simulator")
   await "$log" Simulating
 }
+
+# A second host in a network namespace of its own: it is 10.7.0.2 on `far`, and this one 10.7.0.1 on
+# `near`. Commands run there after "${far[@]}".
+make_far_host() {
+  [[ $ISOLATED == yes ]] && hash ip nsenter 2>/dev/null || skip "this needs network namespaces, ip and nsenter"
+  unshare -n sh -c 'echo ready; exec sleep 600' >far.log &
+  started+=($!)
+  await far.log ready
+  far=(nsenter -t $! -n)
+  ip link add near mtu 9000 type veth peer name far mtu 9000 netns $! || skip "this system has no veth"
+  ip address add 10.7.0.1/24 dev near
+  ip link set near up
+  "${far[@]}" sh -c 'ip address add 10.7.0.2/24 dev far; ip link set far up; ip link set lo up'
+}

@@ -119,7 +119,7 @@ queue_frame (Loop *loop, GError **error)
   return check (cudaMemcpyAsync (in, loop->host + buffer * loop->stride, loop->size,
                                  cudaMemcpyHostToDevice, loop->up),
                 error) &&
-         (!bare->times_step || check (cudaEventRecord (loop->begun, loop->up), error)) &&
+
          (bare->step != STEP_KERNEL || check (queue_kernel (loop, in, out), error)) &&
          (loop->npp == NULL || queue_npp (loop->npp, bare, in, out) ||
           gg_fail (error, GG_ERROR_GPU, "NPP refused a call")) &&
@@ -131,15 +131,45 @@ queue_frame (Loop *loop, GError **error)
                  error));
 }
 
+static void
+sleep_for (gpointer duration_us)
+{
+  g_usleep (GPOINTER_TO_SIZE (duration_us));
+}
+
+/* Fills all places, and then runs the step on each without a gap. The last is timed. */
+static gboolean
+run_burst (Loop *loop, GError **error)
+{
+  gboolean ok = TRUE;
+  float step_ms = 0;
+
+  for (gsize i = 0; ok && i < N_PLACES; i++)
+    ok = check (cudaMemcpyAsync (loop->inputs + i * loop->stride, loop->host + i * loop->stride,
+                                 loop->size, cudaMemcpyHostToDevice, loop->up),
+                error);
+  for (gsize i = 0; ok && i < N_PLACES; i++, loop->n_frames++)
+    ok = check (cudaEventRecord (loop->begun, loop->up), error) &&
+         (queue_npp (loop->npp, loop->bare, loop->inputs + i * loop->stride,
+                     loop->outputs + 6 * i * loop->stride) ||
+          gg_fail (error, GG_ERROR_GPU, "NPP refused a call")) &&
+         check (cudaEventRecord (loop->done, loop->up), error);
+  ok = ok && check (cudaStreamSynchronize (loop->up), error) &&
+       check (cudaEventElapsedTime (&step_ms, loop->begun, loop->done), error);
+
+  double time_us = 1000 * step_ms;
+  g_array_append_val (loop->times_us, time_us);
+  return ok;
+}
+
 static gboolean
 run_batch (Loop *loop, GError **error)
 {
   const Bare *bare = loop->bare;
-  guint count = bare->is_serial                         ? 1
-                : bare->times_step || bare->is_pageable ? 4
-                                                        : FRAMES_BETWEEN_WAITS;
-  float step_ms = 0;
+  guint count = bare->is_serial ? 1 : bare->is_pageable ? 4 : FRAMES_BETWEEN_WAITS;
 
+  if (bare->times_step)
+    return run_burst (loop, error);
   if (bare->rate_hz > 0)
     g_usleep ((gulong) (1e6 / bare->rate_hz));
   gint64 start_ns = gg_now_ns ();
@@ -150,8 +180,7 @@ run_batch (Loop *loop, GError **error)
     return FALSE;
 
   double time_us = (double) (gg_now_ns () - start_ns) / 1e3;
-  if (bare->times_step && check (cudaEventElapsedTime (&step_ms, loop->begun, loop->done), NULL))
-    time_us = 1000 * step_ms;
+
   g_array_append_val (loop->times_us, time_us);
   return bare->is_serial || check (cudaStreamSynchronize (loop->down), error);
 }
@@ -201,6 +230,15 @@ measure_device_bandwidth (double *rate, GError **error)
   }
   cudaFree (memory);
   return ok;
+}
+
+gboolean
+hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error)
+{
+  return choose_gpu (error) &&
+         check (cudaLaunchHostFunc (cudaStreamLegacy, sleep_for, GSIZE_TO_POINTER (duration_us)),
+                error) && /* NOLINT */
+         gg_frame_add_cuda_stream (frame, cudaStreamLegacy, error);
 }
 
 gboolean

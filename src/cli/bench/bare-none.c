@@ -16,6 +16,12 @@ measure_device_bandwidth (double *rate, GError **error)
 }
 
 gboolean
+hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error)
+{
+  return run_bare (NULL, NULL, error);
+}
+
+gboolean
 get_free_device_bytes (gsize *bytes, GError **error)
 {
   return run_bare (NULL, NULL, error);

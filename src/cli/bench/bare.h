@@ -17,10 +17,10 @@ typedef struct {
   guint width, height, n_buffers;
   Step step;
   gboolean is_pageable;
-  gboolean downloads; /* as much as it uploads: at the same time, or after it if `is_serial` */
-  gboolean is_serial; /* spins until each frame is done */
-  gboolean times_step;
-  double rate_hz; /* of a serial loop; 0 is at once */
+  gboolean downloads;  /* as much as it uploads: at the same time, or after it if `is_serial` */
+  gboolean is_serial;  /* spins until each frame is done */
+  gboolean times_step; /* one of NPP's, back to back on frames that are on the device already */
+  double rate_hz;      /* of a serial loop; 0 is at once */
   double seconds;
 } Bare;
 
@@ -33,6 +33,9 @@ gboolean run_bare (const Bare *bare, BareFigures *figures, GError **error);
 
 /* Bytes read and written in a second, in GB, by a copy within the device. */
 gboolean measure_device_bandwidth (double *rate, GError **error);
+
+/* Keeps the frame's slot, and so all later kernels of its stream, waiting for this long. */
+gboolean hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error);
 
 gboolean get_free_device_bytes (gsize *bytes, GError **error);
 

@@ -62,7 +62,7 @@ submit_buffer (Line *line)
 guint
 count_buffers (const Work *work)
 {
-  return (guint) CLAMP (POOL_BYTES / get_frame_bytes (work), 12, 4096);
+  return (guint) CLAMP (POOL_BYTES / get_frame_bytes (work), 20, 4096);
 }
 
 gboolean
@@ -130,21 +130,13 @@ on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
     return;
   }
   double n_frames = (double) ++progress->n_frames;
-  if (trial->reads_times) {
-    trial->kernel_us +=
-        ((double) gg_frame_get_duration_ns (frame, GG_DURATION_KERNELS) / 1e3 - trial->kernel_us) /
-        n_frames;
-    trial->upload_us +=
-        ((double) gg_frame_get_duration_ns (frame, GG_DURATION_UPLOAD) / 1e3 - trial->upload_us) /
-        n_frames;
-  }
   if ((double) (now_ns - progress->start_ns) < ROUND_SECONDS * 1e9 || n_frames < 32)
     return;
 
   trial->gigabytes_per_second =
       n_frames * (double) get_frame_bytes (trial->work) / (double) (now_ns - progress->start_ns);
   trial->cpu_us = 1e6 * (get_cpu_seconds () - progress->cpu_seconds) / n_frames;
-  trial->output_bytes = gg_image_get_size_bytes (gg_frame_get_image (frame, NULL));
+
   progress->last = gg_frame_ref (frame);
   g_main_loop_quit (progress->loop);
 }
@@ -176,10 +168,6 @@ start_for_trial (Line *line, Progress *progress, guint n_buffers, GError **error
   *line = new_line (trial->work, n_buffers);
   if (trial->is_on_cpu)
     gg_stream_set_backend (line->stream, GG_BACKEND_CPU);
-  if (trial->reads_times) {
-    gg_stream_set_timing (line->stream, TRUE);
-    gg_stream_set_upload (line->stream, GG_UPLOAD_DMA);
-  }
   gg_stream_set_host_copy (line->stream, trial->has_host_copy);
   gg_stream_attach (line->stream, NULL, on_frame, progress, NULL);
   gg_stream_attach_state (line->stream, NULL, on_state, progress, NULL);
@@ -191,7 +179,7 @@ run_trial (Trial *trial, GError **error)
 {
   guint n_streams = CLAMP (trial->n_streams, 1, MAX_STREAMS);
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
-  Progress progress = {trial, loop, .n_warming = 16 * (guint64) n_streams};
+  Progress progress = {trial, loop, .n_warming = 32 * (guint64) n_streams};
   Line lines[MAX_STREAMS] = {0};
   gboolean ok = TRUE;
 

@@ -36,12 +36,11 @@ gboolean check_output (const Work *work, gconstpointer input, gconstpointer outp
 
 typedef struct {
   const Work *work;
-  gboolean is_on_cpu, has_host_copy, reads_times, checks_output;
+  gboolean is_on_cpu, has_host_copy, checks_output;
   guint n_streams; /* 0 is one */
 
-  /* The results. Times are means. */
-  double gigabytes_per_second, kernel_us, upload_us, cpu_us;
-  gsize output_bytes;
+  /* The results. */
+  double gigabytes_per_second, cpu_us;
 } Trial;
 
 gboolean run_trial (Trial *trial, GError **error);

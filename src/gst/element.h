@@ -1,0 +1,61 @@
+/* gpugrabsrc. It uses the public API alone. */
+#pragma once
+
+#include <gpugrab/gpugrab.h>
+#include <gst/base/gstpushsrc.h>
+#include <gst/video/video.h>
+
+G_DECLARE_FINAL_TYPE (GgGstSource, gg_gst_source, GG, GST_SOURCE, GstPushSrc)
+
+typedef struct {
+  char *camera, *features, *feature_file, *pipeline;
+  int backend, gpu, policy;
+  guint n_slots;
+  gboolean is_looped;
+} GgGstSettings;
+
+struct _GgGstSource { /* NOLINT: GObject's name for it */
+  GstPushSrc parent;
+  GMainContext *context; /* for the stream's callbacks, run by the streaming thread */
+  gint is_flushing;      /* atomic */
+
+  /* Under the object's lock. */
+  GgGstSettings settings;
+  gboolean has_new_features, has_new_pipeline;
+  GstClockTime latency;
+
+  /* The streaming thread's. */
+  GgSource *source;
+  GgStream *stream;
+  gboolean has_started, was_lost, has_ended;
+  GError *failure;
+  GgFrame *frame;
+
+  gboolean has_video, takes_video_meta;
+  GstVideoInfo video;
+  gboolean is_discontinuous;
+  guint64 last_id;
+  gint64 last_host_time_ns;
+  GstClockTime last_time, last_gap; /* the first is GST_CLOCK_TIME_NONE before any frame */
+};
+
+/* In properties.c. */
+void gg_gst_install_properties (GObjectClass *klass);
+void gg_gst_clear_settings (GgGstSettings *settings);
+
+/* Opens the source, and makes the stream. */
+gboolean gg_gst_open (GgGstSource *self, GError **error);
+
+/* Applies the features and the pipeline if they have been set since the last call. */
+gboolean gg_gst_apply_changes (GgGstSource *self, GError **error);
+
+/* For a source whose colour is 16 bits deep, for which GStreamer has no RGB. FALSE if the pipeline
+ * names its output itself, and on failure. */
+gboolean gg_gst_fall_back_to_rgb8 (GgGstSource *self, GError **error);
+
+/* In frames.c. */
+#define GG_GST_CAPS GST_VIDEO_CAPS_MAKE ("{ RGB, BGR, RGBA, BGRA, GRAY8, GRAY16_LE, NV12 }")
+
+/* FALSE if GStreamer has no format for it. */
+gboolean gg_gst_describe (GgImage *image, GstVideoInfo *video);
+GstBuffer *gg_gst_make_buffer (GgGstSource *self, GgFrame *frame);
