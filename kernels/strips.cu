@@ -5,13 +5,16 @@
 #include "trace.h"
 #include "windows.h"
 
+#include <algorithm>
+#include <cuda_fp16.h>
+
 /* A block is one warp, so that rows and branches are uniform and no barrier is needed. */
 #define KERNEL(warps_per_multiprocessor)                                                           \
   static __global__ void __launch_bounds__ (GG_LANES, warps_per_multiprocessor)
 #define ARGUMENT const __grid_constant__ Strips strips
 
-#if __CUDA_ARCH__ >= 900
-#define MOST_BLOCKS 20
+#if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
+#define MOST_BLOCKS 28
 #else
 #define MOST_BLOCKS 16
 #endif
@@ -20,6 +23,9 @@
  * end. */
 #define DEVELOPED_ROWS 4
 #define SHRINKING_WARPS 4000
+
+/* Of one warp, which keeps them in shared memory until its sweep is over. */
+#define MOST_SHRUNK_PIXELS 512
 
 #define MAX_SHRINK 64
 
@@ -41,6 +47,7 @@ struct Strips {
 
   /* For shrinking. */
   int n_columns, n_rows, columns_per_warp;
+  float scale;   /* from the sum of a pixel's fractions to counts */
   GgWrite write; /* planar floats: the output itself, or linear values for the geometry pass */
 };
 
@@ -84,33 +91,52 @@ enum class Finish {
   srgb
 };
 
-/* Leaves the value's code in the float's second byte. */
-template <Finish finish>
 GG_PIXEL uint32_t
-encode (const Strips &strips, float value, float bias, float srgb_bias)
+get_bits (__half2 pair)
 {
-  if (finish == Finish::linear)
-    return __float_as_uint (__fmaf_rn (value, 255, bias));
-  if (finish == Finish::power)
-    return __float_as_uint (__fmaf_rn (gg_px_power (value, strips.exponent), 255, bias));
+  uint32_t bits;
+  memcpy (&bits, &pair, sizeof bits);
+  return bits;
+}
 
-  float code = __fmaf_rn (gg_px_power (value, 1 / 2.4f), 1.055f * 255, srgb_bias);
-  return __float_as_uint (value <= 0.0031308f ? __fmaf_rn (value, 12.92f * 255, bias) : code);
+/* sRGB codes in the low bytes of two halves, up to 0.1 count further off than rounding leaves them.
+ * A subnormal half's bits are a whole number. The straight part ends at code 10, and is above the
+ * curve everywhere. */
+GG_PIXEL uint32_t
+encode_srgb (float first, float second)
+{
+  constexpr float unit = 0x1p-24f;
+  __half2 power = __floats2half2_rn (gg_px_power (first, 1 / 2.4f), gg_px_power (second, 1 / 2.4f));
+  __half2 past_knee =
+      __hfma2_sat (power, __float2half2_rn (269 * unit), __float2half2_rn (-(14 + 10) * unit));
+  __half2 straight =
+      __hmul2 (__floats2half2_rn (first, second), __float2half2_rn (12.92f * 255 * unit));
+
+  return __viaddmin_s16x2 (get_bits (past_knee), 0x000A000A, get_bits (straight));
 }
 
 template <Finish finish>
 GG_PIXEL void
-pack (const Strips &strips, const Linear &row, float bias, float srgb_bias, uint32_t *words)
+pack (const Strips &strips, const Linear &row, uint32_t *words)
 {
   GG_UNROLL
   for (int word = 0; word < 6; word++) {
-    uint32_t codes[4];
+    float values[4];
+    uint32_t codes[4]; /* in the second byte */
+
     GG_UNROLL
-    for (int k = 0; k < 4; k++)
+    for (int k = 0; k < 4; k++) {
+      values[k] = row.c[(4 * word + k) % 3][(4 * word + k) / 3];
+      float encoded =
+          finish == Finish::power ? gg_px_power (values[k], strips.exponent) : values[k];
       codes[k] =
-          encode<finish> (strips, row.c[(4 * word + k) % 3][(4 * word + k) / 3], bias, srgb_bias);
-    words[word] = __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
-                               __byte_perm (codes[2], codes[3], 0x51), 0x5410);
+          __float_as_uint (__fmaf_rn (encoded, 255, gg_pin_constant (GG_SWEEP_OFFSET + 0.5f)));
+    }
+    words[word] = finish == Finish::srgb
+                      ? __byte_perm (encode_srgb (values[0], values[1]),
+                                     encode_srgb (values[2], values[3]), 0x6420)
+                      : __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
+                                     __byte_perm (codes[2], codes[3], 0x51), 0x5410);
   }
 }
 
@@ -162,7 +188,6 @@ develop_strip (ARGUMENT)
   int n_left = 3 * (region.width - x) / GG_SWEEP_SPAN - GG_LANE;
   uint8_t *to = strips.out + 3 * x + sizeof (uint2) * GG_LANE +
                 (ptrdiff_t) (first - region.y) * strips.out_pitch;
-  float bias = gg_pin_constant (GG_SWEEP_OFFSET + 0.5f), srgb_bias = bias - 0.055f * 255;
   Window window (strips.mosaic);
   Matrix matrix (strips);
 
@@ -173,7 +198,7 @@ develop_strip (ARGUMENT)
                               if constexpr (finish == Finish::plain || finish == Finish::swapped)
                                 pack<finish> (row, words);
                               else
-                                pack<finish> (strips, matrix (row), bias, srgb_bias, words);
+                                pack<finish> (strips, matrix (row), words);
                               store_row (words, stagings[turn % 2], (uint2 *) to,
                                          turn > 0 || y >= region.y ? n_left : 0);
                               to += strips.out_pitch;
@@ -182,8 +207,14 @@ develop_strip (ARGUMENT)
 }
 
 GG_PIXEL void
-store_shrunk (const GgWrite &write, float *pixel, int x, int y)
+store_shrunk (const Strips &strips, const float *totals, int x, int y)
 {
+  const GgWrite &write = strips.write;
+  float pixel[GG_SPAN] = {};
+
+  GG_UNROLL
+  for (int c = 0; c < 3; c++)
+    pixel[c] = fminf (totals[c] * strips.scale, 255);
   if (write.tone.is_active)
     gg_px_apply_tone (&write.tone, pixel);
   GG_UNROLL
@@ -198,39 +229,59 @@ store_shrunk (const GgWrite &write, float *pixel, int x, int y)
   }
 }
 
-/* Makes the warp's pixels of output row `row` from the sums of its columns, which begin at input
- * column `x`. Positions are in 1 / n_columns of an input pixel. */
-static __device__ __noinline__ void
-write_shrunk_row (const Strips &strips, const float *sums, int x, int row)
+/* The strip's columns that an output column covers; those at its ends only in part. */
+struct alignas (16) Span {
+  uint32_t left, right;
+  float left_weight, right_weight;
+};
+
+/* The sums of the strip's columns over one output row. After them come the spans, and then the
+ * warp's output pixels. */
+extern __shared__ __align__ (16) float column_sums[];
+
+GG_PIXEL Span *
+get_spans ()
+{
+  return (Span *) (column_sums + 3 * GG_SWEEP_WIDTH);
+}
+
+/* `shift` is from the strip's first column to the region's. Positions are in 1 / n_columns of an
+ * input pixel. */
+GG_PIXEL Span
+find_span (const Strips &strips, uint32_t column, int shift)
 {
   uint32_t in = strips.region.width, out = strips.n_columns;
-  uint32_t first = blockIdx.x * strips.columns_per_warp,
-           end = min (first + strips.columns_per_warp, out);
+  uint32_t start = column * in, stop = start + in - 1, left = start / out, right = stop / out;
   float per_unit = gg_px_reciprocal ((float) out);
-  float scale =
-      255 * ((float) out / (float) in) * ((float) strips.n_rows / (float) strips.region.height);
 
+  return {left + shift, right + shift, (float) ((left + 1) * out - start) * per_unit,
+          (float) (stop + 1 - right * out) * per_unit};
+}
+
+/* Not inlined, as the sweep is unrolled. It is then slow to read the kernel's argument, and its
+ * registers come on top of the sweep's, so it does as little as it can. */
+static __device__ __noinline__ void
+sum_spans (int n_columns, int place)
+{
   __syncwarp ();
-  for (uint32_t column = first + GG_LANE; column < end; column += GG_LANES) {
-    uint32_t start = column * in, stop = start + in - 1, left = start / out, right = stop / out;
-    float left_weight = (float) ((left + 1) * out - start) * per_unit;
-    float right_weight = (float) (stop + 1 - right * out) * per_unit;
-    const float *from = sums + strips.region.x - x;
-    float totals[GG_SPAN] = {};
+#pragma unroll 1
+  for (int column = GG_LANE; column < n_columns; column += GG_LANES) {
+    Span span = get_spans ()[column];
+    float totals[3];
 
     GG_UNROLL
     for (int c = 0; c < 3; c++)
-      totals[c] = left_weight * from[c * GG_SWEEP_WIDTH + left] +
-                  right_weight * from[c * GG_SWEEP_WIDTH + right];
-    for (uint32_t i = left + 1; i < right; i++) {
+      totals[c] = span.left_weight * column_sums[c * GG_SWEEP_WIDTH + span.left] +
+                  span.right_weight * column_sums[c * GG_SWEEP_WIDTH + span.right];
+#pragma unroll 2
+    for (uint32_t i = span.left + 1; i < span.right; i++) {
       GG_UNROLL
       for (int c = 0; c < 3; c++)
-        totals[c] += from[c * GG_SWEEP_WIDTH + i];
+        totals[c] += column_sums[c * GG_SWEEP_WIDTH + i];
     }
     GG_UNROLL
     for (int c = 0; c < 3; c++)
-      totals[c] = fminf (totals[c] * scale, 255);
-    store_shrunk (strips.write, totals, column, row);
+      column_sums[place + 3 * column + c] = totals[c];
   }
   __syncwarp ();
 }
@@ -239,10 +290,10 @@ write_shrunk_row (const Strips &strips, const float *sums, int x, int row)
  * within the output row before the warp's first, whose sums are thrown away. */
 template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (ARGUMENT)
 {
-  __shared__ GG_ALIGNED float shared_sums[3 * GG_SWEEP_WIDTH];
   const GgRect &region = strips.region;
-  int x = (region.x + (int) ((uint32_t) (blockIdx.x * strips.columns_per_warp) * region.width /
-                             strips.n_columns)) &
+  int first_column = blockIdx.x * strips.columns_per_warp,
+      n_columns = min (strips.columns_per_warp, strips.n_columns - first_column);
+  int x = (region.x + (int) ((uint32_t) first_column * region.width / strips.n_columns)) &
           -GG_SWEEP_SPAN;
   int first_row = blockIdx.y * strips.rows_per_warp,
       end_row = min (first_row + strips.rows_per_warp, strips.n_rows);
@@ -255,7 +306,12 @@ template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (A
   Linear sums = {};
   Window window (strips.mosaic);
   Matrix matrix (strips);
+  auto find_place = [&] (int row) {
+    return 3 * GG_SWEEP_WIDTH + (4 + 3 * (row - first_row)) * strips.columns_per_warp;
+  };
 
+  for (int column = GG_LANE; column < n_columns; column += GG_LANES)
+    get_spans ()[column] = find_span (strips, first_column + column, region.x - x);
   gg_sweep (strips.mosaic, window, x, y, [&] (int, int, const typename Window::Row &colours) {
     Linear row = matrix (colours);
 
@@ -276,14 +332,19 @@ template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (A
         whole[i] = sums.c[c][i] + share * row.c[c][i];
         sums.c[c][i] = rest * row.c[c][i];
       }
-      gg_px_store_quad (shared_sums + c * GG_SWEEP_WIDTH + GG_SWEEP_SPAN * GG_LANE, whole);
-      gg_px_store_quad (shared_sums + c * GG_SWEEP_WIDTH + GG_SWEEP_SPAN * GG_LANE + 4, whole + 4);
+      gg_px_store_quad (column_sums + c * GG_SWEEP_WIDTH + GG_SWEEP_SPAN * GG_LANE, whole);
+      gg_px_store_quad (column_sums + c * GG_SWEEP_WIDTH + GG_SWEEP_SPAN * GG_LANE + 4, whole + 4);
     }
     if (out_row >= first_row)
-      write_shrunk_row (strips, shared_sums, x, out_row);
+      sum_spans (n_columns, find_place (out_row));
     reach += region.height - strips.n_rows;
     return ++out_row < end_row;
   });
+
+  for (int row = first_row; row < end_row; row++)
+    for (int column = GG_LANE; column < n_columns; column += GG_LANES)
+      store_shrunk (strips, column_sums + find_place (row) + 3 * column, first_column + column,
+                    row);
 }
 
 using Kernel = void (*) (Strips);
@@ -382,13 +443,13 @@ divide_up (int a, int b)
 
 static cudaError_t
 launch (const char *name, Kernel kernel, Strips &strips, int n_strips, int n_rows,
-        cudaStream_t queue)
+        size_t shared_bytes, cudaStream_t queue)
 {
   Trace trace (name);
   void *arguments[] = {&strips};
   return cudaLaunchKernel ((const void *) kernel,
                            dim3 (n_strips, divide_up (n_rows, strips.rows_per_warp)), GG_LANES,
-                           arguments, 0, queue);
+                           arguments, shared_bytes, queue);
 }
 
 /* Corrections alone stay with the tiles, whose rounding the CPU's matches exactly. */
@@ -423,7 +484,7 @@ gg_strips_develop (const GgJob &job, cudaStream_t queue)
       tone.gamma != GG_GAMMA_NONE || job.develop.has_matrix
           ? colour_developers[tone.gamma][job.correction.is_active != 0]
           : plain_developers[strips.mosaic.is_blue_first != (job.write.swap_red_blue != 0)];
-  return launch ("develop", kernel, strips, n_strips, n_rows, queue);
+  return launch ("develop", kernel, strips, n_strips, n_rows, 0, queue);
 }
 
 /* The size that the picture has in the output, before it is rotated. */
@@ -472,7 +533,14 @@ gg_strips_shrink (GgJob &job, cudaStream_t queue)
   /* The strip begins up to 8 columns before the warp's first output does. */
   strips.columns_per_warp = (GG_SWEEP_WIDTH - GG_SWEEP_SPAN) * size.x / strips.region.width;
   int n_strips = divide_up (size.x, strips.columns_per_warp);
-  strips.rows_per_warp = divide_up (size.y * n_strips, SHRINKING_WARPS);
+  strips.rows_per_warp = std::min (divide_up (size.y * n_strips, SHRINKING_WARPS),
+                                   MOST_SHRUNK_PIXELS / strips.columns_per_warp);
+  strips.scale = 255 * ((float) size.x / (float) strips.region.width) *
+                 ((float) size.y / (float) strips.region.height);
+
+  size_t shared_bytes =
+      3 * sizeof (float) * GG_SWEEP_WIDTH +
+      (sizeof (Span) + 3 * sizeof (float) * strips.rows_per_warp) * strips.columns_per_warp;
   return launch ("shrink", shrinkers[job.correction.is_active != 0], strips, n_strips, size.y,
-                 queue);
+                 shared_bytes, queue);
 }
