@@ -10,7 +10,11 @@
 
 /* How long after a frame a completer that busy-waits goes on spinning for the next. */
 #define LINGER_US 50000
+
+/* Waking from a sleep takes as long as a frame of 5 MB does. So after a pause, which keeps the cost
+ * to a few percent of a core, the completer is woken early and polls for a moment. */
 #define POLL_NS G_GINT64_CONSTANT (200000)
+#define PAUSE_NS (16 * POLL_NS)
 
 /* The small functions up to reject() need the outlet's lock. */
 
@@ -73,6 +77,10 @@ pair (GgRun *run)
     GgFrame *frame = batch.frames[i] = g_queue_pop_head_link (&run->free)->data;
     frame->origin = g_queue_pop_head_link (&run->arrived)->data;
     frame->is_alone = run->n_on_device == 0 && frame->n_consumers == 0;
+    frame->is_polled = frame->is_alone && !run->settings.is_busy_waiting &&
+                       !gg_device_is_host (run->device) && !run->workspace->has_stages &&
+                       frame->origin->offered_ns - run->last_offered_ns >= PAUSE_NS;
+    run->last_offered_ns = frame->origin->offered_ns;
     gg_workspace_ref (run->workspace);
     count_on_device (run, 1);
   }
@@ -142,19 +150,33 @@ submit (GgRun *run, const Batch *batch)
   g_autoptr (GError) error = NULL;
   GgFrame *first = prepare (run, batch, &error);
 
-  if (first != NULL)
-    gg_slots_submit (first, &error);
+  if (first != NULL && gg_slots_upload (first, &error)) {
+    if (first->is_polled)
+      g_cond_signal (&run->completer.has_work);
+    gg_slots_process (first, &error);
+  }
   if (error != NULL)
     gg_run_end (run, error);
 
   GG_HOLD (&run->outlet->lock);
   for (GgFrame *frame = first; frame != NULL && error == NULL; frame = frame->next_in_batch)
     g_queue_push_tail_link (&run->in_flight, &frame->link);
-  if (!run->completer.is_in_device)
+  if (run->is_completer_spinning)
+    gg_outlet_nudge (run->outlet);
+  else if (!run->completer.is_in_device)
     g_cond_signal (&run->completer.has_work);
   if (run->outlet->is_worth_spinning)
     gg_outlet_signal (run->outlet);
   leave_device (run, &run->submitter);
+}
+
+/* A thread that has been spinning has the driver's code in its caches, and queues a frame several
+ * times faster than one that has just woken. */
+static gboolean
+suits_completer (const GgRun *run)
+{
+  return run->settings.is_busy_waiting && run->n_on_device == 0 && can_submit (run) &&
+         can_stand_in (run);
 }
 
 static void
@@ -164,7 +186,9 @@ push (GgSink *sink)
   Batch batch = {0};
 
   g_mutex_lock (&run->outlet->lock);
-  if (can_submit (run) && can_stand_in (run))
+  if (run->is_completer_spinning && suits_completer (run))
+    gg_outlet_nudge (run->outlet);
+  else if (can_submit (run) && can_stand_in (run))
     batch = pair (run);
   else if (can_submit (run))
     g_cond_signal (&run->submitter.has_work);
@@ -197,9 +221,29 @@ take_arrivals (GgRun *run, Batch *batch)
 static gpointer
 run_submitter (gpointer run)
 {
-  for (Batch batch; take_arrivals (run, &batch);)
+  for (Batch batch = {0}; take_arrivals (run, &batch);)
     submit (run, &batch);
   return NULL;
+}
+
+/* Needs the outlet's lock. */
+static void
+spin_for_work (GgRun *run, gint64 deadline_us)
+{
+  run->is_completer_spinning = TRUE;
+  gg_outlet_spin (run->outlet, deadline_us);
+  run->is_completer_spinning = FALSE;
+
+  if (suits_completer (run)) {
+    Batch batch = pair (run);
+    run->completer.is_in_device = TRUE;
+    g_mutex_unlock (&run->outlet->lock);
+    submit (run, &batch);
+    g_mutex_lock (&run->outlet->lock);
+    leave_device (run, &run->completer);
+  } else if (can_submit (run)) {
+    g_cond_signal (&run->submitter.has_work);
+  }
 }
 
 /* Frames are awaited after the end too, so that a stage that hangs then is still noticed. */
@@ -210,11 +254,14 @@ take_in_flight (GgRun *run)
   GG_HOLD (&run->outlet->lock);
 
   while (!run->is_abandoned && run->in_flight.length == 0 &&
-         (!run->has_ended || run->submitter.is_in_device))
-    if (!run->has_ended && run->settings.is_busy_waiting && g_get_monotonic_time () < sleep_us)
-      gg_outlet_spin (run->outlet, sleep_us);
-    else
+         (!run->has_ended || run->submitter.is_in_device)) {
+    if (!run->has_ended && sleep_us > 0 && g_get_monotonic_time () < sleep_us) {
+      spin_for_work (run, sleep_us);
+    } else {
       g_cond_wait (&run->completer.has_work, &run->outlet->lock);
+      sleep_us = run->submitter.is_in_device ? gg_deadline_us (POLL_NS / 1000) : 0;
+    }
+  }
   if (run->is_abandoned || run->in_flight.length == 0) {
     retire (run, &run->completer);
     return NULL;
@@ -254,37 +301,17 @@ make_ready (GgRun *run, GgFrame *frame)
     gg_frame_unref (stale);
 }
 
-/* Waking from a sleep on the GPU takes as long as a frame of 5 MB does. So after a pause, which
- * keeps the cost to a few percent of a core, the completer first polls for a moment, unless that
- * has lately been in vain. */
-typedef struct {
-  gint64 last_frame_ns;
-  guint n_to_skip;
-} Polling;
-
-static void
-poll_briefly (Polling *polling, GgFrame *frame)
-{
-  gint64 pause_ns = frame->raw.offered_ns - polling->last_frame_ns;
-
-  polling->last_frame_ns = frame->raw.offered_ns;
-  if (!frame->is_alone || frame->run->settings.is_busy_waiting || pause_ns < 16 * POLL_NS)
-    return;
-  if (polling->n_to_skip > 0)
-    polling->n_to_skip--;
-  else if (!gg_slot_poll (frame, POLL_NS))
-    polling->n_to_skip = 15;
-}
-
 static gpointer
 run_completer (gpointer data)
 {
-  Polling polling = {0};
+  /* Polling is given a rest when it has been in vain. */
+  guint n_to_skip = 0;
 
   for (GgFrame *frame; (frame = take_in_flight (data)) != NULL;) {
     g_autoptr (GError) error = NULL;
 
-    poll_briefly (&polling, frame);
+    if (frame->is_polled)
+      n_to_skip = n_to_skip > 0 ? n_to_skip - 1 : gg_slot_poll (frame, POLL_NS) ? 0 : 15;
     if (!gg_slot_await (frame, &error))
       gg_run_end (data, error);
     make_ready (data, frame);

@@ -38,7 +38,8 @@ struct GgFrame {
   GgRawFrame raw;
   const guint8 *input; /* where the kernels read it */
   gboolean is_uploaded, is_plain_copy;
-  gboolean is_alone; /* on the device when it was submitted, and with no consumer to wait for */
+  gboolean is_alone;  /* on the device when it was submitted, and with no consumer to wait for */
+  gboolean is_polled; /* for a moment, before the completer sleeps on it */
   GgFrame *next_in_batch;
   gint64 shared_upload_ns; /* its part of its batch's time; 0 outside a batch */
   GgPin *pin;              /* of the application's memory, while that is read */

@@ -72,6 +72,12 @@ gg_outlet_signal (GgOutlet *outlet)
     gg_flag_set (&outlet->readable, has_frame (outlet) || outlet->is_end_unreported);
   if (outlet->n_sleepers > 0)
     g_cond_broadcast (&outlet->changed);
+  gg_outlet_nudge (outlet);
+}
+
+void
+gg_outlet_nudge (GgOutlet *outlet)
+{
   g_atomic_int_inc (&outlet->n_signals);
 }
 

@@ -70,6 +70,9 @@ gboolean gg_outlet_wait (GgOutlet *outlet, gint64 deadline_us);
 /* The same without sleeping, not even for the lock. */
 gboolean gg_outlet_spin (GgOutlet *outlet, gint64 deadline_us);
 
+/* Ends such spins, and wakes nobody. */
+void gg_outlet_nudge (GgOutlet *outlet);
+
 /* For a new start. */
 void gg_outlet_clear_counters (GgOutlet *outlet);
 

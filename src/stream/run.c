@@ -160,8 +160,9 @@ report_end (GgRun *run, const GError *cause)
   if (g_error_matches (cause, GG_ERROR, GG_ERROR_GPU_LOST) && !run->is_abandoned &&
       run->is_launched && run->workspace->has_stages) {
     g_autofree char *stages = gg_workspace_list_stages (run->workspace);
-    cause = named = g_error_new (GG_ERROR, GG_ERROR_GPU_LOST, "%s. The stream's own stages are %s",
-                                 cause->message, stages);
+    named = g_error_new (GG_ERROR, GG_ERROR_GPU_LOST, "%s. The stream's own stages are %s",
+                         cause->message, stages);
+    cause = named;
   }
   if (g_error_matches (cause, GG_ERROR, GG_ERROR_END_OF_STREAM))
     gg_outlet_set_state (run->outlet, GG_STATE_ENDED, NULL);

@@ -77,6 +77,8 @@ struct GgRun {
   guint n_underway;  /* offered, and not yet ready or lost */
   guint n_on_device; /* those of them that have a slot */
   GgWorker submitter, completer;
+  gboolean is_completer_spinning;
+  gint64 last_offered_ns; /* of the latest frame to get a slot */
   GCond workers_have_settled;
 };
 

@@ -287,9 +287,15 @@ trace (const char *name, gboolean (*queue_step) (GgFrame *, GError **), GgFrame 
 }
 
 gboolean
-gg_slots_submit (GgFrame *first, GError **error)
+gg_slots_upload (GgFrame *first, GError **error)
 {
-  gboolean ok = trace ("upload", queue_uploads, first, error);
+  return trace ("upload", queue_uploads, first, error);
+}
+
+gboolean
+gg_slots_process (GgFrame *first, GError **error)
+{
+  gboolean ok = TRUE;
 
   for (GgFrame *frame = first; ok && frame != NULL; frame = frame->next_in_batch)
     ok = trace ("kernels", queue_kernels, frame, error) &&

@@ -16,8 +16,9 @@ gboolean gg_slot_prepare (GgFrame *frame, GgWorkspace *workspace, GError **error
 /* Orders the slot's next use after its last consumers' work. Comes before gg_slot_prepare(). */
 gboolean gg_slot_reclaim (GgFrame *frame, const GgWorkspace *next_workspace, GError **error);
 
-/* Queues upload, kernels and download, for a frame and those that follow it in its batch. */
-gboolean gg_slots_submit (GgFrame *first, GError **error);
+/* Queue the uploads, and then kernels and downloads, for a frame and the rest of its batch. */
+gboolean gg_slots_upload (GgFrame *first, GError **error);
+gboolean gg_slots_process (GgFrame *first, GError **error);
 
 /* Spins until all of that is done, which saves nothing but time: gg_slot_await() must follow. */
 gboolean gg_slot_poll (GgFrame *frame, gint64 timeout_ns);

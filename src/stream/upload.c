@@ -21,7 +21,7 @@ submit_blank (GgRun *run, GgFrame *frame, guint buffer, GError **error)
   /* Stages may keep state, and must see real frames alone. */
   for (guint i = 0; i < run->workspace->n_branches; i++)
     frame->images[i].enabled = 0;
-  return gg_slots_submit (frame, error);
+  return gg_slots_upload (frame, error) && gg_slots_process (frame, error);
 }
 
 /* Who busy-waits cares for one frame's latency, and everyone else for the rate. */
@@ -29,7 +29,7 @@ static gboolean
 time_frames (GgRun *run, GgUpload upload, gint64 *best_ns, GError **error)
 {
   guint n_frames = (guint) CLAMP (TRIAL_BYTES / run->pool->buffer_bytes, 3, 24);
-  guint depth = run->settings.is_busy_waiting ? 1 : MIN (run->n_slots, n_frames);
+  guint depth = run->settings.is_busy_waiting ? 1 : CLAMP (run->n_slots, 1, n_frames);
   gint64 start_ns = gg_now_ns ();
 
   run->upload = upload;

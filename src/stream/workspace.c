@@ -41,7 +41,7 @@ gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout, gsize payloa
 }
 
 #define FOR_EACH_STAGE(stage, branch)                                                              \
-  for (GgStage *stage = (branch)->chain != NULL ? (branch)->chain->stages : NULL;                  \
+  for (GgStage * (stage) = (branch)->chain != NULL ? (branch)->chain->stages : NULL;               \
        (stage) != NULL && (stage) < (branch)->chain->stages + (branch)->chain->n_stages;           \
        (stage)++)
 

@@ -179,7 +179,7 @@ START_TEST (each_buffer_is_released_once_whatever_becomes_of_it)
   FAILS (gg_feed_wrap_memory (line.feed, RING, 10, &test_error), GG_ERROR_INVALID, "one row");
 
   submit_own (&line, RING);
-  g_autoptr (GgFrame) held = expect_frame (&line, 1);
+  g_autoptr (GgFrame) held G_GNUC_UNUSED = expect_frame (&line, 1);
   ck_assert_uint_eq (gg_stream_get_spare_slot_count (line.stream), 0);
   submit_own (&line, RING + LINE_BYTES);
   submit_own (&line, RING + 2 * LINE_BYTES);
@@ -305,9 +305,33 @@ START_TEST (mapped_input_and_busy_waiting_give_the_same_frames)
 }
 END_TEST
 
+/* These are queued and awaited by other threads than frames in a row are. */
+START_TEST (frames_after_pauses_arrive_in_both_ways_of_waiting)
+{
+  for (int busy_wait = 0; busy_wait < 2; busy_wait++) {
+    g_auto (Line) line = new_line ("");
+
+    gg_stream_set_busy_wait (line.stream, busy_wait);
+    start_line (&line);
+    for (guint64 id = 1; id <= 40; id += 2) {
+      g_usleep (id == 21 ? 80000 : 4000);
+      ck_assert (submit_frame (&line));
+      g_usleep (id % 4 == 1 ? 0 : 10 * id);
+      ck_assert (submit_frame (&line));
+      gg_frame_unref (expect_frame (&line, id));
+      gg_frame_unref (expect_frame (&line, id + 1));
+    }
+    ck_assert (submit_frame (&line));
+    gg_stream_stop (line.stream);
+    ck_assert_uint_eq (gg_stream_get_counter (line.stream, GG_COUNTER_CANCELLED), 1);
+  }
+}
+END_TEST
+
 TEST_MAIN (NEEDS_NOTHING, a_ring_is_pinned_once_and_moves_by_dma,
            other_memory_goes_by_a_plain_copy_and_says_why,
            pinned_memory_stays_pinned_and_half_pinned_memory_works, two_feeds_share_a_range,
            each_buffer_is_released_once_whatever_becomes_of_it,
            releases_that_nobody_takes_hit_a_limit, downloads_take_a_stride_and_outlast_the_stream,
-           reads_no_byte_past_a_large_odd_frame, mapped_input_and_busy_waiting_give_the_same_frames)
+           reads_no_byte_past_a_large_odd_frame, frames_after_pauses_arrive_in_both_ways_of_waiting,
+           mapped_input_and_busy_waiting_give_the_same_frames)

@@ -91,7 +91,8 @@ static const Row rows[] = {
    "a recording a tenth as long"},
 
   {"gige", measure_gige, {MB_5, ""}, "GB/s", RATE, "a bare Aravis loop on the same simulator"},
-  {"rig", measure_rig, {MB_5, ""}, "frames", RATE, "the frames of 4 cameras at 1.1 GB/s"},
+  {"rig", measure_rig, {MB_5, ""}, "frames", RATE, "the frames that 4 cameras sent"},
+  {"rig_rate", measure_rig_rate, {MB_5, ""}, "GB/s", RATE, "the rate asked of each"},
   {"main_loop_stall", measure_main_loop, {SMALL, ""}, "ms", COST, "an idle loop"},
   {"reconnect", measure_reconnect, {SMALL, ""}, "ms", COST, "opening and starting anew"},
 };

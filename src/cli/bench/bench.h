@@ -46,7 +46,7 @@ Measure measure_cpu_time, measure_idle, measure_first_frame, measure_memory;
 Measure measure_recording, measure_recording_memory;
 
 /* links.c and faults.c */
-Measure measure_gige, measure_rig, measure_main_loop, measure_reconnect;
+Measure measure_gige, measure_rig, measure_rig_rate, measure_main_loop, measure_reconnect;
 
 static inline GgFormat
 get_format (const Work *work)

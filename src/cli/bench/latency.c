@@ -21,9 +21,11 @@ typedef struct {
 static gboolean
 submit_next (Turn *turn, guint number)
 {
+  GgFeedBuffer *buffer = take_buffer (&turn->line);
+
   g_usleep (G_USEC_PER_SEC / RATE_HZ);
   turn->submitted_ns[number] = gg_now_ns ();
-  return submit_buffer (&turn->line);
+  return buffer != NULL && gg_feed_submit (turn->line.feed, buffer, NULL);
 }
 
 static void

@@ -199,12 +199,16 @@ measure_gige (const Work *work, Figures *figures, GError **error)
   return TRUE;
 }
 
-/* From the first complete set on, every pulse must give a frame of every camera. One that a camera
- * ignored because its receiver was behind counts as lost too. */
+/* What a camera of the last rig delivered. A simulator ignores the pulses that come while it is
+ * held up, which shows here and not as a loss. */
+static double rig_gigabytes_per_second;
+
+/* From the first complete set to the first one a minute later. The ids say what was sent. */
 static gboolean
 run_rig (GgRig *rig, const Work *work, Figures *figures, GError **error)
 {
-  gint64 first_ns = 0, n_periods = -1;
+  gint64 first_ns = 0;
+  guint64 first_ids = 0;
 
   *figures = (Figures){0, 0};
   if (!gg_rig_start (rig, error))
@@ -213,19 +217,26 @@ run_rig (GgRig *rig, const Work *work, Figures *figures, GError **error)
     g_autoptr (GgFrameSet) set = gg_rig_pop_set (rig, 10 * G_TIME_SPAN_SECOND, error);
     if (set == NULL)
       return FALSE;
-    if (first_ns == 0 && gg_frame_set_is_complete (set))
-      first_ns = gg_frame_set_get_time_ns (set);
-    if (first_ns == 0)
-      continue;
 
-    n_periods = ((gg_frame_set_get_time_ns (set) - first_ns) * RIG_RATE_HZ + GG_NS_PER_SECOND / 2) /
-                GG_NS_PER_SECOND;
-    for (guint i = 0; i < N_RIG_CAMERAS; i++)
-      figures->value += gg_frame_set_get_frame (set, i) != NULL;
-    figures->baseline = (double) (N_RIG_CAMERAS * (n_periods + 1));
-    if (n_periods >= (gint64) RIG_SECONDS * RIG_RATE_HZ &&
-        gg_frame_set_get_frame (set, 0) != NULL) {
+    gint64 time_ns = gg_frame_set_get_time_ns (set);
+    guint64 ids = 0;
+    for (guint i = 0; i < N_RIG_CAMERAS; i++) {
+      GgFrame *frame = gg_frame_set_get_frame (set, i);
+      figures->value += frame != NULL && first_ns != 0;
+      ids += frame != NULL ? gg_frame_get_id (frame) : 0;
+    }
+
+    if (!gg_frame_set_is_complete (set)) {
+      if (gg_rig_get_counter (rig, GG_RIG_INCOMPLETE) > (guint64) RIG_SECONDS * RIG_RATE_HZ)
+        return gg_fail (error, GG_ERROR_CAMERA, "This host cannot keep up with four such cameras");
+    } else if (first_ns == 0) {
+      first_ns = time_ns;
+      first_ids = ids;
+    } else if (time_ns - first_ns >= RIG_SECONDS * GG_NS_PER_SECOND) {
       gg_rig_stop (rig);
+      figures->baseline = (double) (ids - first_ids);
+      rig_gigabytes_per_second = figures->value / N_RIG_CAMERAS * (double) get_frame_bytes (work) /
+                                 (double) (time_ns - first_ns);
       return check_counter_frame (work, gg_frame_set_get_frame (set, 0), 0, error);
     }
   }
@@ -256,5 +267,14 @@ measure_rig (const Work *work, Figures *figures, GError **error)
   for (int i = 0; i < N_RIG_CAMERAS; i++)
     g_clear_pointer (&streams[i], gg_stream_unref);
   gg_wait_for_cleanup ();
+  return ok;
+}
+
+gboolean
+measure_rig_rate (const Work *work, Figures *figures, GError **error)
+{
+  gboolean ok = rig_gigabytes_per_second > 0 || measure_rig (work, figures, error);
+
+  *figures = (Figures){rig_gigabytes_per_second, 1.1};
   return ok;
 }

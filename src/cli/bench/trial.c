@@ -49,13 +49,20 @@ start_line (Line *line, const Work *work, guint n_buffers, GError **error)
 }
 
 /* A buffer's address travels as its timestamp, so that a frame leads back to its input. */
-gboolean
-submit_buffer (Line *line)
+GgFeedBuffer *
+take_buffer (Line *line)
 {
   GgFeedBuffer *buffer = gg_feed_take_buffer (line->feed, GG_WAIT_FOREVER, NULL);
 
   if (buffer != NULL)
     gg_feed_buffer_set_timestamp_ns (buffer, (guintptr) gg_feed_buffer_get_data (buffer));
+  return buffer;
+}
+
+gboolean
+submit_buffer (Line *line)
+{
+  GgFeedBuffer *buffer = take_buffer (line);
   return buffer != NULL && gg_feed_submit (line->feed, buffer, NULL);
 }
 

@@ -21,7 +21,8 @@ void clear_line (Line *line);
 /* Starts the stream, and fills its `n_buffers`. */
 gboolean start_line (Line *line, const Work *work, guint n_buffers, GError **error);
 
-/* Submits the next buffer as it is. FALSE once the stream has ended. */
+/* The next buffer, as it is. They give NULL and FALSE once the stream has ended. */
+GgFeedBuffer *take_buffer (Line *line);
 gboolean submit_buffer (Line *line);
 
 /* Enough buffers that they do not stay in any cache. */
