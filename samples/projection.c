@@ -84,10 +84,11 @@ main (void)
   gg_wait_for_cleanup ();
 
   for (int i = 0; i < HEIGHT * N_VECTORS; i++) {
+    int row = i / N_VECTORS, vector = i % N_VECTORS;
     double expected = 0;
     for (int x = 0; x < WIDTH; x++)
-      expected += pixels[i / N_VECTORS][x] / 255.0 * basis[i % N_VECTORS][x];
-    check (fabs (result[i / N_VECTORS][i % N_VECTORS] - expected) < 1e-2);
+      expected += pixels[row][x] / 255.0 * basis[vector][x];
+    check (fabs (result[row][vector] - expected) < 1e-2);
   }
   g_print ("All %d projections are right\n", HEIGHT * N_VECTORS);
   return 0;

@@ -71,7 +71,7 @@ check_rates (GgFindings *findings, GgDevice *device, GError **error)
   GgBlock *pinned = to != NULL ? gg_block_new (device, GG_BLOCK_PINNED, TRIAL_BYTES, error) : NULL;
   gpointer pageable = pinned != NULL ? gg_pages_new (TRIAL_BYTES, error) : NULL;
   double slow = pageable != NULL ? time_upload (to, queue, pageable, FALSE, error) : 0;
-  double fast = slow > 0 ? time_upload (to, queue, pinned->data, TRUE, error) : 0;
+  double fast = pinned != NULL && slow > 0 ? time_upload (to, queue, pinned->data, TRUE, error) : 0;
 
   if (fast > 0) {
     gg_findings_add (

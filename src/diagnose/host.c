@@ -9,27 +9,30 @@ static const struct {
     {27, "the search for the packet size can miss the largest"},
     {28, "a USB3 camera can lose its first frames, or stall on a restart"},
     {36, "USB3 cameras whose control endpoints have different numbers do not open"},
-    {G_MAXUINT,
-     "GigE packets are parsed without length checks, so keep cameras on a network of their own"},
 };
 
 static void
 check_aravis (GgFindings *findings)
 {
   GgVersion version = gg_get_aravis_version ();
-  gboolean is_0_8 = version.major == 0 && version.minor == 8;
+  g_autoptr (GString) faults = g_string_new (NULL);
 
   gg_findings_add (findings, GG_FINDING_OK, "aravis", "Aravis %u.%u.%u", version.major,
                    version.minor, version.micro);
-  for (gsize i = 0; is_0_8 && i < G_N_ELEMENTS (aravis_faults); i++) {
-    if (version.micro >= aravis_faults[i].mended_in)
-      continue;
-    gg_findings_add (findings, GG_FINDING_ADVICE, "aravis", "In this version, %s",
-                     aravis_faults[i].text);
-    if (aravis_faults[i].mended_in != G_MAXUINT)
-      gg_findings_prescribe (
-          findings, "git clone -b 0.8.36 https://github.com/AravisProject/aravis && meson setup "
-                    "aravis/build aravis && sudo meson install -C aravis/build && sudo ldconfig");
+  if (version.major != 0 || version.minor != 8)
+    return;
+
+  gg_findings_add (
+      findings, GG_FINDING_ADVICE, "aravis",
+      "It parses GigE packets without length checks, so keep cameras on a network of their own");
+  for (gsize i = 0; i < G_N_ELEMENTS (aravis_faults); i++)
+    if (version.micro < aravis_faults[i].mended_in)
+      g_string_append_printf (faults, "%s%s", faults->len > 0 ? "; " : "", aravis_faults[i].text);
+  if (faults->len > 0) {
+    gg_findings_add (findings, GG_FINDING_ADVICE, "aravis", "In this version, %s", faults->str);
+    gg_findings_prescribe (
+        findings, "git clone -b 0.8.36 https://github.com/AravisProject/aravis && meson setup "
+                  "aravis/build aravis && sudo meson install -C aravis/build && sudo ldconfig");
   }
 }
 

@@ -136,7 +136,7 @@ guint64
 gg_rig_trigger (GgRig *rig, GError **error)
 {
   g_return_val_if_fail (rig != NULL, 0);
-  g_autoptr (GMutexLocker) one_at_a_time = g_mutex_locker_new (&rig->trigger_lock);
+  g_autoptr (GMutexLocker) one_at_a_time G_GNUC_UNUSED = g_mutex_locker_new (&rig->trigger_lock);
   GG_HOLD (&rig->lock);
   gboolean is_taken = FALSE, is_awaited = TRUE;
 

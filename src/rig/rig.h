@@ -59,10 +59,10 @@ struct GgRig {
   gint64 triggered_us;
 };
 
-/* The threads. Each ends when the state is no longer GG_STATE_RUNNING. */
-gpointer gg_lane_take_frames (gpointer lane);
-gpointer gg_lane_control (gpointer lane);
-gpointer gg_rig_keep_time (gpointer rig);
+/* The threads of a lane and of a rig. Each ends when the state is no longer GG_STATE_RUNNING. */
+gpointer gg_lane_take_frames (gpointer data);
+gpointer gg_lane_control (gpointer data);
+gpointer gg_rig_keep_time (gpointer data);
 
 /* Reads the camera's clock, up to `n_tries` times for a quick answer. Blocks; needs the lock free.
  */

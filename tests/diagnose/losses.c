@@ -25,7 +25,7 @@ require_cause (Bench *bench, gulong pause_us, const char *topic, const char *rem
 {
   for (gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US; count_lost (bench) < 20;
        g_usleep (pause_us)) {
-    g_autoptr (GgFrame) frame = gg_stream_pop_frame (bench->stream, 10000, NULL);
+    g_autoptr (GgFrame) frame G_GNUC_UNUSED = gg_stream_pop_frame (bench->stream, 10000, NULL);
     REQUIRE (g_get_monotonic_time () < deadline_us, "No frames were lost");
   }
   gg_stream_stop (bench->stream);

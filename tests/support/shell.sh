@@ -53,7 +53,7 @@ simulate() {
 # A second host in a network namespace of its own: it is 10.7.0.2 on `far`, and this one 10.7.0.1 on
 # `near`. Commands run there after "${far[@]}".
 make_far_host() {
-  [[ $ISOLATED == yes ]] && hash ip nsenter 2>/dev/null || skip "this needs network namespaces, ip and nsenter"
+  { [[ $ISOLATED == yes ]] && hash ip nsenter 2>/dev/null; } || skip "this needs network namespaces, ip and nsenter"
   unshare -n sh -c 'echo ready; exec sleep 600' >far.log &
   started+=($!)
   await far.log ready
