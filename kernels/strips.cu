@@ -6,7 +6,6 @@
 #include "windows.h"
 
 #include <algorithm>
-#include <cuda_fp16.h>
 
 /* A block is one warp, so that rows and branches are uniform and no barrier is needed. */
 #define KERNEL(warps_per_multiprocessor)                                                           \
@@ -91,52 +90,33 @@ enum class Finish {
   srgb
 };
 
+/* Leaves the value's code in the float's second byte. */
+template <Finish finish>
 GG_PIXEL uint32_t
-get_bits (__half2 pair)
+encode (const Strips &strips, float value, float bias, float srgb_bias)
 {
-  uint32_t bits;
-  memcpy (&bits, &pair, sizeof bits);
-  return bits;
-}
+  if (finish == Finish::linear)
+    return __float_as_uint (__fmaf_rn (value, 255, bias));
+  if (finish == Finish::power)
+    return __float_as_uint (__fmaf_rn (gg_px_power (value, strips.exponent), 255, bias));
 
-/* sRGB codes in the low bytes of two halves, up to 0.1 count further off than rounding leaves them.
- * A subnormal half's bits are a whole number. The straight part ends at code 10, and is above the
- * curve everywhere. */
-GG_PIXEL uint32_t
-encode_srgb (float first, float second)
-{
-  constexpr float unit = 0x1p-24f;
-  __half2 power = __floats2half2_rn (gg_px_power (first, 1 / 2.4f), gg_px_power (second, 1 / 2.4f));
-  __half2 past_knee =
-      __hfma2_sat (power, __float2half2_rn (269 * unit), __float2half2_rn (-(14 + 10) * unit));
-  __half2 straight =
-      __hmul2 (__floats2half2_rn (first, second), __float2half2_rn (12.92f * 255 * unit));
-
-  return __viaddmin_s16x2 (get_bits (past_knee), 0x000A000A, get_bits (straight));
+  float code = __fmaf_rn (gg_px_power (value, 1 / 2.4f), 1.055f * 255, srgb_bias);
+  return __float_as_uint (value <= 0.0031308f ? __fmaf_rn (value, 12.92f * 255, bias) : code);
 }
 
 template <Finish finish>
 GG_PIXEL void
-pack (const Strips &strips, const Linear &row, uint32_t *words)
+pack (const Strips &strips, const Linear &row, float bias, float srgb_bias, uint32_t *words)
 {
   GG_UNROLL
   for (int word = 0; word < 6; word++) {
-    float values[4];
-    uint32_t codes[4]; /* in the second byte */
-
+    uint32_t codes[4];
     GG_UNROLL
-    for (int k = 0; k < 4; k++) {
-      values[k] = row.c[(4 * word + k) % 3][(4 * word + k) / 3];
-      float encoded =
-          finish == Finish::power ? gg_px_power (values[k], strips.exponent) : values[k];
+    for (int k = 0; k < 4; k++)
       codes[k] =
-          __float_as_uint (__fmaf_rn (encoded, 255, gg_pin_constant (GG_SWEEP_OFFSET + 0.5f)));
-    }
-    words[word] = finish == Finish::srgb
-                      ? __byte_perm (encode_srgb (values[0], values[1]),
-                                     encode_srgb (values[2], values[3]), 0x6420)
-                      : __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
-                                     __byte_perm (codes[2], codes[3], 0x51), 0x5410);
+          encode<finish> (strips, row.c[(4 * word + k) % 3][(4 * word + k) / 3], bias, srgb_bias);
+    words[word] = __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
+                               __byte_perm (codes[2], codes[3], 0x51), 0x5410);
   }
 }
 
@@ -188,6 +168,7 @@ develop_strip (ARGUMENT)
   int n_left = 3 * (region.width - x) / GG_SWEEP_SPAN - GG_LANE;
   uint8_t *to = strips.out + 3 * x + sizeof (uint2) * GG_LANE +
                 (ptrdiff_t) (first - region.y) * strips.out_pitch;
+  float bias = gg_pin_constant (GG_SWEEP_OFFSET + 0.5f), srgb_bias = bias - 0.055f * 255;
   Window window (strips.mosaic);
   Matrix matrix (strips);
 
@@ -198,7 +179,7 @@ develop_strip (ARGUMENT)
                               if constexpr (finish == Finish::plain || finish == Finish::swapped)
                                 pack<finish> (row, words);
                               else
-                                pack<finish> (strips, matrix (row), words);
+                                pack<finish> (strips, matrix (row), bias, srgb_bias, words);
                               store_row (words, stagings[turn % 2], (uint2 *) to,
                                          turn > 0 || y >= region.y ? n_left : 0);
                               to += strips.out_pitch;
