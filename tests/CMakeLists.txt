@@ -146,6 +146,8 @@ if(TARGET gstgpugrab)
   gg_add_suite(gst/element cpu cuda)
   target_link_libraries(gst-element PRIVATE PkgConfig::GST_APP)
   target_compile_definitions(gst-element PRIVATE PLUGIN="$<TARGET_FILE:gstgpugrab>")
+  set_property(TEST gst-element.cpu APPEND PROPERTY ENVIRONMENT
+    LSAN_OPTIONS=fast_unwind_on_malloc=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/gst/leaks.txt)
   if(NOT GPUGRAB_SANITIZE)
     gg_add_script(gst/launch $<TARGET_FILE_DIR:gstgpugrab>)
   endif()

@@ -83,8 +83,8 @@ GG_API void gg_stream_set_policy (GgStream *stream, GgPolicy policy);
 GG_API void gg_stream_set_buffer_count (GgStream *stream, guint count);
 
 /* How many frames can be on the GPU, waiting or held by the application at once, up to 4096.
- * 0 chooses 16 if a slot has up to 48 MiB; else 8, or down to 3 where 8 would need more than 2 GiB.
- */
+ * 0 chooses: 256 MiB, but 16 to 64. A slot of more than 48 MiB, with the frame and its images, gets
+ * 8, or down to 3 where 8 would need more than 2 GiB. */
 GG_API void gg_stream_set_slot_count (GgStream *stream, guint count);
 
 /* Whether each image is also downloaded to page-locked host memory. Off by default. */

@@ -6,7 +6,7 @@
 #include "stream/sink.h"
 #include "stream/slots.h"
 
-#define BATCH 4
+#define MAX_BATCH 16
 
 /* How long after a frame a completer that busy-waits goes on spinning for the next. */
 #define LINGER_US 50000
@@ -26,10 +26,11 @@ count_due (const GgRun *run)
   guint n_possible = run->has_ended || run->submitter.is_in_device
                          ? 0
                          : MIN (run->arrived.length, run->free.length);
+  guint batch = CLAMP (run->n_slots / 4, 1, MAX_BATCH);
 
-  if (run->n_on_device < BATCH)
+  if (run->n_on_device == 0)
     return MIN (n_possible, 1);
-  return n_possible >= BATCH ? BATCH : run->n_on_device < 2 * BATCH ? n_possible : 0;
+  return n_possible >= batch ? batch : run->n_on_device < 2 * batch ? n_possible : 0;
 }
 
 static gboolean
@@ -39,14 +40,16 @@ can_submit (const GgRun *run)
 }
 
 /* Stages and the CPU backend belong on the worker, and plain copies and old workspaces block. A
- * camera's thread is spared unless latency is all. */
+ * camera's thread is spared unless latency is all, and so is a feed's that is ahead of the device:
+ * its frames can then form batches. */
 static gboolean
 can_stand_in (const GgRun *run)
 {
   const GgFrame *frame = run->free.head->data;
   const GgRawFrame *raw = run->arrived.head->data;
 
-  if (count_due (run) != 1 || !(run->source->is_fed || run->settings.is_busy_waiting) ||
+  if (count_due (run) != 1 ||
+      !((run->source->is_fed && run->n_on_device == 0) || run->settings.is_busy_waiting) ||
       gg_device_is_host (run->device) || run->workspace->has_stages ||
       (frame->workspace != NULL && frame->workspace != run->workspace))
     return FALSE;
@@ -63,7 +66,7 @@ count_on_device (GgRun *run, int change)
 
 /* Frames in slots, with a reference for each to the pipelines of that moment. */
 typedef struct {
-  GgFrame *frames[BATCH];
+  GgFrame *frames[MAX_BATCH];
   guint count;
   GgWorkspace *workspace;
 } Batch;

@@ -31,8 +31,8 @@ gg_slots_make (GgRun *run, GError **error)
   gsize payload_bytes = run->pool->buffer_bytes;
   gsize slot_bytes = payload_bytes + run->workspace->slot_bytes;
   /* Small frames are uploaded in batches, which need more slots to keep the link busy. */
-  guint usual =
-      slot_bytes <= (48u << 20) ? 16 : (guint) CLAMP (GG_MAX_IMAGE_BYTES / slot_bytes, 3, 8);
+  guint usual = slot_bytes <= (48u << 20) ? (guint) CLAMP ((256u << 20) / slot_bytes, 16, 64)
+                                          : (guint) CLAMP (GG_MAX_IMAGE_BYTES / slot_bytes, 3, 8);
 
   run->n_slots = run->settings.n_slots != 0 ? run->settings.n_slots : usual;
   run->frames = g_new0 (GgFrame, run->n_slots);

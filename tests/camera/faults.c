@@ -98,7 +98,8 @@ START_TEST (counts_a_stalled_consumers_losses_as_starved)
 {
   g_auto (Bench) bench = start_counting (64, "SimExtendedIds=1 SimFirstId=65500");
 
-  EVENTUALLY (ask_simulator (&bench, "SimFramesSent") > 150);
+  /* The buffers and the slots take 64 frames each. */
+  EVENTUALLY (ask_simulator (&bench, "SimFramesSent") > 200);
   for (guint64 number = 1; number <= 64; number++) {
     g_autoptr (GgFrame) frame = next_frame (bench.stream);
     ck_assert_uint_eq (require_intact (frame), number);

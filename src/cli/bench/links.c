@@ -7,8 +7,8 @@
 #include <string.h>
 
 #define N_BUFFERS 48
-#define N_TURNS 5
-#define TURN_NS (1500 * G_GINT64_CONSTANT (1000000))
+#define N_TURNS 15
+#define TURN_NS (500 * G_GINT64_CONSTANT (1000000))
 
 #define N_RIG_CAMERAS 4
 #define RIG_SECONDS 60
@@ -119,7 +119,7 @@ receive_with_gpugrab (GgSimulator *simulator, const Work *work, double *rate, GE
     return FALSE;
   gg_stream_attach (stream, NULL, on_frame, &tally, NULL);
   guint timer = g_timeout_add (100, keep_waking, NULL);
-  for (gint64 end_ns = gg_now_ns () + 10 * TURN_NS; tally.last == NULL && gg_now_ns () < end_ns;)
+  for (gint64 end_ns = gg_now_ns () + 30 * TURN_NS; tally.last == NULL && gg_now_ns () < end_ns;)
     g_main_context_iteration (NULL, TRUE);
   g_source_remove (timer);
   gg_stream_stop (stream);
