@@ -3,6 +3,9 @@
  * made plain ones, reads from a device that is nothing but one chunk's bytes. */
 #include "camera/chunks.h"
 
+#include "base/lock.h"
+#include "camera/discover.h"
+
 #include <string.h>
 
 G_DECLARE_FINAL_TYPE (GgChunkDevice, gg_chunk_device, GG, CHUNK_DEVICE, ArvDevice)
@@ -82,6 +85,7 @@ parse_without_chunk_ids (ArvDevice *camera, GgChunkDevice *device)
   gsize size = 0;
   const char *xml = arv_device_get_genicam_xml (camera, &size);
   g_autofree char *plain = g_regex_replace_literal (ids, xml, (gssize) size, 0, "", 0, NULL);
+  GG_HOLD (&gg_aravis_parser_lock);
 
   return arv_gc_new (ARV_DEVICE (device), plain, strlen (plain));
 }

@@ -4,11 +4,11 @@
 #include "base/lock.h"
 #include "base/text.h"
 #include "camera/errors.h"
+#include "camera/gige.h"
 
 #include <string.h>
 
 #define N_INFOS (GG_CAMERA_INFO_SERIAL + 1)
-#define GIGE_CONTROL_PORT 3956
 
 typedef struct {
   char *infos[N_INFOS];
@@ -21,6 +21,8 @@ struct GgCameraList {
 
 /* Aravis keeps one list for the process, which each update rebuilds. */
 static GMutex aravis_list_lock;
+
+GMutex gg_aravis_parser_lock;
 
 static void
 clear_entry (gpointer data)
@@ -140,11 +142,13 @@ open_listed (const char *name, gboolean may_broadcast, GError **error)
 
   if (entry == NULL)
     return NULL;
+  g_mutex_lock (&gg_aravis_parser_lock);
   /* Aravis would look up an unknown GigE name in DNS, and sets the error twice for a USB id. */
   ArvDevice *device =
       g_str_has_prefix (entry->infos[GG_CAMERA_INFO_ADDRESS], "usb:")
           ? arv_uv_device_new_from_guid (entry->key, &cause)
           : arv_interface_open_device (arv_gv_interface_get_instance (), entry->key, &cause);
+  g_mutex_unlock (&gg_aravis_parser_lock);
   if (device == NULL) {
     g_autofree char *message =
         gg_text_make_printable (cause != NULL ? cause->message : "it is gone");
@@ -154,23 +158,6 @@ open_listed (const char *name, gboolean may_broadcast, GError **error)
                  is_busy ? ": it is controlled by another program; close that first" : "", message);
   }
   return device;
-}
-
-/* Asks the routing table, which sends nothing, and yields an address that Aravis can bind. */
-static GInetAddress *
-find_own_address (GInetAddress *camera, GError **cause)
-{
-  g_autoptr (GSocket) socket =
-      g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_DATAGRAM, G_SOCKET_PROTOCOL_UDP, cause);
-  g_autoptr (GSocketAddress) remote = g_inet_socket_address_new (camera, GIGE_CONTROL_PORT);
-  g_autoptr (GSocketAddress) local =
-      socket != NULL && g_socket_connect (socket, remote, NULL, cause)
-          ? g_socket_get_local_address (socket, cause)
-          : NULL;
-
-  if (local == NULL)
-    return NULL;
-  return g_object_ref (g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (local)));
 }
 
 static ArvDevice *
@@ -185,8 +172,13 @@ open_gige (const char *ipv4, GError **error)
     return NULL;
   }
 
-  g_autoptr (GInetAddress) own = find_own_address (camera, &cause);
-  ArvDevice *device = own != NULL ? arv_gv_device_new (own, camera, &cause) : NULL;
+  /* A camera that is not there must not hold the lock for as long as Aravis would wait for it. */
+  g_autoptr (GInetAddress) own = gg_gige_knock (camera, &cause);
+  ArvDevice *device = NULL;
+  if (own != NULL) {
+    GG_HOLD (&gg_aravis_parser_lock);
+    device = arv_gv_device_new (own, camera, &cause);
+  }
   g_autofree char *message = device == NULL ? gg_text_make_printable (cause->message) : NULL;
   if (device == NULL)
     g_set_error (

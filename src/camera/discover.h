@@ -4,6 +4,9 @@
 #include <arv.h>
 #include <gpugrab/camera.h>
 
+/* Aravis parses every camera's XML with one static state, so two parses at once crash. */
+extern GMutex gg_aravis_parser_lock;
+
 /* Opens `gige:IPV4`, `usb:ID`, or a camera's id or serial number, and takes control of it. */
 ArvCamera *gg_discover_open (const char *address, GError **error);
 

@@ -9,6 +9,40 @@
 #include <unistd.h>
 
 #define RETENTION_US 200000
+#define CONTROL_PORT 3956
+#define N_KNOCKS 5
+#define KNOCK_US 500000
+
+GInetAddress *
+gg_gige_knock (GInetAddress *camera, GError **cause)
+{
+  static const char read_version_register[12] = {0x42, 1, 0, (char) 0x80, 0, 4, 0, 1};
+  g_autoptr (GSocket) socket =
+      g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_DATAGRAM, G_SOCKET_PROTOCOL_UDP, cause);
+  g_autoptr (GSocketAddress) remote = g_inet_socket_address_new (camera, CONTROL_PORT);
+  char answer[sizeof read_version_register];
+
+  if (socket == NULL || !g_socket_connect (socket, remote, NULL, cause))
+    return NULL;
+  for (int n_left = N_KNOCKS - 1;; n_left--) {
+    if (g_socket_send (socket, read_version_register, sizeof read_version_register, NULL, cause) <
+        0)
+      return NULL;
+    if (g_socket_condition_timed_wait (socket, G_IO_IN, KNOCK_US, NULL, n_left > 0 ? NULL : cause))
+      break;
+    if (n_left == 0)
+      return NULL;
+  }
+
+  g_socket_set_blocking (socket, FALSE);
+  g_autoptr (GSocketAddress) local =
+      g_socket_receive (socket, answer, sizeof answer, NULL, cause) >= 0
+          ? g_socket_get_local_address (socket, cause)
+          : NULL;
+  if (local == NULL)
+    return NULL;
+  return g_object_ref (g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (local)));
+}
 
 gboolean
 gg_gige_prepare (ArvCamera *camera, gboolean negotiate, gboolean use_packet_ring, GError **error)

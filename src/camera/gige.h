@@ -5,6 +5,10 @@
 
 #include <arv.h>
 
+/* Waits for any answer from the camera, and returns the host's address on the way to it. `cause` is
+ * GIO's. */
+GInetAddress *gg_gige_knock (GInetAddress *camera, GError **cause);
+
 /* Before the stream is created. `negotiate` looks for the largest packets that get through. */
 gboolean gg_gige_prepare (ArvCamera *camera, gboolean negotiate, gboolean use_packet_ring,
                           GError **error);

@@ -89,7 +89,36 @@ START_TEST (stops_while_the_camera_is_dead_and_starts_when_it_is_back)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, replays_settings_after_a_power_cycle,
-           passes_over_a_setting_that_a_later_one_overrode,
+static gpointer
+open_and_start (gpointer data G_GNUC_UNUSED)
+{
+  g_autoptr (GgSource) source = gg_source_open ("sim", NULL);
+  GgCamera *camera = gg_source_get_camera (source);
+  GgStream *stream = gg_stream_new (source, NULL);
+
+  gg_camera_set (camera, "ChunkModeActive", "1", NULL);
+  gg_camera_set (camera, "ChunkEnable", "1", NULL);
+  gg_camera_set (camera, "Height", "16", NULL);
+  gg_stream_start (stream, NULL);
+  return stream;
+}
+
+/* As they are when a switch that feeds them all has lost its power. */
+START_TEST (cameras_can_be_opened_at_the_same_moment)
+{
+  GThread *threads[8];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new ("opener", open_and_start, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++) {
+    g_autoptr (GgStream) stream = g_thread_join (threads[i]);
+    g_autoptr (GgFrame) frame = next_frame (stream);
+    ck_assert_uint_eq (gg_frame_get_chunk_count (frame), 1);
+  }
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NETWORK, cameras_can_be_opened_at_the_same_moment,
+           replays_settings_after_a_power_cycle, passes_over_a_setting_that_a_later_one_overrode,
            waits_for_the_same_camera_after_it_was_killed,
            stops_while_the_camera_is_dead_and_starts_when_it_is_back)
