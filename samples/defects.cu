@@ -23,7 +23,7 @@ run (GgStage *stage, GgImage *input, GgImage *, gpointer cuda_stream, gpointer, 
   auto pixels = (const guint8 *) gg_image_get_device_data (input);
   auto total = (guint32 *) gg_stage_get_result (stage);
   guint width = gg_image_get_width (input), height = gg_image_get_height (input);
-  gsize pitch = gg_image_get_pitch_bytes (input);
+  gsize pitch = gg_image_get_stride_bytes (input);
 
   if (gg_stage_get_backend (stage) == GG_BACKEND_CPU) {
     for (guint y = 0; y < height; y++)

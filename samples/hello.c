@@ -38,7 +38,7 @@ main (int argc, char **argv)
   g_autoptr (GgStream) stream = gg_stream_new (source, pipeline);
   gg_stream_attach (stream, NULL, on_frame, loop, NULL);
   gg_stream_attach_state (stream, NULL, on_state, loop, NULL);
-  gg_stream_start_async (stream, NULL, NULL);
+  gg_stream_start_async (stream, NULL, NULL, NULL);
   g_main_loop_run (loop);
   return gg_stream_get_state (stream) == GG_STATE_FAILED;
 }

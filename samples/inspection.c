@@ -44,6 +44,6 @@ main (int argc, char **argv)
     else
       g_print ("Part %d was not seen by both cameras\n", part);
   }
-  check (gg_rig_get_counter (rig, GG_RIG_COMPLETE) > 0);
+  check (gg_rig_get_counter (rig, GG_RIG_COMPLETE_SETS) > 0);
   return 0;
 }

@@ -12,11 +12,11 @@ target_link_libraries(gg_private INTERFACE PkgConfig::GPUGRAB_GIO m)
 
 # Image files and the reading of text, which the command line needs as well as the library.
 gg_sources_in(image_sources image)
-add_library(gg_image OBJECT ${image_sources} base/text.c)
+add_library(gg_image OBJECT ${image_sources} base/messages.c base/text.c)
 target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES)
 
 gg_sources_in(core_sources address backend base camera diagnose flat memory pipeline record rig sim source stream)
-list(FILTER core_sources EXCLUDE REGEX "/(base/text|backend/cuda|backend/cuda-survey|backend/no-cuda)\\.c$")
+list(FILTER core_sources EXCLUDE REGEX "/(base/messages|base/text|backend/cuda|backend/cuda-survey|backend/no-cuda)\\.c$")
 add_library(gg_core OBJECT ${core_sources})
 target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::CHECKSUM ${CMAKE_DL_LIBS})
 if(GPUGRAB_HAS_CUDA)

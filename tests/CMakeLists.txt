@@ -2,12 +2,17 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 # Tests reach inside the library, so they link its objects rather than libgpugrab.so.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb|stage-library)\\.c$")
+list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb|stage-library|thread-sanitizer)\\.c$")
 add_library(gg_test_support STATIC ${support_sources} $<TARGET_OBJECTS:gg_core> $<TARGET_OBJECTS:gg_image>)
 target_include_directories(gg_test_support PUBLIC .)
 target_compile_definitions(gg_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(gg_test_support PUBLIC gg_private PkgConfig::CHECK PkgConfig::ARAVIS
   PkgConfig::IMAGE_FILES PkgConfig::CHECKSUM ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:gg_kernels>)
+
+if(GPUGRAB_SANITIZE STREQUAL thread)
+  target_sources(gg_test_support PRIVATE support/thread-sanitizer.c)
+  target_link_options(gg_test_support PUBLIC -rdynamic)
+endif()
 
 if(GPUGRAB_HAS_CUDA)
   add_library(gg_test_kernels STATIC support/stage-kernel.cu)
@@ -18,7 +23,7 @@ if(GPUGRAB_HAS_CUDA)
 endif()
 
 function(gg_add_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
+  add_test(NAME ${name} COMMAND ${ARGN} COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
     ENVIRONMENT G_SLICE=always-malloc)
 endfunction()
@@ -37,6 +42,8 @@ gg_add_suite(backend/examples cpu cuda)
 gg_add_suite(backend/oracle cpu cuda)
 if(GPUGRAB_HAS_CUDA)
   gg_add_suite(backend/cuda cuda)
+  # It takes all of the GPU's memory.
+  set_tests_properties(backend-cuda.cuda PROPERTIES RUN_SERIAL ON)
 endif()
 gg_add_suite(camera/aravis-peer cpu cuda)
 # Without a namespace, both would want the same port.
@@ -80,6 +87,28 @@ foreach(case overrun.cpu overrun.fake overrun.cuda overrun_after_a_stop.cpu
   gg_add_test(stream-runaway.${case} env CK_RUN_CASE=${test} $<TARGET_FILE:stream-runaway> ${backend})
   # Less than the hanging kernel takes on a real GPU.
   set_tests_properties(stream-runaway.${case} PROPERTIES TIMEOUT 25 RUN_SERIAL ON)
+endforeach()
+
+file(GLOB stress_calls CONFIGURE_DEPENDS stress/*-calls.c)
+gg_add_suite(stress/random-calls cpu fake cuda)
+target_sources(stress-random-calls PRIVATE ${stress_calls})
+# A sanitizer's own memory would break these two.
+if(NOT GPUGRAB_SANITIZE)
+  gg_add_suite(stress/limits cpu)
+  gg_add_suite(stress/soak cpu cuda)
+  set_tests_properties(stress-soak.cuda PROPERTIES RUN_SERIAL ON)
+endif()
+
+foreach(parser control feature-file image pipeline recording)
+  add_executable(fuzz-${parser} fuzz/${parser}.c fuzz/inputs.c)
+  target_link_libraries(fuzz-${parser} PRIVATE gg_test_support)
+  if(GPUGRAB_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${parser} PRIVATE fuzz/corpus.c)
+    target_compile_definitions(fuzz-${parser} PRIVATE CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/${parser}")
+    gg_add_test(fuzz-${parser} fuzz-${parser})
+  endif()
 endforeach()
 
 # Each wait in the product is taken out in turn, and the fake device must then find a hazard. The
@@ -138,6 +167,7 @@ gg_add_script(cli/network)
 gg_add_script(cli/recording ${CMAKE_CURRENT_SOURCE_DIR}/record/version-1)
 if(NOT GPUGRAB_SANITIZE)
   gg_add_script(sim/aravis-tools)
+  gg_add_script(stress/coverage $<TARGET_FILE:gpugrab> $<TARGET_OBJECTS:stress-random-calls>)
   gg_add_script(install ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
 

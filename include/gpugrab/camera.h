@@ -70,12 +70,13 @@ GG_API gboolean gg_camera_load_features (GgCamera *camera, const char *path, GgL
 /* Writes such a file, with every selection of the features that the camera marks for saving. */
 GG_API gboolean gg_camera_save_features (GgCamera *camera, const char *path, GError **error);
 
-/* Makes each frame wait for `source`, such as "Software" or "Line0". NULL lets the camera run
- * freely. */
+/* Makes each frame wait for `source`, such as "Software" or "Line0". NULL or "" lets the camera
+ * run freely. */
 GG_API gboolean gg_camera_set_trigger_source (GgCamera *camera, const char *source, GError **error);
 
 /* Fires a software trigger on a running stream. Returns its number, from 1 up, which
- * gg_frame_get_trigger_number() gives for the frame that it causes; 0 on failure. */
+ * gg_frame_get_trigger_number() gives for the frame that it causes. Returns 0 with
+ * GG_ERROR_NOT_RUNNING, or with GG_ERROR_INVALID if the camera runs freely. */
 GG_API guint64 gg_camera_trigger (GgCamera *camera, GError **error);
 
 /* Switches the Precision Time Protocol, by PtpEnable or GevIEEE1588. Fails with

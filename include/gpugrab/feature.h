@@ -13,7 +13,7 @@ typedef enum {
   GG_FEATURE_STRING = 4,
   GG_FEATURE_COMMAND = 5,
   GG_FEATURE_BYTES = 6, /* as text: 0x and two hexadecimal digits a byte */
-} GgFeatureType;
+} GgFeatureKind;
 
 /* The features that the camera implements, in the order of its tree. Blocks.
  * Returns: (transfer full): free with g_strfreev(). */
@@ -25,7 +25,7 @@ GG_API GgFeature *gg_camera_describe_feature (GgCamera *camera, const char *name
 GG_API void gg_feature_free (GgFeature *feature);
 
 GG_API const char *gg_feature_get_name (GgFeature *feature);
-GG_API GgFeatureType gg_feature_get_type (GgFeature *feature);
+GG_API GgFeatureKind gg_feature_get_kind (GgFeature *feature);
 
 /* The path of categories above the feature, such as "AnalogControl" or "A/B". Like the unit and the
  * description, it is empty where the camera gives none. */

@@ -4,7 +4,7 @@
  * - Every function returns a status: 0, or a positive error code. gg_flat_get_error() has the text.
  * - `int` has 32 bits and `long long` 64. Strings end in a zero byte. Names ignore letter case.
  * - Arrays are the caller's, with their length in bytes, and are not touched after the call
- * returns, unless they are registered.
+ *   returns, unless they are registered.
  * - A handle is a positive number that is not used again. One that is closed, or of the wrong kind,
  *   gives status 100.
  * - Any thread may make any call. Time-outs are from 0 to 3600000 ms. */
@@ -31,7 +31,7 @@ int gg_flat_close (int handle);
  * call without a good handle, such as a failed open. */
 int gg_flat_get_error (int handle, char *text, int size);
 
-/* One line for each camera: address, id, vendor, model and serial number, separated by tabs. It
+/* One line for each camera: id, address, vendor, model and serial number, separated by tabs. It
  * broadcasts, and takes a second. */
 int gg_flat_list_cameras (char *text, int size);
 
@@ -42,12 +42,14 @@ int gg_flat_get_feature (int session, const char *name, char *value, int size);
 int gg_flat_get_feature_number (int session, const char *name, double *value);
 int gg_flat_set_feature_number (int session, const char *name, double value);
 int gg_flat_execute (int session, const char *command);
-int gg_flat_load_features (int session, const char *path);
+int gg_flat_load_features (int session, const char *path, int skip_unknown);
 int gg_flat_save_features (int session, const char *path);
 
 /* "Software", "Line0" and so on; an empty string lets the camera run freely. */
 int gg_flat_set_trigger_source (int session, const char *source);
-int gg_flat_trigger (int session);
+
+/* `number` is what the frame's trigger_number will be. */
+int gg_flat_trigger (int session, long long *number);
 
 /* Processing. */
 
@@ -56,7 +58,8 @@ int gg_flat_set_pipeline (int session, const char *text);
 int gg_flat_set_stage_enabled (int session, const char *stage, int enabled);
 
 /* From the next start: backend (auto, cuda, cpu), gpu, policy (ordered, latest), upload (auto, dma,
- * mapped), buffer_count, slot_count, busy_wait (on, off) and stage_limit_ms. */
+ * mapped), buffer_count, slot_count, busy_wait (on, off) and stage_limit_ms. For a replay, at once:
+ * paced and loop (on, off). */
 int gg_flat_set_option (int session, const char *name, const char *value);
 
 int gg_flat_start (int session);
@@ -65,7 +68,7 @@ int gg_flat_stop (int session);
 /* Lets go of the current frame, and makes the next one current. */
 int gg_flat_wait (int session, int timeout_ms);
 
-/* Of the current frame: width, height, channel_count, pitch_bytes, size_bytes, output, id,
+/* Of the current frame: width, height, channel_count, stride_bytes, size_bytes, output, id,
  * timestamp_ns, host_time_ns and trigger_number. */
 int gg_flat_get_frame_value (int session, const char *name, long long *value);
 int gg_flat_get_chunk (int session, const char *name, double *value);
@@ -86,9 +89,8 @@ int gg_flat_process (int session, const void *input, long long input_length, voi
 /* delivered, incomplete, starved, missed, dropped, cancelled or reconnects. */
 int gg_flat_get_counter (int session, const char *name, long long *value);
 
-/* backend, device, memory, upload, incomplete_reason, plain_copy_reason or diagnosis; empty if
- * there is none.
- */
+/* state, backend, device, memory, upload, incomplete_reason, plain_copy_reason or diagnosis; empty
+ * if there is none. */
 int gg_flat_get_status (int session, const char *name, char *text, int size);
 
 /* Buffers: page-locked memory, which moves by DMA with no copy in between. */

@@ -49,7 +49,7 @@ GG_API guint gg_image_get_width (GgImage *image);
 GG_API guint gg_image_get_height (GgImage *image);
 
 /* The distance between the starts of rows; 0 for raw rows that start inside a byte. */
-GG_API gsize gg_image_get_pitch_bytes (GgImage *image);
+GG_API gsize gg_image_get_stride_bytes (GgImage *image);
 
 /* The size of the whole image, all planes included. */
 GG_API gsize gg_image_get_size_bytes (GgImage *image);

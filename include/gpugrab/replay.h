@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 GG_API void gg_replay_set_paced (GgReplay *replay, gboolean paced);
 
 /* Whether the first frame follows the last. Off by default. */
-GG_API void gg_replay_set_looped (GgReplay *replay, gboolean looped);
+GG_API void gg_replay_set_loop (GgReplay *replay, gboolean loop);
 
 /* The frames in the recording. */
 GG_API guint64 gg_replay_get_frame_count (GgReplay *replay);
@@ -20,6 +20,6 @@ GG_API guint64 gg_replay_get_frame_count (GgReplay *replay);
 /* The first 65536 damaged frames that have been met, by their place in the recording, from 0. The
  * stream counts each as incomplete, and goes on. */
 GG_API guint gg_replay_get_damaged_count (GgReplay *replay);
-GG_API guint64 gg_replay_get_damaged_number (GgReplay *replay, guint index);
+GG_API guint64 gg_replay_get_damaged_position (GgReplay *replay, guint index);
 
 G_END_DECLS

@@ -9,19 +9,19 @@
 G_BEGIN_DECLS
 
 typedef enum {
+  /* The default: by trigger number, and frames that have none by host time. */
+  GG_MATCH_TRIGGER = 0,
   /* By the time of the exposure, with each camera's clock translated to the host's. */
-  GG_MATCH_HOST_TIME = 0,
+  GG_MATCH_HOST_TIME = 1,
   /* By timestamps as they are, for cameras that share a clock, as under PTP. */
-  GG_MATCH_TIMESTAMP = 1,
-  /* By trigger number. A hardware trigger has none, and its frames are matched by host time. */
-  GG_MATCH_TRIGGER = 2,
+  GG_MATCH_TIMESTAMP = 2,
 } GgMatch;
 
 typedef enum {
-  GG_RIG_COMPLETE = 0,   /* sets that were formed with a frame of every stream */
-  GG_RIG_INCOMPLETE = 1, /* sets that were formed without, whether delivered or dropped */
-  GG_RIG_DELIVERED = 2,  /* sets of both kinds that the application was given */
-  GG_RIG_LATE = 3,       /* frames that came after their set had gone without them */
+  GG_RIG_COMPLETE_SETS = 0,   /* sets that were formed with a frame of every stream */
+  GG_RIG_INCOMPLETE_SETS = 1, /* sets that were formed without, whether delivered or dropped */
+  GG_RIG_DELIVERED_SETS = 2,  /* sets of both kinds that the application was given */
+  GG_RIG_LATE_FRAMES = 3,     /* frames that came after their set had gone without them */
 } GgRigCounter;
 
 /* The set is borrowed: gg_frame_set_ref() keeps it. Stop and unref are legal in the callback. */
@@ -43,11 +43,11 @@ GG_API void gg_rig_set_match (GgRig *rig, GgMatch match);
 
 /* How far apart the exposures of a set may be. 0, the default, is half the shortest frame period
  * seen so far, but at most 20 ms; and 0.5 ms until one has been seen. */
-GG_API void gg_rig_set_tolerance_ns (GgRig *rig, guint64 tolerance_ns);
+GG_API void gg_rig_set_tolerance_us (GgRig *rig, gint64 tolerance_us);
 
-/* How long a set waits for a camera that is silent: 250 ms unless set. That camera is then not
- * waited for again until its frames are in time. */
-GG_API void gg_rig_set_wait_us (GgRig *rig, guint64 wait_us);
+/* How long a set waits for a camera that is silent: 250 ms unless set; at least 1 ms, and a day
+ * for GG_WAIT_FOREVER. That camera is then not waited for again until its frames are in time. */
+GG_API void gg_rig_set_wait_us (GgRig *rig, gint64 wait_us);
 
 /* Whether sets that lack a frame are dropped rather than delivered. Off by default. */
 GG_API void gg_rig_set_complete_only (GgRig *rig, gboolean complete_only);
@@ -62,7 +62,8 @@ GG_API gboolean gg_rig_synchronise (GgRig *rig, gint64 timeout_us, GError **erro
 
 /* Running. */
 
-/* Starts all streams side by side, or on failure none. Blocks. */
+/* Starts all streams side by side, or on failure none. Blocks. Fails as gg_stream_start() does,
+ * and with GG_ERROR_INVALID if a stream has a callback for frames. */
 GG_API gboolean gg_rig_start (GgRig *rig, GError **error);
 
 /* Does not block. Sets that the application holds stay valid. */
@@ -70,8 +71,19 @@ GG_API void gg_rig_stop (GgRig *rig);
 
 /* Fires a software trigger on all cameras at once, and blocks until those that are keeping up have
  * taken it. Returns its number, from 1 up, which the set and its frames will have; or 0 if no
- * camera took it. Cameras need gg_camera_set_trigger_source() first. */
+ * camera took it. Cameras need gg_camera_set_trigger_source() first. Under GG_MATCH_TRIGGER, a
+ * trigger of which no frame came gives an empty set, once a frame of a later one has come. */
 GG_API guint64 gg_rig_trigger (GgRig *rig, GError **error);
+
+/* The same on another thread, which keeps the rig until then. They call back on the caller's
+ * thread-default context, with a NULL source object. `cancellable`, which may be NULL, skips a call
+ * that has not begun. */
+GG_API void gg_rig_start_async (GgRig *rig, GCancellable *cancellable, GAsyncReadyCallback callback,
+                                gpointer user_data);
+GG_API gboolean gg_rig_start_finish (GAsyncResult *result, GError **error);
+GG_API void gg_rig_trigger_async (GgRig *rig, GCancellable *cancellable,
+                                  GAsyncReadyCallback callback, gpointer user_data);
+GG_API guint64 gg_rig_trigger_finish (GAsyncResult *result, GError **error);
 
 /* As gg_stream_attach(), gg_stream_pop_frame() and gg_stream_get_fd(). The rig goes on while any of
  * its streams does. After the last, a pop fails with the first stream's error that there is, or
@@ -109,7 +121,7 @@ GG_API GgFrame *gg_frame_set_get_frame (GgFrameSet *set, guint index);
 GG_API gboolean gg_frame_set_is_complete (GgFrameSet *set);
 
 /* The earliest exposure: on the shared clock under GG_MATCH_TIMESTAMP, and otherwise on the host's.
- */
+ * An empty set has that of the frame which showed it to be empty. */
 GG_API gint64 gg_frame_set_get_time_ns (GgFrameSet *set);
 
 /* What gg_rig_trigger() returned for it, or 0. */

@@ -106,9 +106,10 @@ GG_API void gg_stream_set_stage_limit_us (GgStream *stream, gint64 limit_us);
 
 /* Changes, which also apply to a running stream. */
 
-/* Adds or replaces the pipeline called `name`, or removes it if `pipeline` is NULL. A stream has 1
- * to 16 pipelines, all fed by one upload. On a running stream the change falls between two frames
- * and loses none; the call blocks while memory is prepared, and on failure nothing changes. */
+/* Adds or replaces the pipeline called `name`, or removes it if `pipeline` is NULL. A NULL `name`
+ * is the first. A stream has 1 to 16 pipelines, all fed by one upload. On a running stream the
+ * change falls between two frames and loses none; the call blocks while memory is prepared, and on
+ * failure nothing changes. */
 GG_API gboolean gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline,
                                         GError **error);
 
@@ -146,9 +147,10 @@ GG_API int gg_stream_get_fd (GgStream *stream);
 GG_API gboolean gg_stream_start (GgStream *stream, GError **error);
 
 /* Starts on another thread and calls back on the caller's thread-default context, with a NULL
- * source object. gg_stream_stop() cancels it. */
-GG_API void gg_stream_start_async (GgStream *stream, GAsyncReadyCallback callback,
-                                   gpointer user_data);
+ * source object. gg_stream_stop() ends it at any point; `cancellable`, which may be NULL, only
+ * before it has begun. */
+GG_API void gg_stream_start_async (GgStream *stream, GCancellable *cancellable,
+                                   GAsyncReadyCallback callback, gpointer user_data);
 GG_API gboolean gg_stream_start_finish (GAsyncResult *result, GError **error);
 
 /* Ends delivery and settles the counters, without blocking. Frames that the application holds stay
@@ -156,6 +158,10 @@ GG_API gboolean gg_stream_start_finish (GAsyncResult *result, GError **error);
 GG_API void gg_stream_stop (GgStream *stream);
 
 /* Status. */
+
+/* Static words in lower case, such as "running" and "starved". */
+GG_API const char *gg_state_get_name (GgState state);
+GG_API const char *gg_counter_get_name (GgCounter counter);
 
 GG_API GgState gg_stream_get_state (GgStream *stream);
 

@@ -112,7 +112,7 @@ check_usable (GError **error)
 static gboolean
 blame_size (gsize size, GError **error)
 {
-  g_prefix_error (error, "Cannot get %zu MiB: ", (size + 0xFFFFF) >> 20);
+  gg_prefix_error (error, "Cannot get %zu MiB: ", (size + 0xFFFFF) >> 20);
   return FALSE;
 }
 

@@ -2,15 +2,14 @@
 #include "backend/backend.h"
 
 #include "backend/survey.h"
-
-#include <gpugrab/error.h>
+#include "base/error.h"
 
 GgDevice *
 gg_cuda_open (int index G_GNUC_UNUSED, GError **error)
 {
-  g_set_error (error, GG_ERROR, GG_ERROR_NO_GPU,
-               "No GPU: this gpugrab was built without CUDA; install the CUDA toolkit and build "
-               "again, or use the cpu backend");
+  gg_set_error (error, GG_ERROR_NO_GPU,
+                "No GPU: this gpugrab was built without CUDA; install the CUDA toolkit and build "
+                "again, or use the cpu backend");
   return NULL;
 }
 

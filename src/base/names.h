@@ -8,5 +8,7 @@ static const char *const gg_backend_names[] = {"auto", "cuda", "cpu", NULL};
 static const char *const gg_policy_names[] = {"ordered", "latest", NULL};
 static const char *const gg_upload_names[] = {"auto", "dma", "mapped", NULL};
 static const char *const gg_memory_names[] = {"pageable", "registered", "allocated", NULL};
+static const char *const gg_state_names[] = {"idle",     "starting", "running", "reconnecting",
+                                             "stopping", "failed",   "ended",   NULL};
 static const char *const gg_counter_names[] = {"delivered", "incomplete", "starved", "missed",
                                                "dropped",   "cancelled",  NULL};

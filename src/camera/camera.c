@@ -38,9 +38,21 @@ unref_alarm (gpointer alarm, GClosure *closure G_GNUC_UNUSED)
   g_atomic_rc_box_release_full (alarm, clear_alarm);
 }
 
+/* A signal holds a reference on Aravis's own thread. Were that the last, the thread would join
+ * itself and abort. A GigE device shows when the signal is over; for USB a pause has to do. */
 static void
-on_control_lost (ArvDevice *device G_GNUC_UNUSED, GgAlarm *alarm)
+unref_after_signal (gpointer device)
 {
+  do
+    g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  while (ARV_IS_GV_DEVICE (device) && arv_gv_device_is_controller (device));
+  g_object_unref (device);
+}
+
+static void
+on_control_lost (ArvDevice *device, GgAlarm *alarm)
+{
+  gg_cleanup_later (unref_after_signal, g_object_ref (device));
   gg_alarm_set (alarm, &alarm->is_lost, TRUE);
 }
 

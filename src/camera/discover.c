@@ -121,11 +121,11 @@ pick (const GgCameraList *list, const char *name, GError **error)
     }
   }
   if (n_found > 1)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "%u cameras answer to \"%s\"; use one of the ids %s", n_found, name, ids->str);
+    gg_set_error (error, GG_ERROR_INVALID, "%u cameras answer to \"%s\"; use one of the ids %s",
+                  n_found, name, ids->str);
   else if (n_found == 0)
-    g_set_error (
-        error, GG_ERROR, GG_ERROR_NOT_FOUND,
+    gg_set_error (
+        error, GG_ERROR_NOT_FOUND,
         "No camera \"%s\" was found (found: %s); check its power, cable and permissions with "
         "`gpugrab list`, or try gige:IPV4 or sim",
         name, ids->len > 0 ? ids->str : "none");
@@ -153,9 +153,9 @@ open_listed (const char *name, gboolean may_broadcast, GError **error)
     g_autofree char *message =
         gg_text_make_printable (cause != NULL ? cause->message : "it is gone");
     gboolean is_busy = strstr (message, "LIBUSB_ERROR_BUSY") != NULL;
-    g_set_error (error, GG_ERROR, is_busy ? GG_ERROR_BUSY : GG_ERROR_CAMERA,
-                 "Cannot open %s%s (%s)", name,
-                 is_busy ? ": it is controlled by another program; close that first" : "", message);
+    gg_set_error (error, is_busy ? GG_ERROR_BUSY : GG_ERROR_CAMERA, "Cannot open %s%s (%s)", name,
+                  is_busy ? ": it is controlled by another program; close that first" : "",
+                  message);
   }
   return device;
 }
@@ -167,8 +167,8 @@ open_gige (const char *ipv4, GError **error)
   g_autoptr (GError) cause = NULL;
 
   if (camera == NULL || g_inet_address_get_family (camera) != G_SOCKET_FAMILY_IPV4) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "\"%s\" is not an IPv4 address; write it like gige:192.168.1.20", ipv4);
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "\"%s\" is not an IPv4 address; write it like gige:192.168.1.20", ipv4);
     return NULL;
   }
 
@@ -181,8 +181,8 @@ open_gige (const char *ipv4, GError **error)
   }
   g_autofree char *message = device == NULL ? gg_text_make_printable (cause->message) : NULL;
   if (device == NULL)
-    g_set_error (
-        error, GG_ERROR, GG_ERROR_NOT_FOUND,
+    gg_set_error (
+        error, GG_ERROR_NOT_FOUND,
         "No camera answers at %s (%s); check its power, cable and subnet with `gpugrab list`", ipv4,
         message);
   return device;

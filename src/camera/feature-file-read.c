@@ -151,13 +151,13 @@ read_text (const char *path, GError **error)
   if (stream == NULL ||
       !g_input_stream_read_all (G_INPUT_STREAM (stream), text, GG_MAX_FEATURE_FILE_BYTES + 1, &size,
                                 NULL, &cause))
-    g_set_error (error, GG_ERROR, GG_ERROR_IO, "%s", cause->message);
+    gg_set_error (error, GG_ERROR_IO, "%s", cause->message);
   else if (size > GG_MAX_FEATURE_FILE_BYTES)
-    g_set_error (error, GG_ERROR, GG_ERROR_LIMIT,
-                 "%s is above the limit of 16 MiB for a feature file", path);
+    gg_set_error (error, GG_ERROR_LIMIT, "%s is above the limit of 16 MiB for a feature file",
+                  path);
   else if (strlen (text) != size)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8 text", path);
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8 text", path);
   else
     return g_steal_pointer (&text);
   return NULL;
@@ -187,10 +187,10 @@ gg_feature_file_read (const char *path, GError **error)
   }
 
   if (reader.n_problems > 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "%s has %u bad line%s, so nothing was set:%s",
-                 path, reader.n_problems, reader.n_problems > 1 ? "s" : "", problems->str);
+    gg_set_error (error, GG_ERROR_INVALID, "%s has %u bad line%s, so nothing was set:%s", path,
+                  reader.n_problems, reader.n_problems > 1 ? "s" : "", problems->str);
   else if (script->len == 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "%s holds no settings", path);
+    gg_set_error (error, GG_ERROR_INVALID, "%s holds no settings", path);
   else
     return g_steal_pointer (&script);
   return NULL;

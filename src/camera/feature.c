@@ -5,7 +5,7 @@
 
 struct GgFeature {
   char *name, *category, *unit, *description, *value;
-  GgFeatureType type;
+  GgFeatureKind type;
   gboolean is_writable;
   double minimum, maximum, increment;
   GStrv choices;
@@ -113,8 +113,8 @@ gg_feature_get_name (GgFeature *feature)
   return feature->name;
 }
 
-GgFeatureType
-gg_feature_get_type (GgFeature *feature)
+GgFeatureKind
+gg_feature_get_kind (GgFeature *feature)
 {
   return feature->type;
 }

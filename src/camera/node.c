@@ -25,7 +25,7 @@ clear_value (Value *value)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Value, clear_value)
 
 gboolean
-gg_node_get_type (ArvGcNode *node, GgFeatureType *type)
+gg_node_get_type (ArvGcNode *node, GgFeatureKind *type)
 {
   /* An enumeration is an integer and a string too, and a number may be a register. */
   *type = ARV_IS_GC_ENUMERATION (node) ? GG_FEATURE_ENUMERATION
@@ -90,13 +90,13 @@ gg_node_read (ArvGcNode *node, GError **error)
   g_autofree char *text = NULL;
   const char *borrowed = NULL;
   GError *cause = NULL;
-  GgFeatureType type;
+  GgFeatureKind type;
 
   gg_node_get_type (node, &type);
   if (type == GG_FEATURE_COMMAND || !gg_node_is_available (node)) {
-    g_set_error (
-        error, GG_ERROR, GG_ERROR_INVALID, "%s has no value: it is %s", gg_node_get_name (node),
-        type == GG_FEATURE_COMMAND ? "a command" : "not available with the present settings");
+    gg_set_error (error, GG_ERROR_INVALID, "%s has no value: it is %s", gg_node_get_name (node),
+                  type == GG_FEATURE_COMMAND ? "a command"
+                                             : "not available with the present settings");
     return NULL;
   }
 
@@ -220,7 +220,7 @@ parse (ArvGcNode *node, const char *text, gboolean is_selection, Value *value, G
 {
   const char *name = gg_node_get_name (node);
   gboolean boolean = FALSE;
-  GgFeatureType type;
+  GgFeatureKind type;
 
   gg_node_get_type (node, &type);
   if ((text == NULL) != (type == GG_FEATURE_COMMAND))
@@ -286,7 +286,7 @@ gg_node_write (ArvGcNode *node, const char *text, GError **error)
                                                     : NULL;
   g_auto (Value) value = {0};
   GError *cause = NULL;
-  GgFeatureType type;
+  GgFeatureKind type;
 
   if (obstacle != NULL && has_value (node, text))
     return TRUE;

@@ -11,7 +11,7 @@ gg_node_get_name (ArvGcNode *node)
 }
 
 /* FALSE for nodes that are no feature, such as categories and ports. */
-gboolean gg_node_get_type (ArvGcNode *node, GgFeatureType *type);
+gboolean gg_node_get_type (ArvGcNode *node, GgFeatureKind *type);
 
 /* Implemented, and available with the other features as they are. */
 gboolean gg_node_is_available (ArvGcNode *node);

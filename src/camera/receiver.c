@@ -27,7 +27,7 @@ struct GgReceiver {
   GgSink *sink;
   ArvBuffer **buffers;
   gint n_lent; /* atomic: the buffers that Aravis has */
-  gboolean is_acquiring;
+  gboolean is_acquiring, runs_freely;
   GgLatch latch;
   guint64 n_ignored_bytes, n_handled;
 
@@ -163,6 +163,14 @@ lock_parameters (GgReceiver *receiver, gboolean is_locked)
   arv_camera_set_integer (receiver->camera, "TLParamsLocked", is_locked, NULL);
 }
 
+/* Noted beforehand, as a trigger must not wait for a question. */
+static void
+note_trigger_mode (GgReceiver *receiver)
+{
+  receiver->runs_freely =
+      g_strcmp0 (arv_camera_get_string (receiver->camera, "TriggerMode", NULL), "Off") == 0;
+}
+
 gboolean
 gg_receiver_start (GgReceiver *receiver, const GgTree *tree, GError **error)
 {
@@ -175,6 +183,7 @@ gg_receiver_start (GgReceiver *receiver, const GgTree *tree, GError **error)
       .is_line_scan =
           g_strcmp0 (arv_camera_get_string (camera, "DeviceScanType", NULL), "Linescan") == 0,
       .buffer_bytes = receiver->pool->buffer_bytes};
+  note_trigger_mode (receiver);
   receiver->chunks = gg_chunk_reader_new (camera, tree);
   /* In every version, the asynchronous mode can lose a buffer that is given back promptly. */
   if (arv_camera_is_uv_device (camera))
@@ -244,6 +253,7 @@ gg_receiver_follow_settings (GgReceiver *receiver)
 {
   g_autoptr (GError) cause = NULL;
 
+  note_trigger_mode (receiver);
   if (ARV_IS_GV_STREAM (receiver->stream))
     gg_gige_allow_for_exposure (receiver->stream, receiver->camera);
   return arv_camera_get_payload (receiver->camera, &cause) == receiver->pool->buffer_bytes ||
@@ -255,6 +265,10 @@ gg_receiver_trigger (GgReceiver *receiver, guint64 number, GError **error)
 {
   GError *cause = NULL;
 
+  if (receiver->runs_freely)
+    return gg_fail (
+        error, GG_ERROR_INVALID,
+        "The camera runs freely, and takes no trigger; set its trigger source to Software");
   gg_latch_refresh (&receiver->latch, receiver->camera);
   g_mutex_lock (&receiver->triggers_lock);
   gg_triggers_add (&receiver->triggers, number, gg_latch_get_earliest_now_ns (&receiver->latch));

@@ -75,7 +75,7 @@ resolve (const GgTree *tree, GHashTable *selected, gboolean wants_hint, Step *st
   step->node = gg_tree_find (tree, origin->name, wants_hint ? &step->error : NULL);
   if (step->node == NULL) {
     if (!wants_hint)
-      g_set_error (&step->error, GG_ERROR, GG_ERROR_NOT_FOUND, "No feature %s", origin->name);
+      gg_set_error (&step->error, GG_ERROR_NOT_FOUND, "No feature %s", origin->name);
     return;
   }
 

@@ -131,6 +131,8 @@ gg_camera_set_trigger_source (GgCamera *camera, const char *source, GError **err
 {
   g_autoptr (GError) no_selector = NULL;
 
+  if (source != NULL && source[0] == '\0')
+    source = NULL;
   /* Older cameras call their per-frame trigger AcquisitionStart, or have no selector at all. */
   if (!assign (camera, "TriggerSelector", "FrameStart", &no_selector) &&
       no_selector->code == GG_ERROR_INVALID)
@@ -189,7 +191,7 @@ gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags, 
     return FALSE;
   if (apply (camera, script, flags, error))
     return TRUE;
-  g_prefix_error (error, "%s: ", path);
+  gg_prefix_error (error, "%s: ", path);
   return FALSE;
 }
 

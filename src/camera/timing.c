@@ -50,8 +50,8 @@ find_feature (GgCamera *camera, const char *const *names, GError **error)
   gg_camera_leave (camera);
 
   if (*name == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED, "%s has no PTP: it lacks %s and %s",
-                 camera->source.address, names[0], names[1]);
+    gg_set_error (error, GG_ERROR_UNSUPPORTED, "%s has no PTP: it lacks %s and %s",
+                  camera->source.address, names[0], names[1]);
   return *name;
 }
 

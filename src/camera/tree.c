@@ -65,7 +65,7 @@ add_category (GgTree *tree, ArvGcNode *category, const char *path, int depth)
   FOR_EACH_CHILD (child, category) {
     const char *name = get_property (child, "pFeature");
     ArvGcNode *node = name != NULL ? arv_gc_get_node (tree->genicam, name) : NULL;
-    GgFeatureType type;
+    GgFeatureKind type;
 
     if (node == NULL || g_hash_table_contains (tree->categories, node))
       continue;
@@ -113,7 +113,7 @@ gg_tree_find (const GgTree *tree, const char *name, GError **error)
   /* An exact name also reaches the features that no category lists. */
   ArvGcNode *node = arv_gc_get_node (tree->genicam, name);
   int place = node == NULL ? gg_text_find (name, names) : -1;
-  GgFeatureType type;
+  GgFeatureKind type;
 
   if (place >= 0)
     node = tree->features->pdata[place];
@@ -122,12 +122,10 @@ gg_tree_find (const GgTree *tree, const char *name, GError **error)
     if (arv_gc_feature_node_is_implemented (ARV_GC_FEATURE_NODE (node), &unreachable) ||
         unreachable != NULL)
       return node;
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND, "This model of camera does not implement %s",
-                 name);
+    gg_set_error (error, GG_ERROR_NOT_FOUND, "This model of camera does not implement %s", name);
   } else if (error != NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-                 "The camera has no feature \"%s\"; did you mean %s?", name,
-                 gg_text_nearest (name, names));
+    gg_set_error (error, GG_ERROR_NOT_FOUND, "The camera has no feature \"%s\"; did you mean %s?",
+                  name, gg_text_nearest (name, names));
   }
   return NULL;
 }

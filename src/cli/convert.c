@@ -61,7 +61,7 @@ command_convert (char ***arguments, GError **error)
   if (!parse_options (context, arguments, 1, 1, error))
     return EXIT_BAD_INPUT;
   if (out == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "Name the file to write with --out");
+    gg_set_error (error, GG_ERROR_INVALID, "Name the file to write with --out");
     return EXIT_BAD_INPUT;
   }
   return convert ((*arguments)[1], &(InputOptions){format, size, stride}, &processing, out, error);

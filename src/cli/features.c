@@ -24,7 +24,7 @@ print_feature (GgFeature *feature)
   double minimum = 0, maximum = 0, increment = 0;
 
   printf ("  %s", gg_feature_get_name (feature));
-  if (gg_feature_get_type (feature) == GG_FEATURE_COMMAND)
+  if (gg_feature_get_kind (feature) == GG_FEATURE_COMMAND)
     printf (" (command)");
   else if (value == NULL)
     printf (" (not available)");
@@ -78,8 +78,8 @@ command_features (char ***arguments, GError **error)
   g_autoptr (GgSource) source = gg_source_open ((*arguments)[1], error);
   GgCamera *camera = source != NULL ? gg_source_get_camera (source) : NULL;
   if (source != NULL && camera == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "A replay has no features; its folder has them as features.pfs");
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "A replay has no features; its folder has them as features.pfs");
   if (camera == NULL || !apply_camera_options (&options, camera, error) ||
       !(save != NULL ? gg_camera_save_features (camera, save, error) : print_tree (camera, error)))
     return exit_status_for (*error);

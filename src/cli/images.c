@@ -45,7 +45,7 @@ view_image (GgFrame *frame, GgImage *image)
   if (output == GG_OUTPUT_RAW) {
     view_raw (frame, image, &picture);
   } else if (output == GG_OUTPUT_NV12) {
-    picture.width = (guint) gg_image_get_pitch_bytes (image);
+    picture.width = (guint) gg_image_get_stride_bytes (image);
     picture.height += (picture.height + 1) / 2;
     picture.is_bytes = TRUE;
   }

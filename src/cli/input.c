@@ -32,8 +32,8 @@ read_dump (const char *path, GgLayout *layout, gint64 stride, GgFeed **feed, GEr
     return NULL;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_IO,
-                 "Cannot read %s: there is no such file, or it is a folder, pipe or device", path);
+    gg_set_error (error, GG_ERROR_IO,
+                  "Cannot read %s: there is no such file, or it is a folder, pipe or device", path);
     return NULL;
   }
 
@@ -70,9 +70,9 @@ choose_format (const GgPicture *picture, GgFormat asked, GError **error)
   gboolean is_float = picture->type >= GG_SAMPLE_F16;
 
   if (picture->n_channels == 2 || (is_float && picture->n_channels > 1)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "it has %u channels, but input is mono, integer RGB or float mono",
-                 picture->n_channels);
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "it has %u channels, but input is mono, integer RGB or float mono",
+                  picture->n_channels);
     return NULL;
   }
   if (asked == 0) {
@@ -84,10 +84,10 @@ choose_format (const GgPicture *picture, GgFormat asked, GError **error)
   }
   if (info == NULL || info->colours > GG_COLOURS_RGB ||
       (info->colours == GG_COLOURS_RGB) != (picture->n_channels > 1)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "it has %u channel%s, which is not what --format %s describes; leave that out",
-                 picture->n_channels, picture->n_channels > 1 ? "s" : "",
-                 info != NULL ? info->name : "with an unknown code");
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "it has %u channel%s, which is not what --format %s describes; leave that out",
+                  picture->n_channels, picture->n_channels > 1 ? "s" : "",
+                  info != NULL ? info->name : "with an unknown code");
     return NULL;
   }
   /* A file holds samples, whatever packing the camera had. */
@@ -107,9 +107,8 @@ encode (const GgPicture *picture, const GgFormatInfo *info, double scale, GError
     if (depth == 32) {
       ((float *) samples)[i] = (float) value;
     } else if (!(value >= 0 && value < (1 << depth) - 0.5)) {
-      g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                   "it holds %g at (%zu, %zu), outside the %d bits of %s", value,
-                   i / n % picture->width, i / n / picture->width, depth, info->name);
+      gg_set_error (error, GG_ERROR_INVALID, "it holds %g at (%zu, %zu), outside the %d bits of %s",
+                    value, i / n % picture->width, i / n / picture->width, depth, info->name);
       return NULL;
     } else if (depth == 8) {
       ((guint8 *) samples)[i] = (guint8) (value + 0.5);
@@ -128,9 +127,9 @@ read_picture (const char *path, GgFormat format, guint width, guint height, GgFe
   if (picture == NULL)
     return NULL;
   if (width != 0 && (width != picture->width || height != picture->height)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "%s is %ux%u, not %ux%u; leave --size out, or scale with the pipeline's resize=",
-                 path, picture->width, picture->height, width, height);
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "%s is %ux%u, not %ux%u; leave --size out, or scale with the pipeline's resize=",
+                  path, picture->width, picture->height, width, height);
     return NULL;
   }
 
@@ -141,7 +140,7 @@ read_picture (const char *path, GgFormat format, guint width, guint height, GgFe
                      : 1;
   g_autoptr (GBytes) bytes = info != NULL ? encode (picture, info, scale, error) : NULL;
   if (bytes == NULL) {
-    g_prefix_error (error, "Cannot use %s: ", path);
+    gg_prefix_error (error, "Cannot use %s: ", path);
     return NULL;
   }
   *feed = gg_feed_new (info->code, picture->width, picture->height, error);
@@ -161,16 +160,16 @@ read_input (const char *path, const InputOptions *options, GgFeed **feed, GError
       !read_integer_option ("--stride", options->stride, 1, G_MAXINT, &stride, error))
     return NULL;
   if (options->size != NULL && !gg_text_to_size (options->size, &width, &height)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "--size takes WxH, such as 640x480, not \"%s\"",
-                 options->size);
+    gg_set_error (error, GG_ERROR_INVALID, "--size takes WxH, such as 640x480, not \"%s\"",
+                  options->size);
     return NULL;
   }
   if (kind != GG_FILE_UNKNOWN && kind != GG_FILE_RAW)
     return read_picture (path, format, width, height, feed, error);
 
   if (format == 0 || width == 0) {
-    g_set_error (
-        error, GG_ERROR, GG_ERROR_INVALID,
+    gg_set_error (
+        error, GG_ERROR_INVALID,
         "%s is not named like a PNG, TIFF, PGM, PPM or .npy file; a raw dump needs --format "
         "and --size",
         path);

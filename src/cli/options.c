@@ -45,7 +45,7 @@ add_processing_options (GOptionContext *context, ProcessingOptions *options)
                    "Spin rather than sleep, for the lowest latency"),
       TEXT_OPTION ("stage-limit-ms", &options->stage_limit,
                    "How long an own stage may take (default: 10000; 0: no limit)", "MS"),
-      TEXT_OPTION ("pinning-budget", &options->pinning_budget,
+      TEXT_OPTION ("pinning-budget-mib", &options->pinning_budget,
                    "The most memory to page-lock (default: a quarter of RAM)", "MIB"),
       {0}};
   g_option_context_add_main_entries (context, entries, NULL);
@@ -108,11 +108,11 @@ find_only_camera (GError **error)
   guint count = gg_camera_list_get_count (list);
 
   if (count == 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-                 "No camera was found; name one as gige:IPV4, or try `gpugrab grab sim`");
+    gg_set_error (error, GG_ERROR_NOT_FOUND,
+                  "No camera was found; name one as gige:IPV4, or try `gpugrab grab sim`");
   else if (count > 1)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "%u cameras were found; name one from `gpugrab list`", count);
+    gg_set_error (error, GG_ERROR_INVALID, "%u cameras were found; name one from `gpugrab list`",
+                  count);
   return count == 1 ? g_strdup (gg_camera_list_get_info (list, 0, GG_CAMERA_INFO_ADDRESS)) : NULL;
 }
 
@@ -155,8 +155,8 @@ apply_processing_options (const ProcessingOptions *options, GgStream *stream, GE
       !read_integer_option ("--stage-limit-ms", options->stage_limit, 0, G_MAXINT, &limit_ms,
                             error) ||
       !read_integer_option ("--gpu", options->gpu, 0, G_MAXINT, &gpu, error) ||
-      !read_integer_option ("--pinning-budget", options->pinning_budget, 1, G_MAXINT, &budget_mib,
-                            error))
+      !read_integer_option ("--pinning-budget-mib", options->pinning_budget, 1, G_MAXINT,
+                            &budget_mib, error))
     return FALSE;
 
   gg_set_pinning_budget_bytes ((guint64) budget_mib << 20);

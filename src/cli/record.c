@@ -84,8 +84,7 @@ command_record (char ***arguments, GError **error)
   gg_stream_stop (lane->record.stream);
   if (gg_recorder_finish (recorder, session.failure == NULL ? &session.failure : NULL) &&
       gg_recorder_get_counter (recorder, GG_RECORDER_WRITTEN) == 0 && session.failure == NULL)
-    g_set_error (&session.failure, GG_ERROR, GG_ERROR_TIMEOUT,
-                 "No frame came, so there is no recording");
+    gg_set_error (&session.failure, GG_ERROR_TIMEOUT, "No frame came, so there is no recording");
 
   g_autoptr (JsonBuilder) json = report_session (&session);
   report_recorder (recorder, (*arguments)[2], json);

@@ -132,7 +132,7 @@ say_damage (GgReplay *replay)
 
   for (guint i = 0; i < count; i++)
     say ("%s%" G_GUINT64_FORMAT "%s", i == 0 ? "  Damaged frames, from 0: " : ", ",
-         gg_replay_get_damaged_number (replay, i), i + 1 == count ? "\n" : "");
+         gg_replay_get_damaged_position (replay, i), i + 1 == count ? "\n" : "");
 }
 
 void

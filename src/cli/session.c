@@ -33,6 +33,7 @@ clear_session (Session *session)
   g_free (session->frames_text);
   g_free (session->seconds_text);
   g_free (session->buffers_text);
+  g_free (session->slots_text);
   g_clear_pointer (&session->pipeline, gg_pipeline_unref);
   g_ptr_array_unref (session->lanes);
   g_main_loop_unref (session->loop);
@@ -47,7 +48,9 @@ add_session_options (GOptionContext *context, Session *session)
       TEXT_OPTION ("seconds", &session->seconds_text, "Stop after this long; Ctrl-C stops too",
                    "S"),
       FLAG_OPTION ("json", &session->json, "Print the summary as JSON on standard output"),
-      TEXT_OPTION ("buffers", &session->buffers_text, "How many buffers to receive into", "N"),
+      TEXT_OPTION ("buffer-count", &session->buffers_text, "How many buffers to receive into", "N"),
+      TEXT_OPTION ("slot-count", &session->slots_text,
+                   "How many frames can be on the GPU or waiting", "N"),
       FLAG_OPTION ("packet-ring", &session->packet_ring,
                    "Less CPU for more latency; needs CAP_NET_RAW"),
       FLAG_OPTION ("no-reconnect", &session->no_reconnect, "Fail when a camera is lost"),
@@ -67,7 +70,9 @@ read_session_options (Session *session, const char *output, GError **error)
 
   if (!read_integer_option ("--frames", session->frames_text, 1, G_MAXINT64, &session->n_frames,
                             error) ||
-      !read_integer_option ("--buffers", session->buffers_text, 1, 4096, &session->n_buffers,
+      !read_integer_option ("--buffer-count", session->buffers_text, 1, 4096, &session->n_buffers,
+                            error) ||
+      !read_integer_option ("--slot-count", session->slots_text, 1, 4096, &session->n_slots,
                             error) ||
       !read_number_option ("--seconds", session->seconds_text, MAX_SECONDS, &session->seconds,
                            error) ||
@@ -133,7 +138,7 @@ set_up_source (const Session *session, GgSource *source, GError **error)
   GgReplay *replay = gg_source_get_replay (source);
 
   if (replay != NULL) {
-    gg_replay_set_looped (replay, session->is_looped);
+    gg_replay_set_loop (replay, session->is_looped);
     gg_replay_set_paced (replay, !session->is_fast);
     return (session->camera.settings == NULL && session->camera.feature_file == NULL) ||
            gg_fail (error, GG_ERROR_INVALID, "A replay has no features for --set or --features");
@@ -157,6 +162,7 @@ add_lane (Session *session, const char *address, GError **error)
     return NULL;
   record->stream = gg_stream_new (record->source, session->pipeline);
   gg_stream_set_buffer_count (record->stream, (guint) session->n_buffers);
+  gg_stream_set_slot_count (record->stream, (guint) session->n_slots);
   gg_stream_attach_state (record->stream, NULL, on_state, lane, NULL);
   return apply_processing_options (&session->processing, record->stream, error) &&
                  set_up_source (session, record->source, error)

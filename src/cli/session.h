@@ -8,10 +8,10 @@
 typedef struct {
   CameraOptions camera;
   ProcessingOptions processing;
-  char *frames_text, *seconds_text, *buffers_text;
+  char *frames_text, *seconds_text, *buffers_text, *slots_text;
   gboolean json, packet_ring, no_reconnect, is_looped, is_fast;
 
-  gint64 n_frames, n_buffers;
+  gint64 n_frames, n_buffers, n_slots;
   double seconds;
   GgPipeline *pipeline;
 

@@ -1,10 +1,12 @@
 #include "cli/sets.h"
 
+#include <math.h>
+
 /* One more than GgMatch has: GG_MATCH_TIMESTAMP, after switching PTP on. */
 #define MATCH_PTP 3
 #define PTP_PATIENCE_US (60 * G_TIME_SPAN_SECOND)
 
-static const char *const match_names[] = {"host-time", "timestamp", "trigger", "ptp", NULL};
+static const char *const match_names[] = {"trigger", "host-time", "timestamp", "ptp", NULL};
 
 void
 clear_sets (Sets *sets)
@@ -20,7 +22,7 @@ add_rig_options (GOptionContext *context, Sets *sets)
 {
   const GOptionEntry entries[] = {
       TEXT_OPTION ("match", &sets->match_text, "How several cameras' frames form sets",
-                   "host-time|timestamp|ptp|trigger"),
+                   "trigger|host-time|timestamp|ptp"),
       TEXT_OPTION ("tolerance-ms", &sets->tolerance_text, "How far apart a set's exposures may be",
                    "MS"),
       TEXT_OPTION ("trigger-rate", &sets->trigger_rate_text, "Trigger all cameras by software",
@@ -34,7 +36,6 @@ gboolean
 read_rig_options (Sets *sets, gboolean *is_wanted, GError **error)
 {
   *is_wanted = sets->match_text != NULL || sets->trigger_rate_text != NULL;
-  sets->match = sets->trigger_rate_text != NULL ? GG_MATCH_TRIGGER : GG_MATCH_HOST_TIME;
   return read_choice_option ("--match", sets->match_text, match_names, &sets->match, error) &&
          read_number_option ("--tolerance-ms", sets->tolerance_text, 1e6, &sets->tolerance_ms,
                              error) &&
@@ -46,7 +47,7 @@ static void
 on_set (GgRig *rig, GgFrameSet *set, gpointer data)
 {
   Session *session = data;
-  guint64 n_delivered = gg_rig_get_counter (rig, GG_RIG_DELIVERED);
+  guint64 n_delivered = gg_rig_get_counter (rig, GG_RIG_DELIVERED_SETS);
 
   for (guint i = 0; i < gg_frame_set_get_count (set); i++)
     if (gg_frame_set_get_frame (set, i) != NULL)
@@ -67,7 +68,7 @@ quit_at_the_end (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-/* A trigger that fails leaves no set, which the summary shows. */
+/* A trigger that fails leaves an empty set, which the summary shows. */
 static gpointer
 fire_triggers (gpointer data)
 {
@@ -117,7 +118,7 @@ start_sets (Sets *sets, Session *session, GgPolicy policy, GError **error)
   if ((sets->rig = gg_rig_new (streams, session->lanes->len, error)) == NULL)
     return FALSE;
   gg_rig_set_policy (sets->rig, policy);
-  gg_rig_set_tolerance_ns (sets->rig, (guint64) (sets->tolerance_ms * 1e6));
+  gg_rig_set_tolerance_us (sets->rig, (gint64) ceil (sets->tolerance_ms * 1e3));
   gg_rig_set_complete_only (sets->rig, sets->is_complete_only);
   gg_rig_attach (sets->rig, NULL, on_set, session, NULL);
   if (!set_up_cameras (sets, error))
@@ -178,7 +179,7 @@ report_sets (const Sets *sets, JsonBuilder *json)
   say ("Sets: %" G_GUINT64_FORMAT " complete, %" G_GUINT64_FORMAT " incomplete, %" G_GUINT64_FORMAT
        " delivered; %" G_GUINT64_FORMAT " frames were too late for theirs\n",
        counts[0], counts[1], counts[2], counts[3]);
-  if (counts[GG_RIG_INCOMPLETE] > MAX (counts[GG_RIG_COMPLETE], 4))
+  if (counts[GG_RIG_INCOMPLETE_SETS] > MAX (counts[GG_RIG_COMPLETE_SETS], 4))
     say ("  The cameras seem not to expose together: give them one trigger, use --trigger-rate, or "
          "raise --tolerance-ms\n");
 

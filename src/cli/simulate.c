@@ -17,7 +17,7 @@ configure (GgSimulator *simulator, GStrv settings, const char *loss, GError **er
   }
   if (loss == NULL || gg_simulator_set (simulator, "SimLossRatio", loss, error))
     return TRUE;
-  g_prefix_error (error, "--loss: ");
+  gg_prefix_error (error, "--loss: ");
   return FALSE;
 }
 

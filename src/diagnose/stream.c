@@ -174,7 +174,7 @@ blame_host (Case *c)
   if (n[GG_BOTTLENECK_BUFFERS] > 0) {
     BLAME (c, n[GG_BOTTLENECK_BUFFERS], "buffers",
            "lost for want of host buffers, though nothing after them was behind");
-    gg_findings_prescribe (c->findings, "--buffers %u",
+    gg_findings_prescribe (c->findings, "--buffer-count %u",
                            CLAMP (4 * c->link.n_buffers, 64, GG_MAX_COUNT));
   }
 }

@@ -91,10 +91,9 @@ allocate (gsize size, GError **error)
   void *data = NULL;
 
   if (size > gg_get_pinning_budget_bytes ())
-    g_set_error (error, GG_ERROR, GG_ERROR_LIMIT, "%zu bytes are more than the pinning budget",
-                 size);
+    gg_set_error (error, GG_ERROR_LIMIT, "%zu bytes are more than the pinning budget", size);
   else if (posix_memalign (&data, ALIGNMENT, size) != 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_NO_MEMORY, "Cannot allocate %zu bytes", size);
+    gg_set_error (error, GG_ERROR_NO_MEMORY, "Cannot allocate %zu bytes", size);
   return data != NULL ? memset (data, 0, size) : NULL;
 }
 

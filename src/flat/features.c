@@ -12,7 +12,7 @@ begin_on_camera (int session, const char *needed, GgCamera **camera)
   *camera = NULL;
   if (call.session != NULL && gg_flat_check_given (needed, "name", &call.error) &&
       (*camera = gg_source_get_camera (call.session->source)) == NULL)
-    g_set_error (&call.error, GG_ERROR, GG_ERROR_UNSUPPORTED, "The session has no camera");
+    gg_set_error (&call.error, GG_ERROR_UNSUPPORTED, "The session has no camera");
   return call;
 }
 
@@ -31,17 +31,14 @@ call_with_text (int session, gboolean (*func) (GgCamera *, const char *, GError 
 int
 gg_flat_list_cameras (char *text, int size)
 {
-  static const GgCameraInfo columns[] = {GG_CAMERA_INFO_ADDRESS, GG_CAMERA_INFO_ID,
-                                         GG_CAMERA_INFO_VENDOR, GG_CAMERA_INFO_MODEL,
-                                         GG_CAMERA_INFO_SERIAL};
   g_autoptr (GgCameraList) list = gg_camera_list_new ();
   g_autoptr (GString) lines = g_string_new (NULL);
   GgFlatCall call = {0};
 
   for (guint i = 0; i < gg_camera_list_get_count (list); i++)
-    for (gsize k = 0; k < G_N_ELEMENTS (columns); k++)
-      g_string_append_printf (lines, "%s%c", gg_camera_list_get_info (list, i, columns[k]),
-                              k + 1 < G_N_ELEMENTS (columns) ? '\t' : '\n');
+    for (GgCameraInfo info = 0; info <= GG_CAMERA_INFO_SERIAL; info++)
+      g_string_append_printf (lines, "%s%c", gg_camera_list_get_info (list, i, info),
+                              info < GG_CAMERA_INFO_SERIAL ? '\t' : '\n');
   gg_flat_give_text (lines->str, text, size, &call.error);
   return gg_flat_end (&call);
 }
@@ -93,16 +90,16 @@ gg_flat_execute (int session, const char *command)
   return call_with_text (session, gg_camera_execute, command);
 }
 
-static gboolean
-load_features (GgCamera *camera, const char *path, GError **error)
-{
-  return gg_camera_load_features (camera, path, GG_LOAD_DEFAULT, error);
-}
-
 int
-gg_flat_load_features (int session, const char *path)
+gg_flat_load_features (int session, const char *path, int skip_unknown)
 {
-  return call_with_text (session, load_features, path);
+  GgCamera *camera = NULL;
+  GgFlatCall call = begin_on_camera (session, path, &camera);
+
+  if (camera != NULL)
+    gg_camera_load_features (camera, path, skip_unknown ? GG_LOAD_SKIP_UNKNOWN : GG_LOAD_DEFAULT,
+                             &call.error);
+  return gg_flat_end (&call);
 }
 
 int
@@ -111,25 +108,19 @@ gg_flat_save_features (int session, const char *path)
   return call_with_text (session, gg_camera_save_features, path);
 }
 
-static gboolean
-set_trigger_source (GgCamera *camera, const char *source, GError **error)
-{
-  return gg_camera_set_trigger_source (camera, source[0] != '\0' ? source : NULL, error);
-}
-
 int
 gg_flat_set_trigger_source (int session, const char *source)
 {
-  return call_with_text (session, set_trigger_source, source);
+  return call_with_text (session, gg_camera_set_trigger_source, source);
 }
 
 int
-gg_flat_trigger (int session)
+gg_flat_trigger (int session, long long *number)
 {
   GgCamera *camera = NULL;
   GgFlatCall call = begin_on_camera (session, "", &camera);
 
-  if (camera != NULL)
-    gg_camera_trigger (camera, &call.error);
+  if (camera != NULL && GIVEN (call, number))
+    *number = (long long) gg_camera_trigger (camera, &call.error);
   return gg_flat_end (&call);
 }

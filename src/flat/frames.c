@@ -15,8 +15,8 @@ get_image (GgFlatSession *session, GError **error)
 {
   if (session->frame != NULL)
     return gg_frame_get_image (session->frame, NULL);
-  g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING,
-               "There is no current frame; call gg_flat_wait() or gg_flat_process() first");
+  gg_set_error (error, GG_ERROR_NOT_RUNNING,
+                "There is no current frame; call gg_flat_wait() or gg_flat_process() first");
   return NULL;
 }
 
@@ -62,7 +62,7 @@ give_frame_value (GgFlatSession *session, int place, long long *value, GError **
   const guint64 values[] = {gg_image_get_width (image),
                             gg_image_get_height (image),
                             gg_image_get_channel_count (image),
-                            gg_image_get_pitch_bytes (image),
+                            gg_image_get_stride_bytes (image),
                             gg_image_get_size_bytes (image),
                             gg_image_get_output (image),
                             gg_frame_get_id (frame),
@@ -76,7 +76,7 @@ int
 gg_flat_get_frame_value (int session, const char *name, long long *value)
 {
   static const char *const names[] = {
-      "width", "height",       "channel_count", "pitch_bytes",    "size_bytes", "output",
+      "width", "height",       "channel_count", "stride_bytes",   "size_bytes", "output",
       "id",    "timestamp_ns", "host_time_ns",  "trigger_number", NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int place = 0;
@@ -96,8 +96,7 @@ gg_flat_get_chunk (int session, const char *name, double *value)
     GG_HOLD (&call.session->frame_lock);
     if (get_image (call.session, &call.error) != NULL &&
         !gg_frame_get_chunk_float (call.session->frame, name, value))
-      g_set_error (&call.error, GG_ERROR, GG_ERROR_NOT_FOUND, "The frame has no chunk \"%s\"",
-                   name);
+      gg_set_error (&call.error, GG_ERROR_NOT_FOUND, "The frame has no chunk \"%s\"", name);
   }
   return gg_flat_end (&call);
 }
@@ -169,8 +168,8 @@ copy_input (GgFeed *feed, gconstpointer input, gsize length, gint64 deadline_us,
   gsize size = gg_feed_buffer_get_size_bytes (buffer);
   if (length < size) {
     gg_feed_discard (feed, buffer);
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "The input needs %zu bytes, but there are %zu",
-                 size, length);
+    gg_set_error (error, GG_ERROR_INVALID, "The input needs %zu bytes, but there are %zu", size,
+                  length);
     return NULL;
   }
   memcpy (gg_feed_buffer_get_data (buffer), input, size);
@@ -193,7 +192,7 @@ make_frame (GgFlatSession *session, gconstpointer input, gsize length, gint64 de
   while (ok && (session->frame == NULL || gg_frame_get_id (session->frame) != session->n_processed))
     ok = advance (session, deadline_us, error);
   if (is_wrapped && !ok && gg_feed_pop_released (session->feed, RELEASE_PATIENCE_US, NULL) == NULL)
-    g_prefix_error (error, "The GPU may still be reading the input. ");
+    gg_prefix_error (error, "The GPU may still be reading the input. ");
   return ok;
 }
 
@@ -206,8 +205,8 @@ process (GgFlatSession *session, gconstpointer input, gsize input_length, gpoint
 
   g_clear_pointer (&session->frame, gg_frame_unref);
   if (session->feed == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "Only a session from gg_flat_open_arrays() processes arrays");
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "Only a session from gg_flat_open_arrays() processes arrays");
     return;
   }
   while (gg_feed_pop_released (session->feed, 0, NULL) != NULL)

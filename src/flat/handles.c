@@ -51,11 +51,11 @@ gg_flat_find (int handle, GgFlatKind kinds, GError **error)
 
   if (object != NULL && (object->kind & kinds) != 0)
     return g_atomic_rc_box_acquire (object);
-  g_set_error (error, GG_ERROR, GG_FLAT_BAD_HANDLE, "Handle %d %s", handle,
-               object != NULL ? (kinds == GG_FLAT_SESSION ? "is a buffer, not a session"
-                                                          : "is a session, not a buffer")
-               : handle > 0 && handle <= last_handle ? "has been closed"
-                                                     : "was never opened");
+  gg_set_error (error, GG_FLAT_BAD_HANDLE, "Handle %d %s", handle,
+                object != NULL ? (kinds == GG_FLAT_SESSION ? "is a buffer, not a session"
+                                                           : "is a session, not a buffer")
+                : handle > 0 && handle <= last_handle ? "has been closed"
+                                                      : "was never opened");
   return NULL;
 }
 

@@ -123,6 +123,8 @@ enum {
   POLICY,
   UPLOAD,
   BUSY_WAIT,
+  PACED,
+  LOOP,
   GPU,
   BUFFER_COUNT,
   SLOT_COUNT,
@@ -137,7 +139,7 @@ read_option (int option, const char *text, int *value, GError **error)
 
   if (option <= UPLOAD)
     return gg_flat_find_name (text, choices[option], value, error);
-  if (option == BUSY_WAIT)
+  if (option <= LOOP)
     return gg_text_to_boolean (text, value) ||
            gg_fail (error, GG_ERROR_INVALID, "\"%s\" is neither on nor off", text);
   if (!gg_text_to_integer (text, &number) || number < 0 || number > G_MAXINT)
@@ -148,9 +150,19 @@ read_option (int option, const char *text, int *value, GError **error)
 }
 
 static void
-apply_option (GgStream *stream, int option, int value)
+apply_option (GgFlatSession *session, int option, int value, GError **error)
 {
+  GgStream *stream = session->stream;
+  GgReplay *replay = gg_source_get_replay (session->source);
+
   switch (option) {
+  case PACED:
+  case LOOP:
+    if (replay == NULL)
+      gg_set_error (error, GG_ERROR_UNSUPPORTED, "The session is no replay");
+    else
+      (option == PACED ? gg_replay_set_paced : gg_replay_set_loop) (replay, value);
+    break;
   case BACKEND:
     gg_stream_set_backend (stream, (GgBackend) value);
     break;
@@ -181,15 +193,15 @@ apply_option (GgStream *stream, int option, int value)
 int
 gg_flat_set_option (int session, const char *name, const char *value)
 {
-  static const char *const names[] = {"backend", "policy",       "upload",     "busy_wait",
-                                      "gpu",     "buffer_count", "slot_count", "stage_limit_ms",
-                                      NULL};
+  static const char *const names[] = {"backend",    "policy",         "upload", "busy_wait",
+                                      "paced",      "loop",           "gpu",    "buffer_count",
+                                      "slot_count", "stage_limit_ms", NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int option = 0, number = 0;
 
   if (call.session != NULL && gg_flat_find_name (name, names, &option, &call.error) &&
       GIVEN (call, value) && read_option (option, value, &number, &call.error))
-    apply_option (call.session->stream, option, number);
+    apply_option (call.session, option, number, &call.error);
   return gg_flat_end (&call);
 }
 
@@ -242,9 +254,15 @@ gg_flat_get_counter (int session, const char *name, long long *value)
 int
 gg_flat_get_status (int session, const char *name, char *text, int size)
 {
-  static const char *const names[] = {
-      "backend",           "memory",    "upload", "device", "incomplete_reason",
-      "plain_copy_reason", "diagnosis", NULL};
+  static const char *const names[] = {"state",
+                                      "backend",
+                                      "memory",
+                                      "upload",
+                                      "device",
+                                      "incomplete_reason",
+                                      "plain_copy_reason",
+                                      "diagnosis",
+                                      NULL};
   static char *(*const dups[]) (GgStream *) = {gg_stream_dup_device_description,
                                                gg_stream_dup_incomplete_reason,
                                                gg_stream_dup_plain_copy_reason, gg_stream_diagnose};
@@ -253,10 +271,11 @@ gg_flat_get_status (int session, const char *name, char *text, int size)
 
   if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error)) {
     GgStream *stream = call.session->stream;
-    const char *words[] = {gg_backend_names[gg_stream_get_backend (stream)],
+    const char *words[] = {gg_state_names[gg_stream_get_state (stream)],
+                           gg_backend_names[gg_stream_get_backend (stream)],
                            gg_memory_names[gg_stream_get_memory (stream)],
                            gg_upload_names[gg_stream_get_upload (stream)]};
-    g_autofree char *status = place < 3 ? g_strdup (words[place]) : dups[place - 3](stream);
+    g_autofree char *status = place < 4 ? g_strdup (words[place]) : dups[place - 4](stream);
     gg_flat_give_text (status, text, size, &call.error);
   }
   return gg_flat_end (&call);

@@ -4,10 +4,10 @@
 /* For the threads between a frame's last kernel and the element. */
 #define LATENCY_MARGIN (10 * GST_MSECOND)
 
-G_DEFINE_TYPE (GgGstSource, gg_gst_source, GST_TYPE_PUSH_SRC) /* NOLINT */
+G_DEFINE_TYPE (GstGpugrabSrc, gg_gst_source, GST_TYPE_PUSH_SRC) /* NOLINT */
 
 static GstFlowReturn
-fail (GgGstSource *self, const GError *error)
+fail (GstGpugrabSrc *self, const GError *error)
 {
   GstResourceError code = error->domain != GG_ERROR || error->code == GG_ERROR_INVALID ||
                                   error->code == GG_ERROR_UNSUPPORTED
@@ -30,7 +30,7 @@ on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer self)
 static void
 on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gpointer data)
 {
-  GgGstSource *self = data;
+  GstGpugrabSrc *self = data;
 
   if (state == GG_STATE_FAILED && self->failure == NULL)
     self->failure = g_error_copy (error);
@@ -51,7 +51,7 @@ on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gp
 static gboolean
 stop (GstBaseSrc *base)
 {
-  GgGstSource *self = GG_GST_SOURCE (base);
+  GstGpugrabSrc *self = GG_GST_SOURCE (base);
 
   g_clear_pointer (&self->frame, gg_frame_unref);
   g_clear_pointer (&self->stream, gg_stream_unref);
@@ -63,7 +63,7 @@ stop (GstBaseSrc *base)
 static gboolean
 start (GstBaseSrc *base)
 {
-  GgGstSource *self = GG_GST_SOURCE (base);
+  GstGpugrabSrc *self = GG_GST_SOURCE (base);
   g_autoptr (GError) error = NULL;
 
   self->has_started = self->was_lost = self->has_ended = self->has_video = FALSE;
@@ -95,16 +95,16 @@ unlock_stop (GstBaseSrc *base)
 
 /* A failure comes as a change of state. GTask must finish on a context that is being run. */
 static void
-start_stream (GgGstSource *self)
+start_stream (GstGpugrabSrc *self)
 {
   g_main_context_push_thread_default (self->context);
-  gg_stream_start_async (self->stream, NULL, NULL);
+  gg_stream_start_async (self->stream, NULL, NULL, NULL);
   g_main_context_pop_thread_default (self->context);
 }
 
 /* The stream starts only now, so that no frame is older than the pipeline's playing. */
 static GstFlowReturn
-wait_for_frame (GgGstSource *self)
+wait_for_frame (GstGpugrabSrc *self)
 {
   g_clear_pointer (&self->frame, gg_frame_unref);
   while (self->frame == NULL) {
@@ -131,7 +131,7 @@ wait_for_frame (GgGstSource *self)
 static gboolean
 negotiate (GstBaseSrc *base)
 {
-  GgGstSource *self = GG_GST_SOURCE (base);
+  GstGpugrabSrc *self = GG_GST_SOURCE (base);
   g_autoptr (GstCaps) caps = self->has_video ? gst_video_info_to_caps (&self->video) : NULL;
 
   return caps == NULL || gst_base_src_set_caps (base, caps);
@@ -147,7 +147,7 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
 
 /* A triggered camera, like a replay, keeps the rate of 0, which says that it varies. */
 static void
-ask_for_rate (GgGstSource *self, GstVideoInfo *video)
+ask_for_rate (GstGpugrabSrc *self, GstVideoInfo *video)
 {
   GgCamera *camera = gg_source_get_camera (self->source);
   g_autofree char *trigger_mode =
@@ -161,7 +161,7 @@ ask_for_rate (GgGstSource *self, GstVideoInfo *video)
 }
 
 static void
-announce_latency (GgGstSource *self)
+announce_latency (GstGpugrabSrc *self)
 {
   gint64 work_ns = 0;
 
@@ -174,7 +174,7 @@ announce_latency (GgGstSource *self)
 }
 
 static gboolean
-follow_format (GgGstSource *self, GstVideoInfo *video)
+follow_format (GstGpugrabSrc *self, GstVideoInfo *video)
 {
   if (self->has_video && video->finfo == self->video.finfo && video->width == self->video.width &&
       video->height == self->video.height)
@@ -191,7 +191,7 @@ follow_format (GgGstSource *self, GstVideoInfo *video)
 static GstFlowReturn
 create (GstPushSrc *push, GstBuffer **buffer)
 {
-  GgGstSource *self = GG_GST_SOURCE (push);
+  GstGpugrabSrc *self = GG_GST_SOURCE (push);
   GstFlowReturn flow = GST_FLOW_OK;
   g_autoptr (GError) error = NULL;
   GstVideoInfo video;
@@ -243,7 +243,7 @@ finalize (GObject *object)
 }
 
 static void
-gg_gst_source_init (GgGstSource *self)
+gg_gst_source_init (GstGpugrabSrc *self)
 {
   self->context = g_main_context_new ();
   self->settings.gpu = -1;
@@ -253,7 +253,7 @@ gg_gst_source_init (GgGstSource *self)
 }
 
 static void
-gg_gst_source_class_init (GgGstSourceClass *klass)
+gg_gst_source_class_init (GstGpugrabSrcClass *klass)
 {
   static GstStaticPadTemplate pad =
       GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GG_GST_CAPS));

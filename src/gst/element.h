@@ -5,7 +5,7 @@
 #include <gst/base/gstpushsrc.h>
 #include <gst/video/video.h>
 
-G_DECLARE_FINAL_TYPE (GgGstSource, gg_gst_source, GG, GST_SOURCE, GstPushSrc)
+G_DECLARE_FINAL_TYPE (GstGpugrabSrc, gg_gst_source, GG, GST_SOURCE, GstPushSrc)
 
 typedef struct {
   char *camera, *features, *feature_file, *pipeline;
@@ -14,7 +14,7 @@ typedef struct {
   gboolean is_looped;
 } GgGstSettings;
 
-struct _GgGstSource { /* NOLINT: GObject's name for it */
+struct _GstGpugrabSrc { /* NOLINT: GObject's name for it */
   GstPushSrc parent;
   GMainContext *context; /* for the stream's callbacks, run by the streaming thread */
   gint is_flushing;      /* atomic */
@@ -44,18 +44,18 @@ void gg_gst_install_properties (GObjectClass *klass);
 void gg_gst_clear_settings (GgGstSettings *settings);
 
 /* Opens the source, and makes the stream. */
-gboolean gg_gst_open (GgGstSource *self, GError **error);
+gboolean gg_gst_open (GstGpugrabSrc *self, GError **error);
 
 /* Applies the features and the pipeline if they have been set since the last call. */
-gboolean gg_gst_apply_changes (GgGstSource *self, GError **error);
+gboolean gg_gst_apply_changes (GstGpugrabSrc *self, GError **error);
 
 /* For a source whose colour is 16 bits deep, for which GStreamer has no RGB. FALSE if the pipeline
  * names its output itself, and on failure. */
-gboolean gg_gst_fall_back_to_rgb8 (GgGstSource *self, GError **error);
+gboolean gg_gst_fall_back_to_rgb8 (GstGpugrabSrc *self, GError **error);
 
 /* In frames.c. */
 #define GG_GST_CAPS GST_VIDEO_CAPS_MAKE ("{ RGB, BGR, RGBA, BGRA, GRAY8, GRAY16_LE, NV12 }")
 
 /* FALSE if GStreamer has no format for it. */
 gboolean gg_gst_describe (GgImage *image, GstVideoInfo *video);
-GstBuffer *gg_gst_make_buffer (GgGstSource *self, GgFrame *frame);
+GstBuffer *gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame);

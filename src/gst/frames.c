@@ -51,11 +51,11 @@ copy_with_usual_strides (GstVideoInfo *video, GstBuffer *wrapped)
 
 /* GStreamer's rows are padded to four bytes, unless the elements downstream read the meta. */
 static GstBuffer *
-wrap (GgGstSource *self, GgFrame *frame)
+wrap (GstGpugrabSrc *self, GgFrame *frame)
 {
   GgImage *image = gg_frame_get_image (frame, NULL);
   GstVideoInfo *video = &self->video;
-  gsize size = gg_image_get_size_bytes (image), pitch = gg_image_get_pitch_bytes (image);
+  gsize size = gg_image_get_size_bytes (image), pitch = gg_image_get_stride_bytes (image);
   gsize offsets[GST_VIDEO_MAX_PLANES] = {0, pitch * gg_image_get_height (image)};
   gint strides[GST_VIDEO_MAX_PLANES] = {(gint) pitch, (gint) pitch};
   GstBuffer *buffer =
@@ -73,7 +73,7 @@ wrap (GgGstSource *self, GgFrame *frame)
 
 /* When the frame arrived, in the pipeline's running time, whichever clock that has. */
 static GstClockTime
-find_live_time (GgGstSource *self, GgFrame *frame)
+find_live_time (GstGpugrabSrc *self, GgFrame *frame)
 {
   GstClockTime now = gst_element_get_current_running_time (GST_ELEMENT (self));
   GstClockTime age =
@@ -84,7 +84,7 @@ find_live_time (GgGstSource *self, GgFrame *frame)
 }
 
 static GstClockTime
-find_recorded_time (GgGstSource *self, GgFrame *frame)
+find_recorded_time (GstGpugrabSrc *self, GgFrame *frame)
 {
   if (!GST_CLOCK_TIME_IS_VALID (self->last_time))
     return 0;
@@ -95,7 +95,7 @@ find_recorded_time (GgGstSource *self, GgFrame *frame)
 }
 
 GstBuffer *
-gg_gst_make_buffer (GgGstSource *self, GgFrame *frame)
+gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame)
 {
   GstBuffer *buffer = wrap (self, frame);
   guint64 id = gg_frame_get_id (frame);

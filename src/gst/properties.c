@@ -23,7 +23,7 @@ set_text (char **place, const GValue *value)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec G_GNUC_UNUSED)
 {
-  GgGstSource *self = GG_GST_SOURCE (object);
+  GstGpugrabSrc *self = GG_GST_SOURCE (object);
   GgGstSettings *settings = &self->settings;
   char **texts[] = {NULL, &settings->camera, &settings->features, &settings->feature_file,
                     &settings->pipeline};
@@ -104,7 +104,7 @@ gg_gst_install_properties (GObjectClass *klass)
                          g_enum_register_static ("GgGstPolicy", policies), GG_POLICY_ORDERED,
                          ready),
       g_param_spec_uint (
-          "slots", "Slots",
+          "slot-count", "Slot count",
           "While downstream holds nearly this many buffers, further ones are copies; 0 chooses", 0,
           4096, 0, ready),
       g_param_spec_boolean ("loop", "Loop", "Play a replay again and again", FALSE, ready)};
@@ -126,7 +126,7 @@ gg_gst_clear_settings (GgGstSettings *settings)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgGstSettings, gg_gst_clear_settings)
 
 static GgGstSettings
-copy_settings (GgGstSource *self)
+copy_settings (GstGpugrabSrc *self)
 {
   GST_OBJECT_LOCK (self);
   GgGstSettings copy = self->settings;
@@ -139,7 +139,7 @@ copy_settings (GgGstSource *self)
 }
 
 static GgCamera *
-need_camera (GgGstSource *self, GError **error)
+need_camera (GstGpugrabSrc *self, GError **error)
 {
   GgCamera *camera = gg_source_get_camera (self->source);
 
@@ -149,7 +149,7 @@ need_camera (GgGstSource *self, GError **error)
 }
 
 static gboolean
-set_features (GgGstSource *self, char *text, GError **error)
+set_features (GstGpugrabSrc *self, char *text, GError **error)
 {
   g_auto (GStrv) words = NULL;
 
@@ -166,7 +166,7 @@ set_features (GgGstSource *self, char *text, GError **error)
 }
 
 static gboolean
-set_pipeline (GgGstSource *self, const char *text, GError **error)
+set_pipeline (GstGpugrabSrc *self, const char *text, GError **error)
 {
   g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, error);
   return pipeline != NULL &&
@@ -174,7 +174,7 @@ set_pipeline (GgGstSource *self, const char *text, GError **error)
 }
 
 gboolean
-gg_gst_apply_changes (GgGstSource *self, GError **error)
+gg_gst_apply_changes (GstGpugrabSrc *self, GError **error)
 {
   GST_OBJECT_LOCK (self);
   gboolean has_new_features = self->has_new_features, has_new_pipeline = self->has_new_pipeline;
@@ -189,7 +189,7 @@ gg_gst_apply_changes (GgGstSource *self, GError **error)
 }
 
 gboolean
-gg_gst_fall_back_to_rgb8 (GgGstSource *self, GError **error)
+gg_gst_fall_back_to_rgb8 (GstGpugrabSrc *self, GError **error)
 {
   GgPipeline *pipeline = gg_image_get_pipeline (gg_frame_get_image (self->frame, NULL));
   g_autofree char *text = g_strconcat ("output=rgb8 ", gg_pipeline_get_text (pipeline), NULL);
@@ -212,7 +212,7 @@ open_only_camera (GError **error)
 }
 
 gboolean
-gg_gst_open (GgGstSource *self, GError **error)
+gg_gst_open (GstGpugrabSrc *self, GError **error)
 {
   g_auto (GgGstSettings) settings = copy_settings (self);
 
@@ -222,7 +222,7 @@ gg_gst_open (GgGstSource *self, GError **error)
     return FALSE;
   if (gg_source_get_replay (self->source) != NULL) {
     gg_replay_set_paced (gg_source_get_replay (self->source), FALSE);
-    gg_replay_set_looped (gg_source_get_replay (self->source), settings.is_looped);
+    gg_replay_set_loop (gg_source_get_replay (self->source), settings.is_looped);
     settings.policy = GG_POLICY_ORDERED;
   }
 

@@ -51,20 +51,23 @@ GgPicture *
 gg_file_read (const char *path, GError **error)
 {
   const Codec *codec = &codecs[gg_file_get_kind (path)];
-  FILE *file = codec->read != NULL ? fopen (path, "rbe") : NULL;
+  /* Opening a pipe would block for good. */
+  gboolean is_special =
+      g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  FILE *file = codec->read != NULL && !is_special ? fopen (path, "rbe") : NULL;
   GgPicture *picture = NULL;
 
   if (codec->read == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "The name must end in .png, .tif, .tiff, .pgm, .ppm or .npy");
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "The name must end in .png, .tif, .tiff, .pgm, .ppm or .npy");
   } else if (file == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_IO, "%s", g_strerror (errno));
+    gg_set_error (error, GG_ERROR_IO, "%s", is_special ? "It is not a file" : g_strerror (errno));
   } else {
     picture = codec->read (file, error);
     (void) fclose (file);
   }
   if (picture == NULL)
-    g_prefix_error (error, "Cannot read %s: ", path);
+    gg_prefix_error (error, "Cannot read %s: ", path);
   return picture;
 }
 
@@ -143,6 +146,6 @@ gg_file_write (const char *path, const GgPicture *picture, GError **error)
     return FALSE;
   if (write_then_rename (codec, path, picture, error))
     return TRUE;
-  g_prefix_error (error, "Cannot write %s: ", path);
+  gg_prefix_error (error, "Cannot write %s: ", path);
   return FALSE;
 }

@@ -81,7 +81,7 @@ gg_npy_read (FILE *file, GError **error)
 {
   g_autofree char *header = read_header (file);
   if (header == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "Not a file from numpy.save");
+    gg_set_error (error, GG_ERROR_INVALID, "Not a file from numpy.save");
     return NULL;
   }
 
@@ -92,10 +92,10 @@ gg_npy_read (FILE *file, GError **error)
   int type = descr != NULL ? gg_text_find (descr[1], type_names) : -1;
   if (type < 0 || shape == NULL) {
     g_autofree char *shown = gg_text_make_printable (g_strstrip (header));
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "The array must be little-endian bool, uint8, uint16, int32, int64 or float, of "
-                 "shape (height, width) or (height, width, channels), but it is %.200s",
-                 shown);
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "The array must be little-endian bool, uint8, uint16, int32, int64 or float, of "
+                  "shape (height, width) or (height, width, channels), but it is %.200s",
+                  shown);
     return NULL;
   }
 

@@ -13,9 +13,9 @@ gg_picture_new (guint64 width, guint64 height, guint64 n_channels, GgSampleType 
                 GError **error)
 {
   if (n_channels < 1 || n_channels > 4) {
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "The image has %" G_GUINT64_FORMAT " channels, but 1 to 4 are supported",
-                 n_channels);
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "The image has %" G_GUINT64_FORMAT " channels, but 1 to 4 are supported",
+                  n_channels);
     return NULL;
   }
   if (!gg_check_image_size ("The image", width, height,
@@ -32,8 +32,8 @@ gg_picture_new (guint64 width, guint64 height, guint64 n_channels, GgSampleType 
                                                                : 1};
   picture->data = g_try_malloc0 (gg_picture_get_bytes (picture));
   if (picture->data == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NO_MEMORY, "No memory for an image of %zu bytes",
-                 gg_picture_get_bytes (picture));
+    gg_set_error (error, GG_ERROR_NO_MEMORY, "No memory for an image of %zu bytes",
+                  gg_picture_get_bytes (picture));
     return NULL;
   }
   return g_steal_pointer (&picture);

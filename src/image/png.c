@@ -10,16 +10,14 @@
 static void
 on_read_error (png_structp png, png_const_charp message)
 {
-  g_set_error (png_get_error_ptr (png), GG_ERROR, GG_ERROR_INVALID, "Not a whole PNG file (%s)",
-               message);
+  gg_set_error (png_get_error_ptr (png), GG_ERROR_INVALID, "Not a whole PNG file (%s)", message);
   png_longjmp (png, 1);
 }
 
 static void
 on_write_error (png_structp png, png_const_charp message)
 {
-  g_set_error (png_get_error_ptr (png), GG_ERROR, GG_ERROR_IO, "%s (%s)", g_strerror (errno),
-               message);
+  gg_set_error (png_get_error_ptr (png), GG_ERROR_IO, "%s (%s)", g_strerror (errno), message);
   png_longjmp (png, 1);
 }
 

@@ -5,12 +5,15 @@
 
 #include <errno.h>
 
+/* Of a comment, or of white space. */
+#define MAX_GAP_BYTES (1 << 20)
+
 static int
 next_character (FILE *file)
 {
   int c = getc (file);
   if (c == '#')
-    while (c != '\n' && c != '\r' && c != EOF)
+    for (int n = 0; c != '\n' && c != '\r' && c != EOF && n < MAX_GAP_BYTES; n++)
       c = getc (file);
   return c;
 }
@@ -21,7 +24,7 @@ read_number (FILE *file, guint64 *number, int *ending)
 {
   int c = next_character (file), n_digits = 0;
 
-  while (g_ascii_isspace (c))
+  for (int n = 0; g_ascii_isspace (c) && n < MAX_GAP_BYTES; n++)
     c = next_character (file);
   for (*number = 0; g_ascii_isdigit (c) && n_digits < 18; n_digits++) {
     *number = 10 * *number + (guint64) (c - '0');
@@ -76,9 +79,9 @@ gg_pnm_read (FILE *file, GError **error)
   if (letter != 'P' || (kind != '2' && kind != '3' && kind != '5' && kind != '6') ||
       !read_number (file, &width, &ending) || !read_number (file, &height, &ending) ||
       !read_number (file, &full_scale, &ending) || full_scale < 1 || full_scale > 65535) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "Not a PGM or PPM file: it must begin with P2, P3, P5 or P6, the width, the "
-                 "height and a maximum from 1 to 65535");
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "Not a PGM or PPM file: it must begin with P2, P3, P5 or P6, the width, the "
+                  "height and a maximum from 1 to 65535");
     return NULL;
   }
 

@@ -56,10 +56,10 @@ new_picture_for (TIFF *tiff, GError **error)
 
   if ((!is_float && (format != SAMPLEFORMAT_UINT || (bits != 8 && bits != 16))) ||
       get_short (tiff, TIFFTAG_PHOTOMETRIC) > PHOTOMETRIC_RGB) {
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
-                 "This TIFF has %u-bit samples of format %u and photometric type %u; save it as "
-                 "grey or RGB, with unsigned 8 or 16 bits or 32-bit floats",
-                 bits, format, get_short (tiff, TIFFTAG_PHOTOMETRIC));
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "This TIFF has %u-bit samples of format %u and photometric type %u; save it as "
+                  "grey or RGB, with unsigned 8 or 16 bits or 32-bit floats",
+                  bits, format, get_short (tiff, TIFFTAG_PHOTOMETRIC));
     return NULL;
   }
   return gg_picture_new (get_long (tiff, TIFFTAG_IMAGEWIDTH), get_long (tiff, TIFFTAG_IMAGELENGTH),
@@ -126,7 +126,7 @@ gg_tiff_read (FILE *file, GError **error)
   if (tiff != NULL && (picture = new_picture_for (tiff, error)) == NULL)
     return NULL;
   if (tiff == NULL || !read_pieces (tiff, picture)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "Not a whole TIFF file (%s)", complaint);
+    gg_set_error (error, GG_ERROR_INVALID, "Not a whole TIFF file (%s)", complaint);
     return NULL;
   }
   if (get_short (tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_MINISWHITE &&

@@ -24,9 +24,9 @@ gg_pages_new (gsize size, GError **error)
   gpointer pages = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
   if (pages == MAP_FAILED) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NO_MEMORY,
-                 "Cannot allocate %zu MiB of host memory (%s); use fewer buffers or slots",
-                 size >> 20, g_strerror (errno));
+    gg_set_error (error, GG_ERROR_NO_MEMORY,
+                  "Cannot allocate %zu MiB of host memory (%s); use fewer buffers or slots",
+                  size >> 20, g_strerror (errno));
     return NULL;
   }
   /* Huge pages pin faster. A child must not share pages that DMA addresses physically. */

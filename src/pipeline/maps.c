@@ -29,7 +29,7 @@ allocate (GgNeed *need, gsize size, GError **error)
 {
   *need = (GgNeed){size, g_try_malloc0 (size)};
   if (need->contents == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_NO_MEMORY, "No memory for a map of %zu bytes", size);
+    gg_set_error (error, GG_ERROR_NO_MEMORY, "No memory for a map of %zu bytes", size);
   return need->contents;
 }
 

@@ -193,9 +193,8 @@ find_key (const char *name, GError **error)
     names[i] = keys[i].name;
   int id = gg_text_find (name, names);
   if (id < 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "Unknown pipeline key \"%s\"; did you mean \"%s\"?", name,
-                 gg_text_nearest (name, names));
+    gg_set_error (error, GG_ERROR_INVALID, "Unknown pipeline key \"%s\"; did you mean \"%s\"?",
+                  name, gg_text_nearest (name, names));
   return id;
 }
 
@@ -242,7 +241,7 @@ read_word (GgPipeline *pipeline, const char *word, GError **error)
     return gg_check_image_size (key->name, (guint64) setting->numbers[0],
                                 (guint64) setting->numbers[1], 8, error);
   if (key->syntax == PICTURE && (setting->picture = gg_file_read (setting->text, error)) == NULL) {
-    g_prefix_error (error, "%s: ", key->name);
+    gg_prefix_error (error, "%s: ", key->name);
     return FALSE;
   }
   return TRUE;

@@ -70,10 +70,10 @@ find_registered (const char *name, GError **error)
   g_autoptr (GString) names = g_string_new (registered == NULL ? " none" : "");
   for (GList *at = registered; at != NULL; at = at->next)
     g_string_append_printf (names, " %s", ((GgStageKind *) at->data)->name);
-  g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-               "No stage is called \"%s\" (this program has registered%s); one in a library is "
-               "stage=LIBRARY:SYMBOL",
-               name, names->str);
+  gg_set_error (error, GG_ERROR_NOT_FOUND,
+                "No stage is called \"%s\" (this program has registered%s); one in a library is "
+                "stage=LIBRARY:SYMBOL",
+                name, names->str);
   return NULL;
 }
 
@@ -85,15 +85,15 @@ load (const char *path, const char *symbol, GError **error)
   GgStageSetupFunc setup = NULL;
 
   if (library == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND, "Cannot load the stage %s: %s%s", symbol,
-                 dlerror (),
-                 strchr (path, '/') ? "" : "; begin with ./ for a library in the current folder");
+    gg_set_error (error, GG_ERROR_NOT_FOUND, "Cannot load the stage %s: %s%s", symbol, dlerror (),
+                  strchr (path, '/') ? "" : "; begin with ./ for a library in the current folder");
     return NULL;
   }
   *(gpointer *) &setup = dlsym (library, symbol);
   if (setup == NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-                 "%s has no symbol \"%s\"; in C++ and CUDA, declare it extern \"C\"", path, symbol);
+    gg_set_error (error, GG_ERROR_NOT_FOUND,
+                  "%s has no symbol \"%s\"; in C++ and CUDA, declare it extern \"C\"", path,
+                  symbol);
     return NULL;
   }
   return new_kind (symbol, setup, NULL, NULL);
@@ -105,8 +105,8 @@ gg_stage_kind_find (const char *text, GError **error)
   const char *colon = strrchr (text, ':');
 
   if (text[0] == '\0' || colon == text || (colon != NULL && colon[1] == '\0')) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "Bad pipeline value stage=%s: expected NAME or LIBRARY:SYMBOL", text);
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "Bad pipeline value stage=%s: expected NAME or LIBRARY:SYMBOL", text);
     return NULL;
   }
   if (colon == NULL)

@@ -55,8 +55,8 @@ gg_pipeline_split (const char *text, GError **error)
   GStrv words = NULL;
 
   if (strnlen (text, GG_MAX_PIPELINE_BYTES + 1) > GG_MAX_PIPELINE_BYTES) {
-    g_set_error (error, GG_ERROR, GG_ERROR_LIMIT, "Pipeline text is limited to %d bytes",
-                 GG_MAX_PIPELINE_BYTES);
+    gg_set_error (error, GG_ERROR_LIMIT, "Pipeline text is limited to %d bytes",
+                  GG_MAX_PIPELINE_BYTES);
     return NULL;
   }
 
@@ -65,7 +65,6 @@ gg_pipeline_split (const char *text, GError **error)
     return words;
   if (g_error_matches (shell_error, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
     return g_new0 (char *, 1);
-  g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "Bad quoting in the pipeline: %s",
-               shell_error->message);
+  gg_set_error (error, GG_ERROR_INVALID, "Bad quoting in the pipeline: %s", shell_error->message);
   return NULL;
 }

@@ -227,8 +227,8 @@ gg_index_read (GgIndexReader *reader, GgEntry *entry, GError **error)
     gboolean is_whole = g_str_has_suffix (line, "\n");
 
     if (!is_whole && !feof (reader->file))
-      g_set_error (&flaw, GG_ERROR, GG_ERROR_INVALID, "It is not text, or longer than %d bytes",
-                   GG_MAX_INDEX_LINE);
+      gg_set_error (&flaw, GG_ERROR_INVALID, "It is not text, or longer than %d bytes",
+                    GG_MAX_INDEX_LINE);
     else if (fields != NULL && !reader->has_header)
       reader->has_header = check_header (fields, &flaw);
     /* A last line without its end may be one that a crash has torn, and is then no frame. */

@@ -166,7 +166,7 @@ gg_recorder_new (GgSource *source, const char *folder, GError **error)
   if (gg_source_add_tap (source, &recorder->tap))
     return recorder;
 
-  g_set_error (error, GG_ERROR, GG_ERROR_BUSY, "%s is being recorded already", source->address);
+  gg_set_error (error, GG_ERROR_BUSY, "%s is being recorded already", source->address);
   destroy (recorder);
   return NULL;
 }

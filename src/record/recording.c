@@ -21,8 +21,8 @@ open_file (const char *folder, const char *name, guint64 *size, GError **error)
     *size = (guint64) status.st_size;
     return fd;
   }
-  g_set_error (error, GG_ERROR, GG_ERROR_INVALID, "Cannot read %s: %s", path,
-               fd < 0 ? g_strerror (errno) : "It is not a file");
+  gg_set_error (error, GG_ERROR_INVALID, "Cannot read %s: %s", path,
+                fd < 0 ? g_strerror (errno) : "It is not a file");
   if (fd >= 0)
     close (fd);
   return -1;
@@ -113,7 +113,8 @@ gg_recording_open (const char *folder, GError **error)
   posix_fadvise (recording->frames_fd, 0, 0, POSIX_FADV_SEQUENTIAL);
   if (survey (recording, &flaw))
     return g_steal_pointer (&recording);
-  g_propagate_prefixed_error (error, flaw, "Cannot replay %s: ", folder);
+  g_propagate_error (error, flaw);
+  gg_prefix_error (error, "Cannot replay %s: ", folder);
   return NULL;
 }
 

@@ -290,10 +290,10 @@ gg_replay_set_paced (GgReplay *replay, gboolean paced)
 }
 
 void
-gg_replay_set_looped (GgReplay *replay, gboolean looped)
+gg_replay_set_loop (GgReplay *replay, gboolean loop)
 {
   g_return_if_fail (replay != NULL);
-  set_flag (replay, &replay->is_looped, looped);
+  set_flag (replay, &replay->is_looped, loop);
 }
 
 guint64
@@ -312,7 +312,7 @@ gg_replay_get_damaged_count (GgReplay *replay)
 }
 
 guint64
-gg_replay_get_damaged_number (GgReplay *replay, guint index)
+gg_replay_get_damaged_position (GgReplay *replay, guint index)
 {
   g_return_val_if_fail (index < gg_replay_get_damaged_count (replay), 0);
   GG_HOLD (&replay->lock);

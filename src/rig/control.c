@@ -62,7 +62,7 @@ fire (GgLane *lane)
 
   g_mutex_unlock (&rig->lock);
   if (is_stale)
-    g_set_error (&error, GG_ERROR, GG_ERROR_BUSY, "The camera was too busy to take the trigger");
+    gg_set_error (&error, GG_ERROR_BUSY, "The camera was too busy to take the trigger");
   else
     gg_camera_trigger_as (lane->camera, number, &error);
   g_mutex_lock (&rig->lock);
@@ -142,7 +142,7 @@ gg_rig_trigger (GgRig *rig, GError **error)
 
   if (rig->state != GG_STATE_RUNNING)
     return gg_fail (error, GG_ERROR_NOT_RUNNING, "A trigger needs a running rig");
-  guint64 number = ++rig->n_triggers;
+  guint64 number = rig->matcher.last_fired = ++rig->n_triggers;
   rig->triggered_us = g_get_monotonic_time ();
   for (GgLane *lane = rig->lanes; lane < rig->lanes + rig->count; lane++) {
     lane->ordered_trigger = number;

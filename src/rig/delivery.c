@@ -64,7 +64,7 @@ gg_rig_deliver (GgRig *rig)
   for (GgFrameSet *set; (set = gg_matcher_close_next (&rig->matcher)) != NULL;) {
     gboolean is_complete = gg_frame_set_is_complete (set);
 
-    rig->counters[is_complete ? GG_RIG_COMPLETE : GG_RIG_INCOMPLETE]++;
+    rig->counters[is_complete ? GG_RIG_COMPLETE_SETS : GG_RIG_INCOMPLETE_SETS]++;
     if (!is_complete && rig->settings.is_complete_only) {
       discard (rig, set, GG_COUNTER_DROPPED);
       continue;
@@ -125,17 +125,17 @@ explain_no_set (GgRig *rig, gint64 timeout_us, GError **error)
   if (rig->state == GG_STATE_FAILED)
     g_propagate_error (error, g_error_copy (rig->error));
   else if (rig->state == GG_STATE_ENDED)
-    g_set_error (error, GG_ERROR, GG_ERROR_END_OF_STREAM, "The rig has delivered its last set");
+    gg_set_error (error, GG_ERROR_END_OF_STREAM, "The rig has delivered its last set");
   else if (rig->state == GG_STATE_IDLE)
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The rig is not running");
+    gg_set_error (error, GG_ERROR_NOT_RUNNING, "The rig is not running");
   else
-    g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT,
-                 "%sNo set came within %" G_GINT64_FORMAT " ms; %" G_GUINT64_FORMAT
-                 " so far were incomplete",
-                 is_held_up (rig, G_MAXUINT64)
-                     ? "A stream has all its slots in sets; release sets or add slots. "
-                     : "",
-                 timeout_us / 1000, rig->counters[GG_RIG_INCOMPLETE]);
+    gg_set_error (error, GG_ERROR_TIMEOUT,
+                  "%sNo set came within %" G_GINT64_FORMAT " ms; %" G_GUINT64_FORMAT
+                  " so far were incomplete",
+                  is_held_up (rig, G_MAXUINT64)
+                      ? "A stream has all its slots in sets; release sets or add slots. "
+                      : "",
+                  timeout_us / 1000, rig->counters[GG_RIG_INCOMPLETE_SETS]);
 }
 
 GgFrameSet *
@@ -153,7 +153,7 @@ gg_rig_pop_set (GgRig *rig, gint64 timeout_us, GError **error)
   if (rig->ready.length > 0) {
     set = g_queue_pop_head_link (&rig->ready)->data;
     account (rig, set, GG_COUNTER_DELIVERED);
-    rig->counters[GG_RIG_DELIVERED]++;
+    rig->counters[GG_RIG_DELIVERED_SETS]++;
     end_if_done (rig);
   } else {
     explain_no_set (rig, timeout_us, error);

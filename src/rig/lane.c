@@ -63,7 +63,7 @@ add_frame (GgLane *lane, GgFrame *frame, gboolean has_reconnected)
 
   if (!is_running ||
       !gg_matcher_add (&rig->matcher, lane->index, frame, time_ns, g_get_monotonic_time ())) {
-    rig->counters[GG_RIG_LATE] += (guint64) is_running;
+    rig->counters[GG_RIG_LATE_FRAMES] += (guint64) is_running;
     gg_stream_account (lane->stream, is_running ? GG_COUNTER_DROPPED : GG_COUNTER_CANCELLED);
     gg_frame_unref (frame);
   }

@@ -4,6 +4,7 @@
 
 #define FIRST_TOLERANCE_NS 500000
 #define MAX_TOLERANCE_NS 20000000
+#define MAX_EMPTY_SETS 4096
 
 #define BIT(index) (G_GUINT64_CONSTANT (1) << (index))
 
@@ -93,12 +94,28 @@ open_set (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
   return set;
 }
 
+/* A trigger that every camera has lost must show too. Its set cannot be opened when it is fired, as
+ * a long exposure would use up the wait. */
+static void
+open_skipped_triggers (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
+{
+  guint64 number = instant->trigger_number;
+
+  if (!matcher->by_trigger || number <= matcher->last_opened || number > matcher->last_fired)
+    return;
+  for (guint64 back = MIN (number - matcher->last_opened - 1, MAX_EMPTY_SETS); back > 0; back--)
+    open_set (matcher, &(GgInstant){number - back, instant->earliest_ns, instant->latest_ns},
+              now_us);
+  matcher->last_opened = number;
+}
+
 gboolean
 gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns, gint64 now_us)
 {
   GgInstant instant = {gg_frame_get_trigger_number (frame), time_ns, time_ns};
 
   note_progress (matcher, index, &instant, gg_frame_get_id (frame));
+  open_skipped_triggers (matcher, &instant, now_us);
   GgFrameSet *set = find_open (matcher, index, &instant);
   GgGone *gone = set == NULL ? find_gone (matcher, index, &instant) : NULL;
 

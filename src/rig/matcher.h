@@ -25,6 +25,7 @@ typedef struct {
   gboolean by_trigger;
   gint64 tolerance_ns; /* 0 follows the frame period */
   gint64 wait_us;
+  guint64 last_fired, last_opened; /* of the rig's own triggers */
 
   gint64 shortest_period_ns;
   GgProgress progress[GG_MAX_RIG_STREAMS];

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define DAY_NS (G_TIME_SPAN_DAY * 1000)
-
 static gboolean
 check_streams (GgStream *const *streams, guint count, GError **error)
 {
@@ -130,25 +128,26 @@ gg_rig_unref (GgRig *rig)
 void
 gg_rig_set_match (GgRig *rig, GgMatch match)
 {
-  g_return_if_fail (rig != NULL && match <= GG_MATCH_TRIGGER);
+  g_return_if_fail (rig != NULL && match <= GG_MATCH_TIMESTAMP);
   GG_HOLD (&rig->lock);
   rig->next_settings.match = match;
 }
 
 void
-gg_rig_set_tolerance_ns (GgRig *rig, guint64 tolerance_ns)
+gg_rig_set_tolerance_us (GgRig *rig, gint64 tolerance_us)
 {
   g_return_if_fail (rig != NULL);
   GG_HOLD (&rig->lock);
-  rig->next_settings.tolerance_ns = (gint64) MIN (tolerance_ns, DAY_NS);
+  rig->next_settings.tolerance_ns = 1000 * CLAMP (tolerance_us, 0, G_TIME_SPAN_DAY);
 }
 
 void
-gg_rig_set_wait_us (GgRig *rig, guint64 wait_us)
+gg_rig_set_wait_us (GgRig *rig, gint64 wait_us)
 {
   g_return_if_fail (rig != NULL);
   GG_HOLD (&rig->lock);
-  rig->next_settings.wait_us = (gint64) CLAMP (wait_us, 1000, G_TIME_SPAN_DAY);
+  rig->next_settings.wait_us =
+      wait_us < 0 ? G_TIME_SPAN_DAY : CLAMP (wait_us, 1000, G_TIME_SPAN_DAY);
 }
 
 void
@@ -183,6 +182,12 @@ begin_start (GgRig *rig, GError **error)
     return gg_fail (error, GG_ERROR_BUSY, "The rig has been started already");
   if (rig->readable.fd < 0)
     return gg_fail (error, GG_ERROR_IO, "The process is out of file descriptors; raise ulimit -n");
+  for (guint i = 0; i < rig->count; i++)
+    if (gg_stream_has_frame_callback (rig->lanes[i].stream))
+      return gg_fail (error, GG_ERROR_INVALID,
+                      "Stream %u has a callback, which would take frames from the rig; attach to "
+                      "the rig instead",
+                      i);
   gg_rig_set_state (rig, GG_STATE_STARTING);
   return TRUE;
 }
@@ -194,8 +199,13 @@ reset (GgRig *rig)
   guint turn = 0;
 
   rig->settings = rig->next_settings;
-  rig->matcher = (GgMatcher){rig->count, rig->stock, rig->settings.match == GG_MATCH_TRIGGER,
-                             rig->settings.tolerance_ns, .wait_us = rig->settings.wait_us};
+  rig->matcher = (GgMatcher){rig->count,
+                             rig->stock,
+                             rig->settings.match == GG_MATCH_TRIGGER,
+                             rig->settings.tolerance_ns,
+                             .wait_us = rig->settings.wait_us,
+                             .last_fired = rig->n_triggers,
+                             .last_opened = rig->n_triggers};
   rig->n_running = rig->count;
   memset (rig->counters, 0, sizeof rig->counters);
   g_clear_error (&rig->error);
@@ -217,7 +227,7 @@ start_lane (gpointer data)
   if (lane->camera != NULL)
     gg_lane_latch (lane, 16);
   if (!gg_stream_start (lane->stream, &error))
-    g_prefix_error (&error, "%s: ", gg_source_get_address (lane->stream->source));
+    gg_prefix_error (&error, "%s: ", gg_source_get_address (lane->stream->source));
   return error;
 }
 
@@ -294,7 +304,7 @@ gg_rig_get_state (GgRig *rig)
 guint64
 gg_rig_get_counter (GgRig *rig, GgRigCounter counter)
 {
-  g_return_val_if_fail (rig != NULL && counter <= GG_RIG_LATE, 0);
+  g_return_val_if_fail (rig != NULL && counter <= GG_RIG_LATE_FRAMES, 0);
   GG_HOLD (&rig->lock);
   return rig->counters[counter];
 }

@@ -55,7 +55,7 @@ struct GgRig {
   GgFlag readable;
   gboolean is_end_unreported;
   GSource *callback;
-  guint64 counters[GG_RIG_LATE + 1], n_triggers;
+  guint64 counters[GG_RIG_LATE_FRAMES + 1], n_triggers;
   gint64 triggered_us;
 };
 

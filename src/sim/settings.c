@@ -14,9 +14,9 @@ find_feature (const char *name, GError **error)
     names[id - 1] = gg_sim_features[id].name;
   int place = gg_text_find (name, names);
   if (place < 0)
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-                 "The simulator has no feature \"%s\"; did you mean %s?", name,
-                 gg_text_nearest (name, names));
+    gg_set_error (error, GG_ERROR_NOT_FOUND,
+                  "The simulator has no feature \"%s\"; did you mean %s?", name,
+                  gg_text_nearest (name, names));
   return (GgSimFeatureId) (place + 1);
 }
 

@@ -54,8 +54,8 @@ bind_control (const char *ipv4, guint32 *address, GError **error)
 
   if (ipv4 != NULL && (inet_pton (AF_INET, ipv4, &parsed) != 1 || parsed.s_addr == INADDR_ANY ||
                        g_ntohl (parsed.s_addr) >> 28 >= 14)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_INVALID,
-                 "\"%s\" is not one host's IPv4 address, such as 127.0.0.2", ipv4);
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "\"%s\" is not one host's IPv4 address, such as 127.0.0.2", ipv4);
     return -1;
   }
   for (int attempt = 0; fd < 0 && attempt < (ipv4 != NULL ? 1 : 32); attempt++) {
@@ -64,10 +64,10 @@ bind_control (const char *ipv4, guint32 *address, GError **error)
     fd = bind_udp (*address, GG_CONTROL_PORT);
   }
   if (fd < 0)
-    g_set_error (error, GG_ERROR, errno == EADDRINUSE ? GG_ERROR_BUSY : GG_ERROR_IO,
-                 "The simulator cannot listen on %s port %d: %s; it needs a free address of this "
-                 "host, on an interface that is up",
-                 ipv4 != NULL ? ipv4 : "loopback", GG_CONTROL_PORT, g_strerror (errno));
+    gg_set_error (error, errno == EADDRINUSE ? GG_ERROR_BUSY : GG_ERROR_IO,
+                  "The simulator cannot listen on %s port %d: %s; it needs a free address of this "
+                  "host, on an interface that is up",
+                  ipv4 != NULL ? ipv4 : "loopback", GG_CONTROL_PORT, g_strerror (errno));
   return fd;
 }
 
@@ -134,8 +134,8 @@ gg_simulator_new_with_serial (const char *ipv4, const char *image_path, const ch
     return NULL;
   int stream_fd = bind_udp (address, 0);
   if (stream_fd < 0) {
-    g_set_error (error, GG_ERROR, GG_ERROR_IO, "The simulator cannot open its stream channel: %s",
-                 g_strerror (errno));
+    gg_set_error (error, GG_ERROR_IO, "The simulator cannot open its stream channel: %s",
+                  g_strerror (errno));
     close (control_fd);
     return NULL;
   }

@@ -172,9 +172,9 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
   if (!gg_feed_check_running (feed, error))
     return NULL;
   if (feed->free.length == 0) {
-    g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT,
-                 "All %u buffers of the feed are in use; take and release the stream's frames",
-                 feed->shelf->pool->count);
+    gg_set_error (error, GG_ERROR_TIMEOUT,
+                  "All %u buffers of the feed are in use; take and release the stream's frames",
+                  feed->shelf->pool->count);
     return NULL;
   }
 

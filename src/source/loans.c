@@ -69,8 +69,8 @@ gg_feed_pop_released (GgFeed *feed, gint64 timeout_us, GError **error)
          g_cond_wait_until (&feed->has_released, &feed->lock, deadline_us))
     ;
   if (feed->released.length == 0) {
-    g_set_error (
-        error, GG_ERROR, GG_ERROR_TIMEOUT,
+    gg_set_error (
+        error, GG_ERROR_TIMEOUT,
         "None of the %u wrapped buffers was released; take and release the stream's frames",
         feed->n_loans - feed->spare.length);
     return NULL;

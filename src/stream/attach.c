@@ -3,6 +3,7 @@
 #include "stream/stream.h"
 
 #include "base/attachment.h"
+#include "base/lock.h"
 
 static gboolean
 dispatch_frame (gpointer owner, GCallback func, gpointer user_data)
@@ -51,6 +52,13 @@ gg_stream_attach (GgStream *stream, GMainContext *context, GgFrameFunc func, gpo
     source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (stream), gg_stream_get_fd (stream),
                                 G_CALLBACK (func), user_data, destroy);
   gg_attachment_replace (&stream->outlet->lock, &stream->frame_source, source, context);
+}
+
+gboolean
+gg_stream_has_frame_callback (GgStream *stream)
+{
+  GG_HOLD (&stream->outlet->lock);
+  return stream->frame_source != NULL;
 }
 
 void

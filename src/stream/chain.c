@@ -32,8 +32,8 @@ gg_stage_declare_output (GgStage *stage, GgOutput output, guint width, guint hei
   stage->has_output = TRUE;
   stage->output = gg_shape_make (output, width, height, n_channels);
   if (stage->output.n_channels < 1 || stage->output.n_channels > MAX_CHANNELS)
-    g_set_error (get_objection (stage), GG_ERROR, GG_ERROR_INVALID,
-                 "An output has 1 to %d channels, not %u", MAX_CHANNELS, n_channels);
+    gg_set_error (get_objection (stage), GG_ERROR_INVALID, "An output has 1 to %d channels, not %u",
+                  MAX_CHANNELS, n_channels);
   else
     gg_shape_check (&stage->output, get_objection (stage));
 }
@@ -43,9 +43,9 @@ limit_bytes (GgStage *stage, const char *what, gsize bytes, guint64 limit)
 {
   g_return_val_if_fail (!stage->is_set_up, 0);
   if (bytes > limit)
-    g_set_error (get_objection (stage), GG_ERROR, GG_ERROR_LIMIT,
-                 "%s of %zu bytes is above the limit of %u MiB", what, bytes,
-                 (guint) (limit >> 20));
+    gg_set_error (get_objection (stage), GG_ERROR_LIMIT,
+                  "%s of %zu bytes is above the limit of %u MiB", what, bytes,
+                  (guint) (limit >> 20));
   return bytes;
 }
 
@@ -144,8 +144,8 @@ gg_chain_new (const GgPlan *plan, GgDevice *device, GError **error)
     stage->input = image.shape;
     if (!device->ops->call (device, NULL, call_setup, &(Setup){stage, &image}, error)) {
       g_autofree char *input = gg_shape_describe (&stage->input);
-      g_prefix_error (error, "The stage \"%s\" cannot be set up for %s: ", stage->kind->name,
-                      input);
+      gg_prefix_error (error, "The stage \"%s\" cannot be set up for %s: ", stage->kind->name,
+                       input);
       gg_chain_free_later (chain);
       return NULL;
     }

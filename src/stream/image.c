@@ -33,7 +33,7 @@ gg_image_get_height (GgImage *image)
 }
 
 gsize
-gg_image_get_pitch_bytes (GgImage *image)
+gg_image_get_stride_bytes (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, 0);
   return image->shape.pitch;

@@ -165,13 +165,12 @@ gg_outlet_pop (GgOutlet *outlet, gint64 timeout_us, GError **error)
   } else if (outlet->state == GG_STATE_FAILED) {
     g_propagate_error (error, g_error_copy (outlet->error));
   } else if (outlet->state == GG_STATE_ENDED) {
-    g_set_error (error, GG_ERROR, GG_ERROR_END_OF_STREAM,
-                 "The stream has delivered its last frame");
+    gg_set_error (error, GG_ERROR_END_OF_STREAM, "The stream has delivered its last frame");
   } else if (has_ended (outlet)) {
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The stream is not running");
+    gg_set_error (error, GG_ERROR_NOT_RUNNING, "The stream is not running");
   } else {
-    g_set_error (error, GG_ERROR, GG_ERROR_TIMEOUT, "No frame came within %" G_GINT64_FORMAT " ms",
-                 timeout_us / 1000);
+    gg_set_error (error, GG_ERROR_TIMEOUT, "No frame came within %" G_GINT64_FORMAT " ms",
+                  timeout_us / 1000);
   }
   outlet->is_end_unreported = FALSE;
   /* For the descriptor, and for a source that waits for its last frame to be taken. */

@@ -35,12 +35,12 @@ edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **e
 gboolean
 gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline, GError **error)
 {
-  g_return_val_if_fail (stream != NULL && name != NULL, FALSE);
+  g_return_val_if_fail (stream != NULL, FALSE);
   GG_HOLD (&stream->pipelines_lock);
   g_autoptr (GgRun) run = gg_stream_dup_run (stream);
   GgPipelineSet old = stream->pipelines, set = old;
 
-  if (!edit_set (&set, name, pipeline, error) ||
+  if (!edit_set (&set, name != NULL ? name : old.names[0], pipeline, error) ||
       (run != NULL && !gg_run_change_pipelines (run, &set, error)))
     return FALSE;
 

@@ -18,7 +18,7 @@ report_launch (GgStream *stream, GgRun *run, GError **error)
   if (run->has_ended && outlet->error != NULL)
     g_propagate_error (error, g_error_copy (outlet->error));
   else if (run->has_ended)
-    g_set_error (error, GG_ERROR, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
+    gg_set_error (error, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
   if (run->has_ended)
     return FALSE;
 
@@ -108,7 +108,7 @@ begin_start (GgStream *stream, GError **error)
   GgRunOwner owner = {stream, (GDestroyNotify) gg_stream_release_struct, pause_run};
 
   if (outlet->run != NULL) {
-    g_set_error (error, GG_ERROR, GG_ERROR_BUSY, "The stream has been started already");
+    gg_set_error (error, GG_ERROR_BUSY, "The stream has been started already");
     return NULL;
   }
   gg_outlet_clear_counters (outlet);
@@ -126,10 +126,14 @@ gg_stream_start (GgStream *stream, GError **error)
 
 static void
 launch_in_thread (GTask *task, gpointer object G_GNUC_UNUSED, gpointer run,
-                  GCancellable *cancellable G_GNUC_UNUSED)
+                  GCancellable *cancellable)
 {
   GError *error = NULL;
-  gboolean ok = launch (run, NULL, &error);
+  gboolean is_cancelled = g_cancellable_set_error_if_cancelled (cancellable, &error);
+  gboolean ok = !is_cancelled && launch (run, NULL, &error);
+
+  if (is_cancelled)
+    gg_run_end (run, NULL);
 
   gg_run_unref (run);
   if (ok)
@@ -139,13 +143,15 @@ launch_in_thread (GTask *task, gpointer object G_GNUC_UNUSED, gpointer run,
 }
 
 void
-gg_stream_start_async (GgStream *stream, GAsyncReadyCallback callback, gpointer user_data)
+gg_stream_start_async (GgStream *stream, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
 {
   g_return_if_fail (stream != NULL);
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
   GError *error = NULL;
   GgRun *run = begin_start (stream, &error);
 
+  g_task_set_check_cancellable (task, FALSE);
   if (run == NULL) {
     g_task_return_error (task, error);
     return;

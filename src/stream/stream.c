@@ -192,8 +192,8 @@ gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error)
 
   stream->outlet->counters[GG_COUNTER_DELIVERED] += frame != NULL;
   if (frame == NULL && count_spare_slots (stream->outlet) == 0)
-    g_prefix_error (error, "The application holds all %u slots; release frames or add slots. ",
-                    stream->outlet->run->n_slots);
+    gg_prefix_error (error, "The application holds all %u slots; release frames or add slots. ",
+                     stream->outlet->run->n_slots);
   return frame;
 }
 

@@ -39,3 +39,5 @@ void gg_stream_account (GgStream *stream, GgCounter counter);
 
 /* Unless a GPU was chosen, takes the device with this number, counted round, and returns TRUE. */
 gboolean gg_stream_take_turn (GgStream *stream, guint turn);
+
+gboolean gg_stream_has_frame_callback (GgStream *stream);

@@ -1,5 +1,7 @@
 #include "stream/workspace.h"
 
+#include "base/error.h"
+
 #include "memory/pages.h"
 
 /* What cudaMalloc guarantees, and so what users' kernels may assume of an image. */
@@ -17,7 +19,7 @@ static gboolean
 blame_pipeline (const GgPipelineSet *set, guint index, GError **error)
 {
   if (set->count > 1)
-    g_prefix_error (error, "Pipeline \"%s\": ", set->names[index]);
+    gg_prefix_error (error, "Pipeline \"%s\": ", set->names[index]);
   return FALSE;
 }
 

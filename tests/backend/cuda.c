@@ -82,6 +82,32 @@ START_TEST (names_a_bad_index_and_a_full_gpu)
 }
 END_TEST
 
+START_TEST (a_gpu_that_others_have_filled_fails_the_start_alone)
+{
+  g_auto (Line) running = new_line (""), late = new_line ("resize=4000x4000");
+  g_autoptr (GPtrArray) hoard = g_ptr_array_new ();
+  gpointer memory = NULL;
+
+  start_line (&running);
+  for (gsize size = (gsize) 1 << 36; size >= 1 << 20; size /= 2)
+    while (cudaMalloc (&memory, size) == cudaSuccess)
+      g_ptr_array_add (hoard, memory);
+  cudaGetLastError ();
+
+  FAILS (gg_stream_start (late.stream, &test_error), GG_ERROR_NO_MEMORY, "free memory on the GPU");
+  FAILS (set_pipeline (running.stream, "large", "resize=4000x4000"), GG_ERROR_NO_MEMORY,
+         "free memory on the GPU");
+  submit_frame (&running);
+  gg_frame_unref (expect_frame (&running, 1));
+
+  for (guint i = 0; i < hoard->len; i++)
+    cudaFree (hoard->pdata[i]);
+  start_line (&late);
+  submit_frame (&late);
+  gg_frame_unref (next_frame (late.stream));
+}
+END_TEST
+
 /* The last test, as it leaves the process without a GPU. */
 START_TEST (fault_ends_every_stream)
 {
@@ -110,4 +136,4 @@ END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, leaves_the_callers_thread_as_it_was,
            buffers_are_page_locked_and_images_on_the_device, names_a_bad_index_and_a_full_gpu,
-           fault_ends_every_stream)
+           a_gpu_that_others_have_filled_fails_the_start_alone, fault_ends_every_stream)

@@ -18,6 +18,7 @@ START_TEST (lists_and_opens_only_discoverable_cameras)
     g_auto (Bench) bench = open_bench (NULL, names[i], "");
     require_feature (bench.camera, "DeviceSerialNumber", "SIM7F000003");
   }
+  FAILS (gg_source_open (scratch_path (""), &test_error), GG_ERROR_NOT_FOUND, "write replay:");
   FAILS (gg_source_open ("SIM7F000002", &test_error), GG_ERROR_NOT_FOUND,
          "found: gpugrab-Simulator-SIM7F000003");
   FAILS (gg_source_open ("gige:camera", &test_error), GG_ERROR_INVALID, "not an IPv4 address");

@@ -18,13 +18,6 @@ start_counting (guint n_buffers, const char *settings)
   return bench;
 }
 
-static guint64
-ask_simulator (Bench *bench, const char *name)
-{
-  g_autofree char *text = gg_simulator_get (bench->simulator, name, NULL);
-  return g_ascii_strtoull (text, NULL, 10);
-}
-
 /* Ends a run that began with a good frame on a good frame too, and takes all that is on its way. */
 static void
 settle (Bench *bench)

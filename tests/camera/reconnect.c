@@ -1,5 +1,7 @@
 #include "support/cameras.h"
 
+#include "camera/camera.h"
+
 static void
 on_state (GgStream *stream G_GNUC_UNUSED, GgState state, const GError *error, gpointer states)
 {
@@ -89,6 +91,27 @@ START_TEST (stops_while_the_camera_is_dead_and_starts_when_it_is_back)
 }
 END_TEST
 
+static void
+dawdle (ArvDevice *device G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+  g_usleep (G_USEC_PER_SEC / 2);
+}
+
+START_TEST (aravis_may_still_be_signalling_a_loss_when_the_camera_is_let_go)
+{
+  g_auto (Bench) bench = new_bench ("");
+
+  set_features (bench.camera, COUNTING);
+  g_signal_connect (arv_camera_get_device (bench.camera->aravis), "control-lost",
+                    G_CALLBACK (dawdle), NULL);
+  OK (gg_stream_start (bench.stream, &test_error));
+  inject (bench.simulator, "SimOutageTime=1 DeviceReset");
+  EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
+  g_usleep (G_USEC_PER_SEC);
+  catch_up (&bench);
+}
+END_TEST
+
 static gpointer
 open_and_start (gpointer data G_GNUC_UNUSED)
 {
@@ -118,7 +141,8 @@ START_TEST (cameras_can_be_opened_at_the_same_moment)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, cameras_can_be_opened_at_the_same_moment,
-           replays_settings_after_a_power_cycle, passes_over_a_setting_that_a_later_one_overrode,
+TEST_MAIN (NEEDS_NETWORK, aravis_may_still_be_signalling_a_loss_when_the_camera_is_let_go,
+           cameras_can_be_opened_at_the_same_moment, replays_settings_after_a_power_cycle,
+           passes_over_a_setting_that_a_later_one_overrode,
            waits_for_the_same_camera_after_it_was_killed,
            stops_while_the_camera_is_dead_and_starts_when_it_is_back)

@@ -53,8 +53,8 @@ END_TEST
 static void
 require_colour (GgFrame *frame, gsize x, gsize y, const int *expected, const char *label)
 {
-  const guint8 *pixel =
-      host_pixels (frame) + y * gg_image_get_pitch_bytes (gg_frame_get_image (frame, NULL)) + 3 * x;
+  const guint8 *pixel = host_pixels (frame) +
+                        y * gg_image_get_stride_bytes (gg_frame_get_image (frame, NULL)) + 3 * x;
 
   for (int c = 0; c < 3; c++)
     REQUIRE (abs (pixel[c] - expected[c]) <= 2, "%s: (%d, %d, %d)", label, pixel[0], pixel[1],

@@ -71,7 +71,7 @@ fi
 
 expect 2 'did you mean "resize"' "$GPUGRAB" grab sim --pipeline rezise=1x1
 expect 2 "did you mean Width" "$GPUGRAB" grab sim --set Widht=1
-expect 2 "pinning budget" "$GPUGRAB" grab sim --pinning-budget 1
+expect 2 "pinning budget" "$GPUGRAB" grab sim --pinning-budget-mib 1
 expect 2 "choose a folder" "$GPUGRAB" grab sim --out missing/f.png
 expect 2 "one %d" "$GPUGRAB" grab sim --out 'f%s%n.png'
 expect 2 "PNG holds" "$GPUGRAB" grab sim --pipeline output=chw32f --out tensor.png

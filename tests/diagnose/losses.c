@@ -109,7 +109,7 @@ START_TEST (too_few_buffers)
   g_auto (Bench) bench = new_bench ("resize=1000x1000");
   gg_stream_set_buffer_count (bench.stream, 1);
   start (&bench, "AcquisitionFrameRate=1000");
-  require_cause (&bench, 0, "buffers", "--buffers 64");
+  require_cause (&bench, 0, "buffers", "--buffer-count 64");
 }
 END_TEST
 

@@ -86,7 +86,7 @@ check_and_tell_if_wrapped (GstSample *sample)
 
 START_TEST (held_buffers_stay_intact_and_stall_nothing)
 {
-  Player player = play ("", "slots=6");
+  Player player = play ("", "slot-count=6");
   GstSample *held[40];
 
   for (int i = 0; i < 40; i++)

@@ -87,10 +87,10 @@ def test_a_camera_from_changing_threads(backend, tmp_path):
         ("set_feature_number", "Width", 64),
         ("set_feature_number", "Height", 48),
         ("save_features", str(tmp_path / "saved.pfs")),
-        ("load_features", str(tmp_path / "saved.pfs")),
+        ("load_features", str(tmp_path / "saved.pfs"), 0),
         ("set_trigger_source", "Software"),
         ("start",),
-        ("trigger",),
+        ("trigger", np.zeros(1, np.int64)),
         ("wait", 60000),
         ("read", image, image.nbytes, 70),
     ]
@@ -193,3 +193,18 @@ def test_errors_are_kept_apart(arrays):
     fails(INVALID, "IPv4", "open", "gige:%s%n", np.zeros(1, np.int32))
     fails(INVALID, "none of backend", "set_option", arrays, "colour", "red")
     assert "IPv4" in read_text("get_error", 0)
+
+
+def test_a_replay_loops_until_told_otherwise():
+    session = get("open", f"replay:{Path(__file__).parents[1]}/record/version-1")
+    ok("set_option", session, "paced", "off")
+    ok("set_option", session, "loop", "on")
+    ok("start", session)
+    for _ in range(10):
+        ok("wait", session, 60000)
+    assert read_text("get_status", session, "state") == "running"
+    ok("set_option", session, "loop", "off")
+    while call("wait", session, 60000) == 0:
+        pass
+    assert read_text("get_status", session, "state") == "ended"
+    ok("close", session)

@@ -22,7 +22,7 @@ def test_a_rig_delivers_sets_by_pull_and_by_callback(backend):
         assert np.array_equal(left, right)
         rig.trigger()
         rig.run(lambda frames: rig.trigger() if frames.trigger_number < 5 else rig.stop())
-    assert rig.counters == gpugrab.RigCounters(complete=5, incomplete=0, delivered=5, late=0)
+    assert rig.counters == gpugrab.RigCounters(complete=5, incomplete=0, delivered=5, late_frames=0)
     assert all(clock.offset_ns < 0 for clock in rig.clocks)
     rig.synchronise()
     assert streams[0].camera.ptp_state == "Slave"

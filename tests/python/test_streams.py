@@ -172,3 +172,33 @@ def test_a_lost_camera_fails_the_iteration():
             with pytest.raises(gpugrab.CameraError):
                 stream.run(lambda frame: None)
             assert isinstance(stream.error, gpugrab.CameraError)
+
+
+def test_a_streams_status_outlasts_its_source():
+    with gpugrab.Stream("sim", "output=raw") as stream:
+        stream.camera.set(Width=64, Height=64, SimFrameLossRatio=0.5, AcquisitionFrameRate=200)
+        while stream.counters.missed == 0:
+            stream.pop()
+    assert "lost on the wire" in stream.diagnose()
+    assert stream.backend in ("cpu", "cuda")
+    assert stream.error is None
+
+
+def test_arrays_without_a_host_copy_hold_no_frame():
+    with gpugrab.Stream("sim", "resize=8x8", slot_count=2) as stream:
+        assert len([stream.pop(20).numpy() for _ in range(5)]) == 5
+
+
+def test_mistakes_of_python_habit_are_named(tmp_path):
+    camera = gpugrab.Camera("sim")
+    assert "Width" in list(camera)
+    with pytest.raises(AttributeError, match="ExposureTime"):
+        camera.ExposureTime = 5
+    with pytest.raises(AttributeError, match="pipeline"):
+        gpugrab.Stream(camera).pipeline = "output=mono8"
+    with pytest.raises(TypeError, match="Source"):
+        gpugrab.Recorder("sim", tmp_path)
+    with pytest.raises(TypeError, match="Stream"):
+        gpugrab.Rig(["sim:a", "sim:b"])
+    with pytest.raises(gpugrab.Error, match=r"photo\.jpg"):
+        gpugrab.Camera("sim:photo.jpg")

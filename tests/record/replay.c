@@ -60,7 +60,7 @@ START_TEST (equals_the_live_run_through_changes_of_format)
   g_autoptr (GgSource) source = open_replay ("camera");
   g_autoptr (GgStream) stream = new_stream (source, PIPELINE);
   for (guint n_laps = 2; n_laps > 0; n_laps--) {
-    gg_replay_set_looped (gg_source_get_replay (source), n_laps > 1);
+    gg_replay_set_loop (gg_source_get_replay (source), n_laps > 1);
     gg_stream_stop (stream);
     OK (gg_stream_start (stream, &test_error));
     for (guint i = 0; i < n_laps * live->len; i++) {
@@ -127,13 +127,13 @@ START_TEST (a_damaged_frame_is_named_and_the_rest_play)
   g_autoptr (GgSource) source = open_replay ("damaged");
   g_autoptr (GgStream) stream = new_stream (source, "");
   GgReplay *replay = gg_source_get_replay (source);
-  gg_replay_set_looped (replay, TRUE);
+  gg_replay_set_loop (replay, TRUE);
   OK (gg_stream_start (stream, &test_error));
   for (int i = 0; i < 30; i++)
     gg_frame_unref (next_frame (stream));
   ck_assert_uint_eq (gg_replay_get_damaged_count (replay), 2);
-  ck_assert (gg_replay_get_damaged_number (replay, 0) == 0 &&
-             gg_replay_get_damaged_number (replay, 1) == 8);
+  ck_assert (gg_replay_get_damaged_position (replay, 0) == 0 &&
+             gg_replay_get_damaged_position (replay, 1) == 8);
   g_autofree char *reason = gg_stream_dup_incomplete_reason (stream);
   ck_assert (g_pattern_match_simple (
       "Frame ? of the recording (id ?) is damaged: its checksum is wrong", reason));

@@ -39,7 +39,7 @@ START_TEST (ptp_gives_timestamps_that_match_as_they_are)
   ck_assert_str_eq (before, "Disabled");
   FAILS (gg_rig_synchronise (cell.rig, 0, &test_error), GG_ERROR_TIMEOUT, "is Listening");
   OK (gg_rig_synchronise (cell.rig, PATIENCE_US, &test_error));
-  gg_rig_set_tolerance_ns (cell.rig, 1);
+  gg_rig_set_tolerance_us (cell.rig, 1);
   gg_rig_set_complete_only (cell.rig, TRUE);
   OK (gg_rig_start (cell.rig, &test_error));
   pop_until (&cell, 3, 20);
@@ -100,7 +100,63 @@ START_TEST (a_silent_camera_holds_up_no_trigger_and_takes_none_late)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, a_camera_that_dies_and_returns_shifts_no_set,
+static void
+on_triggered (GObject *object G_GNUC_UNUSED, GAsyncResult *result, gpointer number)
+{
+  OK (*(guint64 *) number = gg_rig_trigger_finish (result, &test_error));
+}
+
+START_TEST (a_trigger_that_all_cameras_lose_gives_an_empty_set)
+{
+  g_auto (Cell) cell = new_cell (2, "TriggerSource=Software");
+
+  gg_rig_set_wait_us (cell.rig, GG_WAIT_FOREVER);
+  OK (gg_rig_start (cell.rig, &test_error));
+  for (guint64 part = 1, number = 0; part <= 3; part++) {
+    for (guint i = 0; i < cell.count; i++)
+      inject (cell.benches[i].simulator, part == 2 ? "SimFrameLossRatio=1" : "SimFrameLossRatio=0");
+    gg_rig_trigger_async (cell.rig, NULL, on_triggered, &number);
+    EVENTUALLY (number == part);
+    for (guint i = 0; i < cell.count; i++)
+      EVENTUALLY (ask_simulator (&cell.benches[i], "SimFramesSent") == part);
+    g_usleep (10000);
+  }
+  for (guint64 part = 1; part <= 3; part++) {
+    g_autoptr (GgFrameSet) set = gg_rig_pop_set (cell.rig, PATIENCE_US, NULL);
+    ck_assert_uint_eq (gg_frame_set_get_trigger_number (set), part);
+    for (guint i = 0; i < cell.count; i++)
+      ck_assert_int_eq (gg_frame_set_get_frame (set, i) == NULL, part == 2);
+  }
+  ck_assert_uint_eq (gg_rig_get_counter (cell.rig, GG_RIG_INCOMPLETE_SETS), 1);
+}
+END_TEST
+
+static void
+ignore_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame G_GNUC_UNUSED,
+              gpointer data G_GNUC_UNUSED)
+{
+}
+
+START_TEST (a_streams_own_callback_and_free_running_cameras_are_named)
+{
+  g_auto (Cell) cell = new_cell (1, "TriggerMode=Off");
+
+  gg_stream_attach (cell.benches[0].stream, NULL, ignore_frame, NULL, NULL);
+  FAILS (gg_rig_start (cell.rig, &test_error), GG_ERROR_INVALID, "attach to the rig");
+  gg_stream_attach (cell.benches[0].stream, NULL, NULL, NULL, NULL);
+  gg_rig_set_wait_us (cell.rig, PATIENCE_US);
+  OK (gg_rig_start (cell.rig, &test_error));
+  FAILS (gg_rig_trigger (cell.rig, &test_error), GG_ERROR_INVALID, "runs freely");
+  OK (gg_camera_set_trigger_source (cell.benches[0].camera, "Software", &test_error));
+  OK (gg_camera_trigger (cell.benches[0].camera, &test_error));
+  OK (gg_camera_set_trigger_source (cell.benches[0].camera, "", &test_error));
+  FAILS (gg_camera_trigger (cell.benches[0].camera, &test_error), GG_ERROR_INVALID, "runs freely");
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NETWORK, a_trigger_that_all_cameras_lose_gives_an_empty_set,
+           a_streams_own_callback_and_free_running_cameras_are_named,
+           a_camera_that_dies_and_returns_shifts_no_set,
            ptp_gives_timestamps_that_match_as_they_are,
            software_triggers_are_matched_by_number_through_loss,
            a_silent_camera_holds_up_no_trigger_and_takes_none_late)

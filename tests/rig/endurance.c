@@ -18,7 +18,7 @@ START_TEST (eight_drifting_lossy_cameras_give_ten_thousand_sets_without_a_wrong_
   g_print ("%u sets, of which %u are complete\n", n_sets, n_complete);
 
   ck_assert_uint_gt (n_sets, n_complete + 500);
-  ck_assert_uint_eq (gg_rig_get_counter (cell.rig, GG_RIG_DELIVERED), n_sets);
+  ck_assert_uint_eq (gg_rig_get_counter (cell.rig, GG_RIG_DELIVERED_SETS), n_sets);
   for (guint i = 0; i < cell.count; i++) {
     ck_assert (gg_rig_get_clock (cell.rig, i, &offset_ns, &drift_ppm));
     ck_assert_double_eq_tol (drift_ppm, get_cell_drift_ppm (i), 10);

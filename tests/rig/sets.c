@@ -21,7 +21,7 @@ new_trio (GgMatch match)
   trio.rig = gg_rig_new (
       (GgStream *[]){trio.lines[0].stream, trio.lines[1].stream, trio.lines[2].stream}, N, NULL);
   gg_rig_set_match (trio.rig, match);
-  gg_rig_set_tolerance_ns (trio.rig, 2 * MS);
+  gg_rig_set_tolerance_us (trio.rig, 2000);
   gg_rig_set_wait_us (trio.rig, PATIENCE_US);
   return trio;
 }
@@ -86,8 +86,8 @@ START_TEST (incomplete_sets_are_delivered_or_dropped_and_counted)
     expose (&trio, "0", 50);
     gg_rig_stop (trio.rig);
 
-    ck_assert_uint_eq (gg_rig_get_counter (trio.rig, GG_RIG_COMPLETE), 2);
-    ck_assert_uint_eq (gg_rig_get_counter (trio.rig, GG_RIG_INCOMPLETE), 2);
+    ck_assert_uint_eq (gg_rig_get_counter (trio.rig, GG_RIG_COMPLETE_SETS), 2);
+    ck_assert_uint_eq (gg_rig_get_counter (trio.rig, GG_RIG_INCOMPLETE_SETS), 2);
     ck_assert_uint_eq (counted (trio.lines[0].stream, GG_COUNTER_DELIVERED), 3 - complete_only);
     ck_assert_uint_eq (counted (trio.lines[0].stream, GG_COUNTER_DROPPED), complete_only);
     ck_assert_uint_eq (counted (trio.lines[0].stream, GG_COUNTER_CANCELLED), 1);
@@ -123,7 +123,7 @@ START_TEST (a_silent_stream_is_waited_for_once_and_again_when_in_time)
   expose (&trio, "01", 0);
   expect_set (&trio, "01", 0);
   expose (&trio, "2", 0);
-  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_LATE) == 1);
+  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_LATE_FRAMES) == 1);
 
   /* A wait for each of these would outlast the test's patience. */
   for (gint64 time_ms = 10; time_ms <= 7000; time_ms += 10) {
@@ -131,7 +131,7 @@ START_TEST (a_silent_stream_is_waited_for_once_and_again_when_in_time)
     expect_set (&trio, "01", time_ms);
   }
   expose (&trio, "2", 7000);
-  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_LATE) == 2);
+  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_LATE_FRAMES) == 2);
   expose (&trio, "01", 7010);
   FAILS (gg_rig_pop_set (trio.rig, 50000, &test_error), GG_ERROR_TIMEOUT, "No set");
   expose (&trio, "2", 7010);
@@ -170,7 +170,7 @@ START_TEST (latest_keeps_the_newest_set_for_a_callback_that_may_unref)
   OK (gg_rig_start (trio.rig, &test_error));
   for (guint64 time_ms = 0; time_ms < 200; time_ms += 10)
     expose (&trio, "012", time_ms);
-  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_COMPLETE) == 20);
+  EVENTUALLY (gg_rig_get_counter (trio.rig, GG_RIG_COMPLETE_SETS) == 20);
   gg_rig_attach (trio.rig, NULL, on_set, &trio, NULL);
   EVENTUALLY (trio.rig == NULL);
   ck_assert_uint_eq (counted (trio.lines[2].stream, GG_COUNTER_DROPPED), 19);

@@ -86,7 +86,7 @@ START_TEST (reports_a_failed_start_both_ways)
   g_autoptr (GAsyncResult) result = NULL;
 
   gg_stream_attach_state (line.stream, NULL, on_state, states, NULL);
-  gg_stream_start_async (line.stream, keep_result, &result);
+  gg_stream_start_async (line.stream, NULL, keep_result, &result);
   EVENTUALLY (result != NULL && g_str_equal (states->str, "15!"));
   FAILS (gg_stream_start_finish (result, &test_error), GG_ERROR_INVALID, "not a Bayer format");
   test_error = gg_stream_dup_error (line.stream);
@@ -100,7 +100,7 @@ START_TEST (survives_a_stop_or_unref_during_the_start)
     g_auto (Line) line = new_line ("");
     g_autoptr (GAsyncResult) result = NULL;
 
-    gg_stream_start_async (line.stream, keep_result, &result);
+    gg_stream_start_async (line.stream, NULL, keep_result, &result);
     g_usleep (round * 20);
     if (round % 2 == 0)
       gg_stream_stop (line.stream);

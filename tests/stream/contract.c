@@ -47,7 +47,7 @@ START_TEST (describes_the_frame)
   ck_assert (gg_frame_get_host_time_ns (frame) >= before_ns &&
              gg_frame_get_host_time_ns (frame) <= after_ns);
   ck_assert_int_eq (gg_image_get_output (image), GG_OUTPUT_RGB8);
-  ck_assert_uint_eq (gg_image_get_pitch_bytes (image), (gsize) 3 * LINE_WIDTH);
+  ck_assert_uint_eq (gg_image_get_stride_bytes (image), (gsize) 3 * LINE_WIDTH);
   ck_assert_uint_eq (gg_image_get_size_bytes (image), 3 * LINE_BYTES);
   ck_assert_ptr_nonnull (gg_image_get_device_data (image));
   ck_assert_ptr_null (gg_frame_get_image (frame, "other"));

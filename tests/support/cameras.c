@@ -81,10 +81,15 @@ require_intact (GgFrame *frame)
 void
 catch_up (Bench *bench)
 {
-  g_autofree char *text = gg_simulator_get (bench->simulator, "SimFramesSent", NULL);
-
-  for (guint64 n_sent = g_ascii_strtoull (text, NULL, 10), number = 0; number <= n_sent;) {
+  for (guint64 n_sent = ask_simulator (bench, "SimFramesSent"), number = 0; number <= n_sent;) {
     g_autoptr (GgFrame) frame = next_frame (bench->stream);
     number = require_intact (frame);
   }
+}
+
+guint64
+ask_simulator (Bench *bench, const char *name)
+{
+  g_autofree char *text = gg_simulator_get (bench->simulator, name, NULL);
+  return g_ascii_strtoull (text, NULL, 10);
 }

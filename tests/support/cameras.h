@@ -19,6 +19,8 @@ void set_features (GgCamera *camera, const char *settings);
 void inject (GgSimulator *simulator, const char *settings);
 void require_feature (GgCamera *camera, const char *name, const char *expected);
 
+guint64 ask_simulator (Bench *bench, const char *feature);
+
 /* Small fast frames of the counter pattern, each with its number as a chunk. */
 #define COUNTING                                                                                   \
   "PixelFormat=Mono8 Width=320 Height=200 AcquisitionFrameRate=200 SimPattern=Counter "            \

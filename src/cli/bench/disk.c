@@ -22,11 +22,11 @@ make_folder (const Work *work, guint n_frames, GError **error)
   struct statvfs disk;
 
   if (statvfs (bench_setup.folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < needed)
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED, "%s has less than %zu MB free",
-                 bench_setup.folder, needed / 1000000);
+    gg_set_error (error, GG_ERROR_UNSUPPORTED, "%s has less than %zu MB free", bench_setup.folder,
+                  needed / 1000000);
   else if (g_mkdtemp (folder) == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED, "Cannot write in %s: %s",
-                 bench_setup.folder, g_strerror (errno));
+    gg_set_error (error, GG_ERROR_UNSUPPORTED, "Cannot write in %s: %s", bench_setup.folder,
+                  g_strerror (errno));
   return *error == NULL ? g_steal_pointer (&folder) : NULL;
 }
 

@@ -95,7 +95,7 @@ measure_main_loop (const Work *work, Figures *figures, GError **error)
   run_for (2, &idle);
 
   Pulse pulse = {gg_now_ns (), 0};
-  gg_stream_start_async (bench.stream, NULL, NULL);
+  gg_stream_start_async (bench.stream, NULL, NULL, NULL);
   run_for (2, &pulse);
   gg_camera_set_async (gg_source_get_camera (bench.source), "SimLossRatio", "0.01", NULL, NULL,
                        NULL);

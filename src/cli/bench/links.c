@@ -227,7 +227,7 @@ run_rig (GgRig *rig, const Work *work, Figures *figures, GError **error)
     }
 
     if (!gg_frame_set_is_complete (set)) {
-      if (gg_rig_get_counter (rig, GG_RIG_INCOMPLETE) > (guint64) RIG_SECONDS * RIG_RATE_HZ)
+      if (gg_rig_get_counter (rig, GG_RIG_INCOMPLETE_SETS) > (guint64) RIG_SECONDS * RIG_RATE_HZ)
         return gg_fail (error, GG_ERROR_CAMERA, "This host cannot keep up with four such cameras");
     } else if (first_ns == 0) {
       first_ns = time_ns;

@@ -28,7 +28,7 @@ find (const char *library, const char *name, GError **error)
            function = handle != NULL ? dlsym (handle, name) : NULL;
 
   if (function == NULL && *error == NULL)
-    g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED, "No NPP: %s", dlerror ());
+    gg_set_error (error, GG_ERROR_UNSUPPORTED, "No NPP: %s", dlerror ());
   return function;
 }
 

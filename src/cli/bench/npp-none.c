@@ -6,7 +6,7 @@
 Chains *
 load_npp (cudaStream_t stream, GError **error)
 {
-  g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED, "Built without NPP's headers");
+  gg_set_error (error, GG_ERROR_UNSUPPORTED, "Built without NPP's headers");
   return NULL;
 }
 

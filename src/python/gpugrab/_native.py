@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _dlpack, errors
 
@@ -112,11 +112,27 @@ class Closable:
     def close(self) -> None:
         self._reference = None
 
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            """`camera.Gain = 3` must not pass for a setting."""
+            kind = type(self)
+            is_ours = kind.__module__.startswith("gpugrab.")
+            if is_ours and not (name.startswith("_") or hasattr(kind, name)):
+                raise AttributeError(f"A {kind.__name__} has no attribute {name!r} to set")
+            super().__setattr__(name, value)
+
     def __enter__(self: T) -> T:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def require(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"This takes a gpugrab.{kind.__name__}, not {value!r}")
+    return value
 
 
 def read_strings(pointer: int) -> list[str]:

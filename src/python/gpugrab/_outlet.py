@@ -13,7 +13,6 @@ from ._native import Closable, wait
 Item = TypeVar("Item")
 Self = TypeVar("Self", bound="Outlet[Any]")
 
-STATES = ("idle", "starting", "running", "reconnecting", "stopping", "failed", "ended")
 POLICIES = ("ordered", "latest")
 
 

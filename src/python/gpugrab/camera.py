@@ -1,6 +1,7 @@
 """Cameras and their features."""
 
 import ctypes
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from .source import Source
 
 Value = bool | int | float | str
 
-_TYPES = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
+_KINDS = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
 
 
 def to_text(value: Value) -> str:
@@ -47,7 +48,7 @@ class Feature:
     """What a camera said of one feature at one moment."""
 
     name: str
-    type: str
+    kind: str
     value: Value | None
     writable: bool
     range: tuple[float, float, float] | None
@@ -84,6 +85,9 @@ class Camera(Source):
     def __setitem__(self, name: str, value: Value) -> None:
         lib.gg_camera_set(self._camera, name, to_text(value))
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.list_features())
+
     def __contains__(self, name: str) -> bool:
         return name.lower() in map(str.lower, self.list_features())
 
@@ -101,13 +105,13 @@ class Camera(Source):
 
     def describe(self, name: str) -> Feature:
         feature = Reference(lib.gg_camera_describe_feature(self._camera, name), lib.gg_feature_free)
-        kind = _TYPES[lib.gg_feature_get_type(feature)]
+        kind = _KINDS[lib.gg_feature_get_kind(feature)]
         text = lib.gg_feature_get_value(feature)
         get_range = partial(lib.gg_feature_get_range, feature)
         has_range, limits = read_outputs(get_range, *3 * [ctypes.c_double])
         return Feature(
             name=lib.gg_feature_get_name(feature),
-            type=kind,
+            kind=kind,
             value=None if text is None else _from_text(kind, text),
             writable=bool(lib.gg_feature_is_writable(feature)),
             range=limits if has_range else None,

@@ -90,7 +90,7 @@ class Image:
         if output in ("raw", "nv12"):
             size, pitch = (
                 lib.gg_image_get_size_bytes(self._c),
-                lib.gg_image_get_pitch_bytes(self._c),
+                lib.gg_image_get_stride_bytes(self._c),
             )
             return (size // pitch, pitch) if pitch and size % pitch == 0 else (size,)
         if output.startswith("chw"):
@@ -136,8 +136,6 @@ class Image:
         return duration if duration >= 0 else None
 
     def _find_host_pointer(self) -> int | None:
-        if lib.gg_frame_get_gpu(self._frame) < 0:
-            return self.device_pointer
         return int(lib.gg_image_get_host_data(self._c) or 0) or None
 
     def download(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -160,7 +158,7 @@ class Image:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False and not self._find_host_pointer():
-            raise errors.InvalidError("The image is only on the GPU; use Stream(host_copy=True)")
+            raise errors.InvalidError("The image has no host copy; use Stream(host_copy=True)")
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -179,7 +177,8 @@ class Image:
         device = (
             self.__dlpack_device__() if dl_device is None else (int(dl_device[0]), dl_device[1])
         )
-        address = self._find_host_pointer() if device == _HOST else self.device_pointer
+        is_in_place = device == self.__dlpack_device__()
+        address = self.device_pointer if is_in_place else self._find_host_pointer()
         if device == _HOST and (copy or (address is None and copy is None)):
             return self.download().__dlpack__(max_version=max_version)
         if copy or address is None or device not in (_HOST, self.__dlpack_device__()):

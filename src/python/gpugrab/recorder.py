@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from . import errors
-from ._native import AnyPath, Closable, Reference, lib, take_error
+from ._native import AnyPath, Closable, Reference, lib, require, take_error
 from .source import Source
 
 
@@ -20,7 +20,7 @@ class Recorder(Closable):
     def __init__(
         self, source: Source, folder: AnyPath, *, frame_limit: int = 0, buffer_count: int = 0
     ) -> None:
-        kept, free = source._c, lib.gg_recorder_free
+        kept, free = require(source, Source)._c, lib.gg_recorder_free
         self._reference = Reference(lib.gg_recorder_new(kept, folder), lambda c: (free(c), kept))
         lib.gg_recorder_set_frame_limit(self._c, frame_limit)
         lib.gg_recorder_set_buffer_count(self._c, buffer_count)

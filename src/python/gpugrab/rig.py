@@ -1,17 +1,18 @@
 """Rigs: the frames of one instant from several cameras."""
 
 import ctypes
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ._native import Reference, choose, lib, read_outputs, wait
-from ._outlet import POLICIES, STATES, Outlet
+from ._native import Reference, choose, lib, read_outputs, require, wait
+from ._outlet import POLICIES, Outlet
 from .frame import Frame
 from .stream import Stream
 
-_MATCHES = ("host-time", "timestamp", "trigger")
+_MATCHES = ("trigger", "host-time", "timestamp")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class RigCounters:
     complete: int
     incomplete: int
     delivered: int
-    late: int
+    late_frames: int
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,19 @@ class Clock:
 class Rig(Outlet[FrameSet]):
     """Starts and stops its streams, and takes their frames. Times are in seconds."""
 
+    streams: tuple[Stream, ...] = ()
+
     def __init__(
         self,
         streams: Iterable[Stream],
         *,
-        match: Literal["host-time", "timestamp", "trigger"] = "host-time",
+        match: Literal["trigger", "host-time", "timestamp"] = "trigger",
         tolerance: float = 0,
         wait: float = 0.25,
         complete_only: bool = False,
         policy: Literal["ordered", "latest"] = "ordered",
     ) -> None:
-        self.streams = tuple(streams)
+        self.streams = tuple(require(stream, Stream) for stream in streams)
         pointers = (ctypes.c_void_p * len(self.streams))(
             *(s._c._as_parameter_ for s in self.streams)
         )
@@ -73,7 +76,7 @@ class Rig(Outlet[FrameSet]):
         self._patience_s += wait
         lib.gg_rig_set_match(self._c, choose("match", match, _MATCHES))
         lib.gg_rig_set_policy(self._c, choose("policy", policy, POLICIES))
-        lib.gg_rig_set_tolerance_ns(self._c, round(tolerance * 1e9))
+        lib.gg_rig_set_tolerance_us(self._c, math.ceil(tolerance * 1e6))
         lib.gg_rig_set_wait_us(self._c, round(wait * 1e6))
         lib.gg_rig_set_complete_only(self._c, complete_only)
 
@@ -108,7 +111,7 @@ class Rig(Outlet[FrameSet]):
 
     @property
     def state(self) -> str:
-        return STATES[int(lib.gg_rig_get_state(self._c))]
+        return str(lib.gg_state_get_name(lib.gg_rig_get_state(self._c)))
 
     @property
     def counters(self) -> RigCounters:

@@ -76,10 +76,10 @@ class Source(Closable):
 class Replay(Source):
     """A recording. Each start of a stream plays it from its first frame."""
 
-    def __init__(self, folder: AnyPath, *, paced: bool = True, looped: bool = False) -> None:
+    def __init__(self, folder: AnyPath, *, paced: bool = True, loop: bool = False) -> None:
         super().__init__(lib.gg_source_open(f"replay:{folder}"))
         lib.gg_replay_set_paced(self._replay, paced)
-        lib.gg_replay_set_looped(self._replay, looped)
+        lib.gg_replay_set_loop(self._replay, loop)
 
     @property
     def _replay(self) -> int:
@@ -93,4 +93,4 @@ class Replay(Source):
     def damaged(self) -> list[int]:
         """The damaged frames met so far, by their place in the recording."""
         count = lib.gg_replay_get_damaged_count(self._replay)
-        return [lib.gg_replay_get_damaged_number(self._replay, i) for i in range(count)]
+        return [lib.gg_replay_get_damaged_position(self._replay, i) for i in range(count)]

@@ -1,11 +1,13 @@
 """Streams."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from functools import wraps
+from typing import Any, Literal
 
 from . import errors
-from ._native import Reference, choose, lib, take_error
-from ._outlet import POLICIES, STATES, Outlet
+from ._native import Reference, T, choose, lib, require, take_error
+from ._outlet import POLICIES, Outlet
 from .camera import Camera
 from .frame import Frame
 from .source import Replay, Source
@@ -25,6 +27,20 @@ def _parse(text: str) -> Reference:
     return Reference(lib.gg_pipeline_parse(text), lib.gg_pipeline_unref)
 
 
+_STATUS: dict[str, Callable[["Stream"], object]] = {}
+
+
+def _status(read: Callable[["Stream"], T]) -> Callable[["Stream"], T]:
+    """Makes a reading outlast the stream, as it is wanted most after the `with`."""
+    _STATUS[read.__name__] = read
+
+    @wraps(read)
+    def recall(stream: "Stream") -> T:
+        return read(stream) if stream._reference else stream._final[read.__name__]
+
+    return recall
+
+
 @dataclass(frozen=True)
 class Counters:
     """Frames since the last start. After a stop, each is in exactly one of the first six."""
@@ -41,7 +57,7 @@ class Counters:
 class Stream(Outlet[Frame]):
     """Takes a source's frames through pipelines. `with` starts and stops it; `for` takes frames."""
 
-    _final_counters: Counters
+    _final: dict[str, Any]
 
     def __init__(
         self,
@@ -60,7 +76,7 @@ class Stream(Outlet[Frame]):
         stage_limit: float | None = 10,
     ) -> None:
         parsed = _parse(pipeline)
-        self.source = open_source(source) if isinstance(source, str) else source
+        self._source = open_source(source) if isinstance(source, str) else require(source, Source)
         # The source's arrays must outlast the stream, even if the source is closed first.
         kept, unref = self.source._c, lib.gg_stream_unref
         self._reference = Reference(lib.gg_stream_new(kept, parsed), lambda c: (unref(c), kept))
@@ -78,6 +94,10 @@ class Stream(Outlet[Frame]):
         lib.gg_stream_set_timing(self._c, timing)
         limit_us = -1 if stage_limit is None else int(min(stage_limit, 1e9) * 1e6)
         lib.gg_stream_set_stage_limit_us(self._c, limit_us)
+
+    @property
+    def source(self) -> Source:
+        return self._source
 
     @property
     def camera(self) -> Camera:
@@ -100,13 +120,13 @@ class Stream(Outlet[Frame]):
     def close(self) -> None:
         if self._reference is not None:
             self.stop()
-            self._final_counters = self.counters
+            self._final = {name: read(self) for name, read in _STATUS.items()}
         super().close()
         if self._owns_source:
             self.source.close()
 
     def __exit__(self, *exception: object) -> None:
-        """Stops; and closes, if the stream opened its source. The counters can still be read."""
+        """Stops; and closes, if the stream opened its source. Its status can still be read."""
         if self._owns_source:
             self.close()
         super().__exit__()
@@ -115,7 +135,7 @@ class Stream(Outlet[Frame]):
         """For select and asyncio: readable when `pop(0)` has a frame or the end to report."""
         return int(lib.gg_stream_get_fd(self._c))
 
-    def set_pipeline(self, text: str | None, name: str = "main") -> None:
+    def set_pipeline(self, text: str | None, *, name: str = "main") -> None:
         """Adds, replaces or, with None, removes a pipeline; also between two frames."""
         lib.gg_stream_set_pipeline(self._c, name, None if text is None else _parse(text))
 
@@ -123,48 +143,56 @@ class Stream(Outlet[Frame]):
         lib.gg_stream_set_stage_enabled(self._c, name, enabled)
 
     @property
+    @_status
     def counters(self) -> Counters:
-        if self._reference is None:
-            return self._final_counters
         counts = [lib.gg_stream_get_counter(self._c, counter) for counter in range(6)]
         counts.append(lib.gg_stream_get_reconnect_count(self._c))
         return Counters(*counts)
 
     @property
+    @_status
     def state(self) -> str:
-        return STATES[int(lib.gg_stream_get_state(self._c))]
+        return str(lib.gg_state_get_name(lib.gg_stream_get_state(self._c)))
 
     @property
+    @_status
     def error(self) -> errors.Error | None:
         """Why the stream has failed or is reconnecting."""
         pointer = lib.gg_stream_dup_error(self._c)
         return take_error(pointer) if pointer else None
 
     @property
+    @_status
     def backend(self) -> str:
         return _BACKENDS[int(lib.gg_stream_get_backend(self._c))]
 
     @property
+    @_status
     def memory(self) -> str:
         return _MEMORIES[int(lib.gg_stream_get_memory(self._c))]
 
     @property
+    @_status
     def upload(self) -> str:
         return _UPLOADS[int(lib.gg_stream_get_upload(self._c))]
 
     @property
+    @_status
     def device_description(self) -> str | None:
         """The GPU's name, or why the CPU is used."""
         return lib.gg_stream_dup_device_description(self._c) or None
 
     @property
+    @_status
     def incomplete_reason(self) -> str | None:
         return lib.gg_stream_dup_incomplete_reason(self._c) or None
 
     @property
+    @_status
     def plain_copy_reason(self) -> str | None:
         return lib.gg_stream_dup_plain_copy_reason(self._c) or None
 
+    @_status
     def diagnose(self) -> str | None:
         """Where frames were lost and what mends that, in one line; None if none were."""
         return lib.gg_stream_diagnose(self._c) or None

@@ -1,0 +1,111 @@
+/* Sessions are shared, and are often closed under a call. Arrays and buffers are each thread's. */
+#include "stress/world.h"
+
+#include <gpugrab/flat.h>
+
+static _Thread_local guint8 input[LINE_BYTES], output[LINE_BYTES];
+
+static int
+open_session (guint index)
+{
+  g_autofree char *replay = g_strconcat ("replay:", scratch_path ("take"), NULL);
+  int session = 0;
+
+  if (index == 0)
+    gg_flat_open_arrays ("Mono8", LINE_WIDTH, LINE_HEIGHT, 0, &session);
+  else
+    gg_flat_open (index == 1 ? replay : "sim", &session);
+  gg_flat_set_feature (session, "Width", "64");
+  gg_flat_set_feature_number (session, "Height", 32);
+  gg_flat_set_option (session, "backend", test_backend_is ("cuda") ? "cuda" : "cpu");
+  return session;
+}
+
+static void
+use_features (int session)
+{
+  const char *path = new_path ();
+  char text[64];
+  double number = 0;
+
+  gg_flat_get_feature (session, "Width", text, (int) below (sizeof text));
+  gg_flat_get_feature_number (session, "Gain", &number);
+  gg_flat_execute (session, "TimestampLatch");
+  gg_flat_set_trigger_source (session, ONE_OF ("", "", "Software"));
+  gg_flat_trigger (session, &(long long){0});
+  if (below (8) == 0 && gg_flat_save_features (session, path) == 0)
+    gg_flat_load_features (session, path, (int) below (2));
+  if (below (40) == 0)
+    gg_flat_list_cameras (text, sizeof text);
+}
+
+static void
+read_frame (int session)
+{
+  char text[256];
+  long long value = 0;
+  double number = 0;
+  int size = 0;
+
+  gg_flat_wait (session, (int) below (10));
+  gg_flat_get_frame_value (session, ONE_OF ("width", "id", "size_bytes", "?"), &value);
+  gg_flat_get_chunk (session, "ChunkCounterValue", &number);
+  gg_flat_read (session, output, below (2) ? sizeof output : 10, 0);
+  gg_flat_read_stage_result (session, "tally", output, sizeof output, &size);
+  gg_flat_get_counter (session, "delivered", &value);
+  gg_flat_get_status (session, ONE_OF ("device", "diagnosis"), text, sizeof text);
+  gg_flat_get_error (session, text, sizeof text);
+}
+
+static void
+process (int session)
+{
+  guint number = below (251), way = below (3);
+  int in = 0, out = 0, status = 0;
+  long long address = 0;
+
+  fill_counter (input, sizeof input, number);
+  if (way == 0) {
+    gg_flat_lend_buffer (session, sizeof input, &in, &address);
+    gg_flat_lend_buffer (session, sizeof output, &out, &address);
+    gg_flat_read_buffer (session, out, 0);
+    status = gg_flat_copy_to_buffer (in, 0, input, sizeof input) ||
+             gg_flat_process_buffers (session, in, out, 0, 1000) ||
+             gg_flat_copy_from_buffer (out, 0, output, sizeof output);
+  } else {
+    if (way == 1)
+      gg_flat_register_array (session, input, sizeof input, &in);
+    status = gg_flat_process (session, input, sizeof input, output, sizeof output, 0, 1000);
+  }
+  if (status == 0)
+    g_assert_cmpmem (output, sizeof output, input, sizeof input);
+  gg_flat_close (in);
+  gg_flat_close (out);
+}
+
+void
+use_flat (void)
+{
+  guint index = below (G_N_ELEMENTS (world.sessions)), choice = below (20);
+  int session = g_atomic_int_get (&world.sessions[index]);
+
+  if (session == 0 || choice == 0) {
+    int successor = open_session (index);
+    gg_flat_close (g_atomic_int_compare_and_exchange (&world.sessions[index], session, successor)
+                       ? session
+                       : successor);
+  } else if (choice < 2) {
+    gg_flat_stop (session);
+  } else if (choice < 6) {
+    gg_flat_start (session);
+  } else if (choice < 8) {
+    gg_flat_set_pipeline (session, ONE_OF ("", "output=raw", "output=mono8 stage=tally", "?"));
+    gg_flat_set_stage_enabled (session, "tally", (int) below (2));
+  } else if (choice < 10) {
+    use_features (session);
+  } else if (choice < 14) {
+    read_frame (session);
+  } else {
+    process (session);
+  }
+}

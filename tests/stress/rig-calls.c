@@ -1,0 +1,104 @@
+#include "stress/world.h"
+
+static void
+keep_set (GgFrameSet *set)
+{
+  guint n_frames = 0;
+
+  for (guint i = 0; i < gg_frame_set_get_count (set); i++) {
+    GgFrame *frame = gg_frame_set_get_frame (set, i);
+    if (frame != NULL)
+      inspect_frame (frame);
+    n_frames += frame != NULL;
+  }
+  g_assert_true (gg_frame_set_is_complete (set) == (n_frames == 2));
+  gg_frame_set_get_time_ns (set);
+  gg_frame_set_get_trigger_number (set);
+  PUT (&world.set, gg_frame_set_ref (set), gg_frame_set_unref);
+}
+
+static void
+on_set (GgRig *rig, GgFrameSet *set, gpointer data G_GNUC_UNUSED)
+{
+  guint choice = below (100);
+
+  if (choice == 0)
+    gg_rig_stop (rig);
+  else if (choice == 1)
+    PUT (&world.rig, NULL, gg_rig_unref);
+  keep_set (set);
+}
+
+static GgRig *
+new_rig (void)
+{
+  g_autoptr (GgStream) left = new_random_stream (world.sources[N_STREAMS]);
+  g_autoptr (GgStream) right = new_random_stream (world.sources[N_STREAMS + 1]);
+
+  return gg_rig_new ((GgStream *[]){left, right}, 2, NULL);
+}
+
+static void
+configure (GgRig *rig)
+{
+  gint64 offset_ns = 0;
+  double drift_ppm = 0;
+
+  gg_rig_set_match (rig, below (3));
+  gg_rig_set_tolerance_us (rig, below (3) * 4000);
+  gg_rig_set_wait_us (rig, below (3) * 20000);
+  gg_rig_set_complete_only (rig, below (4) == 0);
+  gg_rig_set_policy (rig, below (2));
+  gg_rig_get_state (rig);
+  gg_rig_get_counter (rig, below (GG_RIG_LATE_FRAMES + 1));
+  gg_rig_get_clock (rig, below (2), &offset_ns, &drift_ppm);
+  g_assert_cmpint (gg_rig_get_fd (rig), >=, 0);
+}
+
+static void
+on_done (GObject *object G_GNUC_UNUSED, GAsyncResult *result, gpointer is_start)
+{
+  GError *error = NULL;
+
+  TRY (is_start ? gg_rig_start_finish (result, &error)
+                : gg_rig_trigger_finish (result, &error) > 0);
+  g_atomic_int_add (&world.n_awaited, -1);
+}
+
+static void
+call_later (GgRig *rig)
+{
+  g_atomic_int_inc (&world.n_awaited);
+  if (below (2))
+    gg_rig_start_async (rig, NULL, on_done, rig);
+  else
+    gg_rig_trigger_async (rig, NULL, on_done, NULL);
+}
+
+void
+use_rig (void)
+{
+  g_autoptr (GgRig) rig = LOOK (&world.rig, gg_rig_ref);
+  g_autoptr (GgFrameSet) set = NULL;
+  guint choice = below (30);
+  GError *error = NULL;
+
+  if (rig == NULL || choice == 0)
+    PUT (&world.rig, new_rig (), gg_rig_unref);
+  else if (choice < 3)
+    gg_rig_stop (rig);
+  else if (choice < 5)
+    call_later (rig);
+  else if (choice < 9)
+    TRY (gg_rig_start (rig, &error));
+  else if (choice < 12)
+    configure (rig);
+  else if (choice < 14)
+    gg_rig_attach (rig, NULL, below (2) ? on_set : NULL, NULL, NULL);
+  else if (choice < 19)
+    TRY (gg_rig_trigger (rig, &error));
+  else if (choice < 20)
+    TRY (gg_rig_synchronise (rig, 0, &error));
+  else if (TRY (set = gg_rig_pop_set (rig, below (3) * 5000, &error)))
+    keep_set (set);
+}
