@@ -38,7 +38,7 @@ is_accepted (gboolean ok, GError **error)
   const char *message = (*error)->message;
   if ((*error)->domain != GG_ERROR || message[0] == '\0' || !g_utf8_validate (message, -1, NULL) ||
       strchr (message, '\033') != NULL)
-    g_error ("A bad error: %s", g_strescape (message, NULL));
+    g_assertion_message (NULL, __FILE__, __LINE__, G_STRFUNC, g_strescape (message, NULL));
   g_clear_error (error);
   return FALSE;
 }
