@@ -167,6 +167,7 @@ gg_add_script(cli/network)
 gg_add_script(cli/recording ${CMAKE_CURRENT_SOURCE_DIR}/record/version-1)
 if(NOT GPUGRAB_SANITIZE)
   gg_add_script(sim/aravis-tools)
+  gg_add_script(abi/check $<TARGET_FILE:gpugrab>)
   gg_add_script(stress/coverage $<TARGET_FILE:gpugrab> $<TARGET_OBJECTS:stress-random-calls>)
   gg_add_script(install ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
@@ -190,7 +191,7 @@ target_link_libraries(gg_test_stage PRIVATE gpugrab)
 if(GPUGRAB_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
-    GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
+    GPUGRAB_TEST_BUILD=${PROJECT_BINARY_DIR} GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
     ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
   gg_add_test(python-ruff ${Python_EXECUTABLE} -m ruff check --no-cache)
   gg_add_test(python-format ${Python_EXECUTABLE} -m ruff format --check --no-cache)

@@ -2,7 +2,11 @@
  *
  * Calls block while the camera answers, for seconds if it has died. On a main loop, use the
  * _async twins: they run in order on the camera's control thread and call back on the caller's
- * thread-default GMainContext, with a NULL source object. */
+ * thread-default GMainContext, with a NULL source object.
+ *
+ * A call that can fail does so with GG_ERROR_CAMERA if the camera is lost or does not answer, with
+ * GG_ERROR_NOT_FOUND if it lacks the feature, and with GG_ERROR_INVALID if the feature does not
+ * take that value or cannot be read or written just now. */
 #pragma once
 
 #include <gio/gio.h>
@@ -63,11 +67,13 @@ GG_API gboolean gg_camera_get_boolean (GgCamera *camera, const char *feature, gb
                                        GError **error);
 
 /* Applies a GenApi persistence file (.pfs, .ini, .mfs) of up to 16 MiB. A file that does not parse
- * changes nothing. Otherwise every line that can be applied is, and the error lists the others. */
+ * changes nothing. Otherwise every line that can be applied is, and the error lists the others.
+ * Fails also with GG_ERROR_IO or GG_ERROR_LIMIT. */
 GG_API gboolean gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags,
                                          GError **error);
 
-/* Writes such a file, with every selection of the features that the camera marks for saving. */
+/* Writes such a file, with every selection of the features that the camera marks for saving. Fails
+ * also with GG_ERROR_IO. */
 GG_API gboolean gg_camera_save_features (GgCamera *camera, const char *path, GError **error);
 
 /* Makes each frame wait for `source`, such as "Software" or "Line0". NULL or "" lets the camera
@@ -95,7 +101,8 @@ GG_API void gg_camera_set_reconnect (GgCamera *camera, gboolean reconnect);
  * of latency and needs CAP_NET_RAW. Off by default. Applies from the next start. Does not block. */
 GG_API void gg_camera_set_packet_ring (GgCamera *camera, gboolean packet_ring);
 
-/* `cancellable` may be NULL. Cancelling skips a call that has not begun. */
+/* `cancellable` may be NULL. Cancelling skips a call that has not begun. Each _finish function
+ * fails as the blocking call does, or with G_IO_ERROR_CANCELLED. */
 GG_API void gg_camera_set_async (GgCamera *camera, const char *feature, const char *value,
                                  GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer user_data);

@@ -1,4 +1,5 @@
-/* GgFeature: what a camera said of one feature at one moment. Its text is safe to print. */
+/* GgFeature: what a camera said of one feature at one moment. Its text is safe to print. The two
+ * calls on a camera fail as camera.h says. */
 #pragma once
 
 #include <gpugrab/types.h>

@@ -8,7 +8,8 @@
 G_BEGIN_DECLS
 
 /* `height` is the most rows that a frame will have. Rows follow each other without a gap, even
- * inside a byte, unless a stride is set. Returns: (transfer full). */
+ * inside a byte, unless a stride is set. Fails with GG_ERROR_INVALID or GG_ERROR_LIMIT. Returns:
+ * (transfer full). */
 GG_API GgFeed *gg_feed_new (GgFormat format, guint width, guint height, GError **error);
 
 GG_API GgFeed *gg_feed_ref (GgFeed *feed);
@@ -17,10 +18,12 @@ GG_API void gg_feed_unref (GgFeed *feed);
 /* The feed as a source, for gg_stream_new(). The two share one reference count. */
 GG_API GgSource *gg_feed_get_source (GgFeed *feed);
 
-/* The distance between the starts of rows, for padded lines. Applies from the next start. */
+/* The distance between the starts of rows, for padded lines. Applies from the next start. Fails
+ * with GG_ERROR_INVALID below a row's bytes, and with GG_ERROR_LIMIT. */
 GG_API gboolean gg_feed_set_stride_bytes (GgFeed *feed, gsize stride_bytes, GError **error);
 
-/* Makes buffers this large, for payloads longer than the image. Applies from the next start. */
+/* Makes buffers this large, for payloads longer than the image. Applies from the next start. Fails
+ * with GG_ERROR_LIMIT above 2 GiB. */
 GG_API gboolean gg_feed_set_payload_bytes (GgFeed *feed, gsize payload_bytes, GError **error);
 
 /* Waits up to `timeout_us` for a free buffer, whose old contents are left in it. Fails with

@@ -2,9 +2,10 @@
  * but aravis.h and flat.h.
  *
  * Unless a function says otherwise:
- * - any thread may call it;
+ * - any thread may call it, also several at once on one object, and it does not block;
  * - its arguments are borrowed for the call, and none may be NULL except `error`;
  * - a returned pointer is borrowed from the object that was asked;
+ * - _ref returns its argument, and _unref and _free give up the caller's object;
  * - it reports failure by returning FALSE or NULL, with a GG_ERROR in `error`. */
 #pragma once
 

@@ -41,7 +41,8 @@ GG_API gpointer gg_image_get_host_data (GgImage *image);
 /* Copies the image into `size` bytes of the application's memory, with rows `stride_bytes` apart,
  * or as on the device if that is 0. It goes by DMA into memory that gg_source_register_memory() has
  * pinned, and otherwise by a plain copy. Blocks until it is there, while later frames go on. Fails
- * with GG_ERROR_INVALID if the image does not fit. */
+ * with GG_ERROR_INVALID if the image does not fit. The first plain copy takes 2 MiB of the pinning
+ * budget, and can fail with GG_ERROR_LIMIT. */
 GG_API gboolean gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes,
                                    GError **error);
 

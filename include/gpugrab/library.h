@@ -17,9 +17,9 @@ GG_API guint64 gg_get_pinning_budget_bytes (void);
 GG_API guint64 gg_get_pinned_bytes (void);
 
 /* Stopping and the last unref leave slow work (closing cameras, freeing GPU memory) to clean-up
- * threads. This blocks until they are idle, which takes seconds if a camera has died.
- * exit() waits for them too, for at most two seconds. Once a stage has overrun its time limit, this
- * call gives up after that long as well. */
+ * threads. This blocks until they are idle, which takes seconds if a camera has died. exit() waits
+ * for them too, for at most two seconds. Once a stage has overrun its time limit, this call gives
+ * up after that long as well. Do not call it from a stage's functions. */
 GG_API void gg_wait_for_cleanup (void);
 
 G_END_DECLS

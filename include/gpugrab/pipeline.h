@@ -5,9 +5,10 @@
 
 G_BEGIN_DECLS
 
-/* Reads text such as "resize=640x640 output=chw16f" (see docs/pipeline.md) and loads the files
- * that it names. Whether the steps suit a source is checked when a stream starts.
- * Returns: (transfer full). */
+/* Reads text such as "resize=640x640 output=chw16f" (see docs/pipeline.md) and loads the files that
+ * it names. Whether the steps suit a source is checked when a stream starts. Blocks on those files.
+ * Fails with GG_ERROR_INVALID or GG_ERROR_LIMIT; for a file, also with GG_ERROR_IO or
+ * GG_ERROR_UNSUPPORTED; for a stage, with GG_ERROR_NOT_FOUND. Returns: (transfer full). */
 GG_API GgPipeline *gg_pipeline_parse (const char *text, GError **error);
 
 GG_API GgPipeline *gg_pipeline_ref (GgPipeline *pipeline);

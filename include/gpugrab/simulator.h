@@ -7,22 +7,23 @@
 G_BEGIN_DECLS
 
 /* Starts a camera on `ipv4`, an address of this host, or on a free 127.x.y.z address if that is
- * NULL. It shows the picture in `image_path`, or a moving colour scene if that is NULL.
- * Returns: (transfer full). */
+ * NULL. It shows the picture in `image_path`, or a moving colour scene if that is NULL. Fails with
+ * GG_ERROR_INVALID, GG_ERROR_BUSY or GG_ERROR_IO. Returns: (transfer full). */
 GG_API GgSimulator *gg_simulator_new (const char *ipv4, const char *image_path, GError **error);
 
-/* Switches the camera off. */
+/* Switches the camera off. Blocks until its thread has ended. */
 GG_API void gg_simulator_free (GgSimulator *simulator);
 
 /* What to give gg_source_open(), such as "gige:127.4.5.6". */
 GG_API const char *gg_simulator_get_address (GgSimulator *simulator);
 
-/* Makes it answer broadcast discovery, which it otherwise never hears. */
+/* Makes it answer broadcast discovery, which it otherwise never hears. Fails with GG_ERROR_IO. */
 GG_API gboolean gg_simulator_make_discoverable (GgSimulator *simulator, GError **error);
 
 /* The camera's features from the inside, whoever controls it. This is how a test injects faults
- * (SimLossRatio, SimStall, DeviceReset and more: see docs/simulator.md). Nothing set here is
- * known to a GgCamera, so none of it is replayed after a reconnection. */
+ * (SimLossRatio, SimStall, DeviceReset and more: see docs/simulator.md). Nothing set here is known
+ * to a GgCamera, so none of it is replayed after a reconnection. They fail with GG_ERROR_NOT_FOUND
+ * or GG_ERROR_INVALID. */
 GG_API gboolean gg_simulator_set (GgSimulator *simulator, const char *feature, const char *value,
                                   GError **error);
 GG_API gboolean gg_simulator_execute (GgSimulator *simulator, const char *command, GError **error);

@@ -7,7 +7,9 @@ G_BEGIN_DECLS
 
 /* Opens `sim`, `sim:NAME`, `sim:FILE.png`, `gige:IPV4`, `usb:ID`, `replay:FOLDER`, or the id or
  * serial number of a camera in a GgCameraList. Only the last form broadcasts. Blocks, for seconds
- * if the camera does not answer. Returns: (transfer full). */
+ * if the camera does not answer. Fails with GG_ERROR_INVALID for a bad address or recording,
+ * GG_ERROR_NOT_FOUND, GG_ERROR_BUSY if another program has the camera, GG_ERROR_CAMERA, or
+ * GG_ERROR_UNSUPPORTED for a later format version. Returns: (transfer full). */
 GG_API GgSource *gg_source_open (const char *address, GError **error);
 
 GG_API GgSource *gg_source_ref (GgSource *source);

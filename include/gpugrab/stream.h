@@ -109,7 +109,8 @@ GG_API void gg_stream_set_stage_limit_us (GgStream *stream, gint64 limit_us);
 /* Adds or replaces the pipeline called `name`, or removes it if `pipeline` is NULL. A NULL `name`
  * is the first. A stream has 1 to 16 pipelines, all fed by one upload. On a running stream the
  * change falls between two frames and loses none; the call blocks while memory is prepared, and on
- * failure nothing changes. */
+ * failure nothing changes. Fails as a start does, and with GG_ERROR_NOT_FOUND for removing one that
+ * is not there. */
 GG_API gboolean gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline,
                                         GError **error);
 
@@ -143,7 +144,10 @@ GG_API int gg_stream_get_fd (GgStream *stream);
 /* Running. */
 
 /* Allocates and pins all memory, clears the counters and starts the source. Blocks. A stream can
- * start again after a stop or a failure. */
+ * start again after a stop or a failure. Fails with GG_ERROR_BUSY if it or its source is running;
+ * GG_ERROR_INVALID or GG_ERROR_UNSUPPORTED if a pipeline does not suit the source;
+ * GG_ERROR_NOT_RUNNING if it is stopped meanwhile; or with the error of the camera, the GPU, a
+ * stage, a limit or memory. */
 GG_API gboolean gg_stream_start (GgStream *stream, GError **error);
 
 /* Starts on another thread and calls back on the caller's thread-default context, with a NULL
