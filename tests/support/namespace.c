@@ -8,29 +8,40 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* As root of the new user namespace, programs that a test runs keep its privileges. */
 static void
-become_root (uid_t outer)
+write_setting (const char *path, const char *text)
 {
-  g_autofree char *map = g_strdup_printf ("0 %u 1", outer);
-  int fd = open ("/proc/self/uid_map", O_WRONLY | O_CLOEXEC);
+  int fd = open (path, O_WRONLY | O_CLOEXEC);
 
-  if (fd >= 0 && write (fd, map, strlen (map)) < 0)
-    g_printerr ("Cannot map the user to root\n");
+  if (fd >= 0 && write (fd, text, strlen (text)) < 0)
+    g_printerr ("Cannot write %s\n", path);
   if (fd >= 0)
     close (fd);
+}
+
+/* As root of the new user namespace, programs that a test runs keep its privileges. */
+static void
+become_root (uid_t user, gid_t group)
+{
+  g_autofree char *users = g_strdup_printf ("0 %u 1", user),
+                  *groups = g_strdup_printf ("0 %u 1", group);
+
+  write_setting ("/proc/self/uid_map", users);
+  write_setting ("/proc/self/setgroups", "deny");
+  write_setting ("/proc/self/gid_map", groups);
 }
 
 gboolean
 enter_own_network (void)
 {
   struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
-  uid_t outer = getuid ();
+  uid_t user = getuid ();
+  gid_t group = getgid ();
 
   if (unshare (CLONE_NEWNET) != 0) {
     if (unshare (CLONE_NEWUSER | CLONE_NEWNET) != 0)
       return FALSE;
-    become_root (outer);
+    become_root (user, group);
   }
 
   int fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
