@@ -1,4 +1,4 @@
-add_library(gg_kernels STATIC launch.cu strips.cu)
+add_library(gg_kernels STATIC launch.cu strip-develop.cu strip-shrink.cu)
 # Without exceptions and guarded statics, the library needs no C++ runtime.
 target_compile_options(gg_kernels PRIVATE -lineinfo -ftz=true --threads=0
   -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fvisibility=hidden)

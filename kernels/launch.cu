@@ -203,8 +203,10 @@ gg_kernels_load (void)
                           (const void *) tally,
                           (const void *) conclude};
   cudaFuncAttributes attributes;
-  cudaError_t status = gg_strips_load ();
+  cudaError_t status = gg_strips_load_developers ();
 
+  if (status == cudaSuccess)
+    status = gg_strips_load_shrinkers ();
   for (Kernel kernel : developers)
     if (status == cudaSuccess)
       status = cudaFuncGetAttributes (&attributes, (const void *) kernel);

@@ -6,7 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
-cudaError_t gg_strips_load ();
+cudaError_t gg_strips_load_developers ();
+cudaError_t gg_strips_load_shrinkers ();
 
 /* Straight to rgb8 or bgr8. */
 bool gg_strips_can_develop (const GgJob &job);
