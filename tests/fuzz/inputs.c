@@ -28,17 +28,12 @@ write_input (const char *name, gconstpointer data, gsize size)
       g_file_set_contents_full (name, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 
-gboolean
-is_accepted (gboolean ok, GError **error)
+void
+require_fit_error (const GError *error)
 {
-  g_assert_true (ok == (*error == NULL));
-  if (ok)
-    return TRUE;
+  const char *message = error->message;
 
-  const char *message = (*error)->message;
-  if ((*error)->domain != GG_ERROR || message[0] == '\0' || !g_utf8_validate (message, -1, NULL) ||
+  if (error->domain != GG_ERROR || message[0] == '\0' || !g_utf8_validate (message, -1, NULL) ||
       strchr (message, '\033') != NULL)
     g_assertion_message (NULL, __FILE__, __LINE__, G_STRFUNC, g_strescape (message, NULL));
-  g_clear_error (error);
-  return FALSE;
 }

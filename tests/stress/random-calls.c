@@ -20,16 +20,6 @@ below (guint limit)
   return (guint) g_rand_int_range (dice, 0, (gint32) limit);
 }
 
-gboolean
-judge (gboolean ok, GError **error, const char *call)
-{
-  if (ok ? *error != NULL
-         : *error == NULL || (*error)->domain != GG_ERROR || (*error)->message[0] == '\0')
-    g_error ("%s gave %d with the error: %s", call, ok, *error ? (*error)->message : "none");
-  g_clear_error (error);
-  return ok;
-}
-
 gpointer
 look (Place *place, GBoxedCopyFunc ref)
 {

@@ -88,8 +88,8 @@ catch_up (Bench *bench)
 }
 
 guint64
-ask_simulator (Bench *bench, const char *name)
+ask_simulator (Bench *bench, const char *feature)
 {
-  g_autofree char *text = gg_simulator_get (bench->simulator, name, NULL);
+  g_autofree char *text = gg_simulator_get (bench->simulator, feature, NULL);
   return g_ascii_strtoull (text, NULL, 10);
 }
