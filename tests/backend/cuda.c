@@ -22,6 +22,8 @@ START_TEST (leaves_the_callers_thread_as_it_was)
 {
   g_auto (Line) line = new_line ("");
   ck_assert_ptr_null (get_current_context ());
+  /* Frames this small may be faster mapped, and then have no upload to time. */
+  gg_stream_set_upload (line.stream, GG_UPLOAD_DMA);
   start_line (&line);
   submit_frame (&line);
   g_autoptr (GgFrame) frame = expect_frame (&line, 1);
