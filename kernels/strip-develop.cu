@@ -90,6 +90,7 @@ develop_strip (ARGUMENT)
 {
   /* Rows take turns, so that one barrier a row is enough. */
   __shared__ uint2 stagings[2][3 * GG_LANES];
+  __builtin_assume (threadIdx.x < GG_LANES);
   const GgRect &region = strips.region;
   int x = blockIdx.x * GG_SWEEP_WIDTH;
   int first = gg_sweep_align (strips.mosaic, region.y) + blockIdx.y * DEVELOPED_ROWS;

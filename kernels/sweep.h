@@ -78,9 +78,10 @@ gg_sweep (const GgMosaic &mosaic, Window &window, int x, int y, Take take)
     uint2 own;
   } loaded[n_ahead + 4];
 
-  auto load = [&] (int row, Loaded &to) {
-    const uint8_t *own =
-        column + (uint32_t) min (abs (row), 2 * mosaic.height - 2 - row) * mosaic.pitch;
+  auto find_row = [&] (int row) {
+    return column + (uint32_t) min (abs (row), 2 * mosaic.height - 2 - row) * mosaic.pitch;
+  };
+  auto load = [&] (const uint8_t *own, Loaded &to) {
     to.own = __ldg ((const uint2 *) own);
     if (!is_first)
       to.left = __ldg ((const uint32_t *) own - 1);
@@ -94,9 +95,17 @@ gg_sweep (const GgMosaic &mosaic, Window &window, int x, int y, Take take)
                          __byte_perm (from.own.y, from.right, right_picks)}};
   };
 
-  GG_UNROLL
-  for (int i = 0; i < n_ahead + 4; i++)
-    load (y - 2 + i, loaded[i]);
+  /* Mirroring would be a tenth of a short sweep's instructions, and few need it. */
+  if (n_rows > 0 && y >= 2 && y + n_rows + 2 <= mosaic.height) {
+    const uint8_t *top = column + (uint32_t) (y - 2) * mosaic.pitch;
+    GG_UNROLL
+    for (uint32_t i = 0; i < n_ahead + 4; i++)
+      load (top + (size_t) i * mosaic.pitch, loaded[i]);
+  } else {
+    GG_UNROLL
+    for (int i = 0; i < n_ahead + 4; i++)
+      load (find_row (y - 2 + i), loaded[i]);
+  }
   GG_UNROLL
   for (int i = 0; i < 4; i++)
     window.unpack (gather (loaded[i]), i);
@@ -108,7 +117,7 @@ gg_sweep (const GgMosaic &mosaic, Window &window, int x, int y, Take take)
 
       window.unpack (gather (next), (turn + 4) % GG_SWEEP_PERIOD);
       if (n_rows == 0)
-        load (y + turn + 2 + n_ahead, next);
+        load (find_row (y + turn + 2 + n_ahead), next);
       if (!take (y + turn, turn, window.demosaic (turn)) || turn + 1 == n_rows)
         return;
     }
