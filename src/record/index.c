@@ -10,6 +10,7 @@
 
 #define MAX_CHUNK_NAME 128
 #define CHECKSUM_DIGITS 8
+#define MAX_TITLE_LINES 16
 
 enum {
   OFFSET,
@@ -191,56 +192,94 @@ read_entry (char **fields, GgEntry *entry, GError **error)
 }
 
 static gboolean
-check_header (char **fields, GError **error)
+is_header (char **fields)
 {
-  for (int i = 0; i <= N_COLUMNS; i++)
-    if ((fields[i] == NULL) != (columns[i] == NULL) ||
-        (fields[i] != NULL && g_ascii_strcasecmp (fields[i], columns[i]) != 0)) {
-      g_autofree char *header = gg_index_make_header ();
-      return gg_fail (error, GG_ERROR_INVALID, "The index must begin with the line %s",
-                      g_strchomp (header));
-    }
-  return TRUE;
+  for (int i = 0; i < N_COLUMNS; i++)
+    if (fields[i] == NULL || g_ascii_strcasecmp (fields[i], columns[i]) != 0)
+      return FALSE;
+  return fields[N_COLUMNS] == NULL;
 }
 
-/* As a spreadsheet may have saved it, with other separators and with quotes. NULL for an empty row.
- */
+/* As a spreadsheet may have saved it: with other separators, quotes and empty last columns. NULL
+ * for an empty row. */
 static GStrv
 split (const char *line)
 {
-  if (line[strspn (line, " \t\r\n,;")] == '\0')
-    return NULL;
   GStrv fields = g_strsplit_set (line, ",;\t", 0);
-  for (char **field = fields; *field != NULL; field++)
-    g_strstrip (g_strdelimit (*field, "\"", ' '));
+  guint count = 0;
+
+  for (; fields[count] != NULL; count++)
+    g_strstrip (g_strdelimit (fields[count], "\"", ' '));
+  while (count > 0 && fields[count - 1][0] == '\0')
+    g_clear_pointer (&fields[--count], g_free);
+  if (count == 0)
+    g_clear_pointer (&fields, g_strfreev);
   return fields;
+}
+
+/* Returns what ended the line: '\n' for any kind of line end, EOF, or 0 if it is not text or too
+ * long. */
+static int
+read_line (FILE *file, char *line)
+{
+  for (gsize length = 0; length < GG_MAX_INDEX_LINE; length++) {
+    int next = getc_unlocked (file);
+
+    if (next == '\r') {
+      if ((next = getc_unlocked (file)) != '\n')
+        (void) ungetc (next, file);
+      next = '\n';
+    }
+    line[length] = '\0';
+    if (next == '\n' || next == EOF || next == '\0')
+      return next;
+    line[length] = (char) next;
+  }
+  return 0;
+}
+
+static gboolean
+refuse_line (const GgIndexReader *reader, const char *flaw, GError **error)
+{
+  return gg_fail (error, GG_ERROR_INVALID,
+                  "Line %" G_GUINT64_FORMAT " of " GG_RECORDING_INDEX ": %s", reader->line_number,
+                  flaw);
 }
 
 gboolean
 gg_index_read (GgIndexReader *reader, GgEntry *entry, GError **error)
 {
   char line[GG_MAX_INDEX_LINE];
-  g_autoptr (GError) flaw = NULL;
 
-  while (flaw == NULL && fgets (line, sizeof line, reader->file) != NULL) {
-    g_auto (GStrv) fields = split (reader->line_number++ == 0 ? gg_text_skip_mark (line) : line);
-    gboolean is_whole = g_str_has_suffix (line, "\n");
+  for (int end = '\n';
+       end != EOF && (reader->has_header || reader->line_number <= MAX_TITLE_LINES);) {
+    g_autoptr (GError) flaw = NULL;
 
-    if (!is_whole && !feof (reader->file))
-      gg_set_error (&flaw, GG_ERROR_INVALID, "It is not text, or longer than %d bytes",
-                    GG_MAX_INDEX_LINE);
-    else if (fields != NULL && !reader->has_header)
-      reader->has_header = check_header (fields, &flaw);
-    /* A last line without its end may be one that a crash has torn, and is then no frame. */
-    else if (fields != NULL && read_entry (fields, entry, is_whole ? &flaw : NULL))
+    end = read_line (reader->file, line);
+    reader->line_number++;
+    if (end == 0)
+      return refuse_line (
+          reader, "It is not text, or longer than " G_STRINGIFY (GG_MAX_INDEX_LINE) " bytes",
+          error);
+
+    g_auto (GStrv) fields = split (reader->line_number == 1 ? gg_text_skip_mark (line) : line);
+    if (fields == NULL)
+      continue;
+    if (!reader->has_header)
+      reader->has_header = is_header (fields);
+    else if (read_entry (fields, entry, &flaw))
       return TRUE;
+    /* A last line without its end may be one that a crash has torn, and is then no frame. */
+    else if (end != EOF)
+      return refuse_line (reader, flaw->message, error);
   }
-  if (flaw != NULL)
-    return gg_fail (error, GG_ERROR_INVALID,
-                    "Line %" G_GUINT64_FORMAT " of " GG_RECORDING_INDEX ": %s", reader->line_number,
-                    flaw->message);
   if (ferror (reader->file))
     return gg_fail (error, GG_ERROR_IO, "Cannot read " GG_RECORDING_INDEX ": %s",
                     g_strerror (errno));
+  if (!reader->has_header) {
+    g_autofree char *header = gg_index_make_header ();
+    gg_set_error (error, GG_ERROR_INVALID, GG_RECORDING_INDEX " must begin with the line %s",
+                  g_strchomp (header));
+  }
   return FALSE;
 }

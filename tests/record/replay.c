@@ -169,6 +169,9 @@ edit (const char *name, const GString *original, const char *old, const char *ne
 START_TEST (an_index_that_was_saved_again_plays_and_a_wrong_one_is_refused)
 {
   static const char *const harmless[][2] = {{"\n", "\r\n"},
+                                            {"\n", "\r"},
+                                            {"\n", ",\n"},
+                                            {"offset", "Monday, camera 2\n\noffset"},
                                             {"\n", "\n\n,,,\n"},
                                             {",", ";"},
                                             {",", "\t"},
