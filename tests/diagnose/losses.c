@@ -86,12 +86,14 @@ START_TEST (a_small_socket_buffer)
 }
 END_TEST
 
+/* The device has nothing to compute, or under a sanitizer it would fall behind first. */
 START_TEST (a_slow_consumer)
 {
-  g_auto (Bench) bench = new_bench ("");
+  g_auto (Bench) bench = new_bench ("output=raw");
   gg_stream_set_buffer_count (bench.stream, 8);
-  start (&bench, "");
-  require_cause (&bench, 50000, "consumer", "--policy latest");
+  gg_stream_set_slot_count (bench.stream, 4);
+  start (&bench, "Width=64 Height=64 AcquisitionFrameRate=50");
+  require_cause (&bench, 200000, "consumer", "--policy latest");
 }
 END_TEST
 
