@@ -77,6 +77,12 @@ int gg_flat_get_chunk (int session, const char *name, double *value);
  */
 int gg_flat_read (int session, void *array, long long length, int stride_bytes);
 
+/* With stats=on: the current frame's minimum, maximum, mean, saturated, focus or balance, and its
+ * histogram of 256 unsigned 32-bit counts. `channel` is 0 for mono input, and 0 to 2 for red, green
+ * and blue. */
+int gg_flat_get_statistic (int session, const char *name, int channel, double *value);
+int gg_flat_read_histogram (int session, int channel, void *array, long long length);
+
 /* Copies a stage's result for the current frame, and says how many bytes it has. */
 int gg_flat_read_stage_result (int session, const char *stage, void *array, long long length,
                                int *result_bytes);

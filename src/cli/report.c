@@ -7,9 +7,6 @@
 
 #define N_COUNTERS (GG_COUNTER_CANCELLED + 1)
 
-static const char *const statistic_names[] = {"minimum",   "maximum", "mean",
-                                              "saturated", "focus",   "balance"};
-
 static void
 add_frame (Totals *totals, GgFrame *frame)
 {
@@ -112,8 +109,8 @@ say_statistics (GgImage *image)
 {
   for (guint channel = 0; channel < gg_image_get_statistics_channel_count (image); channel++) {
     say ("  %-5s", get_channel_name (image, channel));
-    for (GgStatistic i = 0; i < G_N_ELEMENTS (statistic_names); i++)
-      say ("  %s %.6g", statistic_names[i], gg_image_get_statistic (image, channel, i));
+    for (GgStatistic i = 0; gg_statistic_names[i] != NULL; i++)
+      say ("  %s %.6g", gg_statistic_names[i], gg_image_get_statistic (image, channel, i));
     say ("\n");
   }
   for (guint i = 0; i < gg_image_get_stage_count (image); i++) {
@@ -162,8 +159,8 @@ add_json_statistics (JsonBuilder *json, GgImage *image)
 
     add_json_string (json_builder_begin_object (json), "channel",
                      get_channel_name (image, channel));
-    for (GgStatistic i = 0; i < G_N_ELEMENTS (statistic_names); i++)
-      add_json_number (json, statistic_names[i], gg_image_get_statistic (image, channel, i));
+    for (GgStatistic i = 0; gg_statistic_names[i] != NULL; i++)
+      add_json_number (json, gg_statistic_names[i], gg_image_get_statistic (image, channel, i));
     json_builder_begin_array (json_builder_set_member_name (json, "histogram"));
     for (guint bin = 0; bin < n_bins; bin++)
       json_builder_add_int_value (json, bins[bin]);

@@ -10,8 +10,8 @@
 /* How long an array whose call has timed out may go on being read before the caller is told. */
 #define RELEASE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
 
-static GgImage *
-get_image (GgFlatSession *session, GError **error)
+GgImage *
+gg_flat_get_image (GgFlatSession *session, GError **error)
 {
   if (session->frame != NULL)
     return gg_frame_get_image (session->frame, NULL);
@@ -51,60 +51,9 @@ gg_flat_wait (int session, int timeout_ms)
 }
 
 static void
-give_frame_value (GgFlatSession *session, int place, long long *value, GError **error)
-{
-  GG_HOLD (&session->frame_lock);
-  GgImage *image = get_image (session, error);
-  GgFrame *frame = session->frame;
-
-  if (image == NULL)
-    return;
-  const guint64 values[] = {gg_image_get_width (image),
-                            gg_image_get_height (image),
-                            gg_image_get_channel_count (image),
-                            gg_image_get_stride_bytes (image),
-                            gg_image_get_size_bytes (image),
-                            gg_image_get_output (image),
-                            gg_frame_get_id (frame),
-                            gg_frame_get_timestamp_ns (frame),
-                            (guint64) gg_frame_get_host_time_ns (frame),
-                            gg_frame_get_trigger_number (frame)};
-  *value = (long long) values[place];
-}
-
-int
-gg_flat_get_frame_value (int session, const char *name, long long *value)
-{
-  static const char *const names[] = {
-      "width", "height",       "channel_count", "stride_bytes",   "size_bytes", "output",
-      "id",    "timestamp_ns", "host_time_ns",  "trigger_number", NULL};
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
-  int place = 0;
-
-  if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error) &&
-      GIVEN (call, value))
-    give_frame_value (call.session, place, value, &call.error);
-  return gg_flat_end (&call);
-}
-
-int
-gg_flat_get_chunk (int session, const char *name, double *value)
-{
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
-
-  if (call.session != NULL && GIVEN (call, name) && GIVEN (call, value)) {
-    GG_HOLD (&call.session->frame_lock);
-    if (get_image (call.session, &call.error) != NULL &&
-        !gg_frame_get_chunk_float (call.session->frame, name, value))
-      gg_set_error (&call.error, GG_ERROR_NOT_FOUND, "The frame has no chunk \"%s\"", name);
-  }
-  return gg_flat_end (&call);
-}
-
-static void
 read_image (GgFlatSession *session, gpointer array, gsize length, int stride_bytes, GError **error)
 {
-  GgImage *image = get_image (session, error);
+  GgImage *image = gg_flat_get_image (session, error);
 
   if (image != NULL)
     gg_image_download (image, array, length, (gsize) stride_bytes, error);
@@ -120,39 +69,6 @@ gg_flat_read (int session, void *array, long long length, int stride_bytes)
     GG_HOLD (&call.session->frame_lock);
     read_image (call.session, array, (gsize) length, stride_bytes, &call.error);
   }
-  return gg_flat_end (&call);
-}
-
-static gboolean
-read_result (GgFlatSession *session, const char *stage, gpointer array, gsize length,
-             int *result_bytes, GError **error)
-{
-  GG_HOLD (&session->frame_lock);
-  GgImage *image = get_image (session, error);
-  gsize size = 0;
-
-  if (image == NULL)
-    return FALSE;
-  gconstpointer result = gg_image_get_stage_result (image, stage, &size);
-  *result_bytes = (int) size;
-  if (result == NULL)
-    return gg_fail (error, GG_ERROR_NOT_FOUND, "The frame has no result of a stage \"%s\"", stage);
-  if (size > length)
-    return gg_fail (error, GG_ERROR_INVALID, "The result needs %zu bytes, but there are %zu", size,
-                    length);
-  memcpy (array, result, size);
-  return TRUE;
-}
-
-int
-gg_flat_read_stage_result (int session, const char *stage, void *array, long long length,
-                           int *result_bytes)
-{
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
-
-  if (call.session != NULL && GIVEN (call, stage) && GIVEN (call, array) &&
-      WITHIN (call, length, 0, G_MAXINT64) && GIVEN (call, result_bytes))
-    read_result (call.session, stage, array, (gsize) length, result_bytes, &call.error);
   return gg_flat_end (&call);
 }
 

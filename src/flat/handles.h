@@ -91,5 +91,8 @@ gboolean gg_flat_give_text (const char *text, char *to, int size, GError **error
 void gg_flat_close_buffer (GgFlatBuffer *buffer);
 gboolean gg_flat_is_registered (GgFlatSession *session, gconstpointer data, gsize size);
 
+/* In frames.c. Needs the frame's lock, and fails if there is no current frame. */
+GgImage *gg_flat_get_image (GgFlatSession *session, GError **error);
+
 /* In sessions.c. Needs the frame's lock. */
 gboolean gg_flat_start_session (GgFlatSession *session, GError **error);

@@ -159,6 +159,29 @@ def test_lent_and_registered_memory_needs_no_copy(arrays, picture):
     assert call("copy_from_buffer", lent.item(), 0, result, 1) == BAD_HANDLE
 
 
+def test_statistics_are_of_each_colour(backend, arrays, picture):
+    result, value = np.zeros((30, 50, 3), np.uint8), np.zeros(1)
+    bins = np.zeros(256, np.uint32)
+    fails(NOT_RUNNING, "no current frame", "get_statistic", arrays, "mean", 0, value)
+    ok("process", arrays, picture, 1500, result, 1500, 0, 60000)
+    fails(NOT_FOUND, "stats=on", "read_histogram", arrays, 0, bins, bins.nbytes)
+
+    session = get("open_arrays", "BayerRG8", 50, 30, 0)
+    ok("set_option", session, "backend", backend)
+    ok("set_pipeline", session, "stats=on")
+    ok("process", session, picture, 1500, result, result.nbytes, 0, 60000)
+    green = np.append(picture[::2, 1::2], picture[1::2, ::2])
+    for channel, samples in enumerate([picture[::2, ::2], green, picture[1::2, 1::2]]):
+        for name, expected in ("Minimum", samples.min()), ("mean", pytest.approx(samples.mean())):
+            assert get("get_statistic", session, name, channel, dtype=float) == expected
+        ok("read_histogram", session, channel, bins, bins.nbytes)
+        assert np.array_equal(bins, np.bincount(samples.flat, minlength=256))
+    fails(INVALID, "not from 0 to 2", "get_statistic", session, "mean", 3, value)
+    fails(INVALID, "none of minimum", "get_statistic", session, "median", 0, value)
+    fails(INVALID, "needs 1024 bytes", "read_histogram", session, 0, bins, 256)
+    ok("close", session)
+
+
 def test_a_stage_gives_its_result(picture, stage_library):
     session, total = get("open_arrays", "Mono8", 48, 30, 50), np.zeros(1, np.uint32)
     ok("set_option", session, "backend", "cpu")

@@ -52,6 +52,8 @@ read_frame (int session)
   gg_flat_get_chunk (session, "ChunkCounterValue", &number);
   gg_flat_read (session, output, below (2) ? sizeof output : 10, 0);
   gg_flat_read_stage_result (session, "tally", output, sizeof output, &size);
+  gg_flat_get_statistic (session, ONE_OF ("mean", "?"), (int) below (4), &number);
+  gg_flat_read_histogram (session, (int) below (4), output, below (2) ? sizeof output : 10);
   gg_flat_get_counter (session, "delivered", &value);
   gg_flat_get_status (session, ONE_OF ("device", "diagnosis"), text, sizeof text);
   gg_flat_get_error (session, text, sizeof text);
@@ -99,7 +101,8 @@ use_flat (void)
   } else if (choice < 6) {
     gg_flat_start (session);
   } else if (choice < 8) {
-    gg_flat_set_pipeline (session, ONE_OF ("", "output=raw", "output=mono8 stage=tally", "?"));
+    gg_flat_set_pipeline (session,
+                          ONE_OF ("", "output=raw", "stats=on", "output=mono8 stage=tally", "?"));
     gg_flat_set_stage_enabled (session, "tally", (int) below (2));
   } else if (choice < 10) {
     use_features (session);
