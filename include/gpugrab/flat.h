@@ -24,7 +24,8 @@ int gg_flat_open (const char *address, int *session);
  */
 int gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes, int *session);
 
-/* Closes a session with its buffers, or one buffer. A call that waits on the session returns. */
+/* Closes a session with its buffers, or one buffer. A call that waits on the session returns. It
+ * finishes a recording, and is closed even if that fails. */
 int gg_flat_close (int handle);
 
 /* The text of the handle's latest failure, cut to `size` bytes. Handle 0 has that of the latest
@@ -98,6 +99,19 @@ int gg_flat_get_counter (int session, const char *name, long long *value);
 /* state, backend, device, memory, upload, incomplete_reason, plain_copy_reason or diagnosis; empty
  * if there is none. */
 int gg_flat_get_status (int session, const char *name, char *text, int size);
+
+/* Recording, as in docs/recording.md. */
+
+/* Writes the camera's frames to a new folder, as they were sent, whenever the session runs. Call it
+ * before gg_flat_start(), and it gets buffers of its own. Go on calling gg_flat_wait(), or set the
+ * policy to latest; otherwise the camera runs out of buffers. */
+int gg_flat_start_recording (int session, const char *folder);
+
+/* Blocks until all is on the disk, and fails if writing did, as on a full disk. */
+int gg_flat_finish_recording (int session);
+
+/* Of the latest recording: written, lost or bytes. */
+int gg_flat_get_recording_counter (int session, const char *name, long long *value);
 
 /* Buffers: page-locked memory, which moves by DMA with no copy in between. */
 

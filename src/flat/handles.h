@@ -38,6 +38,10 @@ typedef struct {
   GMutex frame_lock; /* held through a wait, a read or a process */
   GgFrame *frame;
   guint64 n_processed;
+
+  GMutex recorder_lock;
+  GgRecorder *recorder; /* the latest, kept for its counters */
+  gboolean is_recording;
 } GgFlatSession;
 
 typedef struct {
@@ -93,6 +97,9 @@ gboolean gg_flat_is_registered (GgFlatSession *session, gconstpointer data, gsiz
 
 /* In frames.c. Needs the frame's lock, and fails if there is no current frame. */
 GgImage *gg_flat_get_image (GgFlatSession *session, GError **error);
+
+/* In recordings.c. Does nothing unless the session is recording. */
+void gg_flat_finish_recorder (GgFlatSession *session, GError **error);
 
 /* In sessions.c. Needs the frame's lock. */
 gboolean gg_flat_start_session (GgFlatSession *session, GError **error);

@@ -11,10 +11,12 @@ clear_session (gpointer data)
   GgFlatSession *session = data;
 
   g_clear_pointer (&session->frame, gg_frame_unref);
+  g_clear_pointer (&session->recorder, gg_recorder_free);
   gg_stream_unref (session->stream);
   gg_source_unref (session->source);
   g_mutex_clear (&session->frame_lock);
   g_mutex_clear (&session->buffers_lock);
+  g_mutex_clear (&session->recorder_lock);
 }
 
 static void
@@ -28,6 +30,7 @@ open_session (GgSource *source, GgFeed *feed, int *handle, GError **error)
   session->stream = gg_stream_new (source, NULL);
   g_mutex_init (&session->frame_lock);
   g_mutex_init (&session->buffers_lock);
+  g_mutex_init (&session->recorder_lock);
   if (feed != NULL) {
     /* One array at a time, and a caller who has nothing to do but wait for it. */
     gg_stream_set_buffer_count (session->stream, 2);
@@ -70,7 +73,7 @@ gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes
 }
 
 static void
-close_session (GgFlatSession *session)
+close_session (GgFlatSession *session, GError **error)
 {
   g_mutex_lock (&session->buffers_lock);
   session->is_closed = TRUE;
@@ -81,18 +84,21 @@ close_session (GgFlatSession *session)
   for (GSList *at = buffers; at != NULL; at = at->next)
     gg_flat_close_buffer (at->data);
   g_slist_free_full (buffers, gg_flat_unref);
+  gg_flat_finish_recorder (session, error);
 }
 
 int
 gg_flat_close (int handle)
 {
   GgFlatCall call = gg_flat_begin (handle, GG_FLAT_SESSION | GG_FLAT_BUFFER);
+  /* A closed session can keep no text, so handle 0 gets that of its recording's failure. */
+  GgFlatCall orphan = {0};
 
   if (call.object != NULL && call.object->kind == GG_FLAT_BUFFER)
     gg_flat_close_buffer (call.buffer);
   else if (call.object != NULL && gg_flat_withdraw (call.object))
-    close_session (call.session);
-  return gg_flat_end (&call);
+    close_session (call.session, &orphan.error);
+  return gg_flat_end (&call) + gg_flat_end (&orphan);
 }
 
 int

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,7 @@ HEADER = (Path(__file__).parents[2] / "include/gpugrab/flat.h").read_text()
 PROTOTYPES = dict(re.findall(r"^int gg_flat_(\w+) \(([^;]*)\);", HEADER, re.M))
 SCALARS = {"int": ctypes.c_int, "long long": ctypes.c_longlong, "double": ctypes.c_double}
 INVALID, NOT_FOUND, UNSUPPORTED, LIMIT, TIMEOUT, NOT_RUNNING, BAD_HANDLE = 1, 2, 3, 4, 12, 13, 100
+BUSY, IO, END_OF_STREAM = 6, 7, 15
 
 library = ctypes.CDLL(os.environ["GPUGRAB_TEST_LIBRARY"])
 
@@ -231,3 +233,65 @@ def test_a_replay_loops_until_told_otherwise():
         pass
     assert read_text("get_status", session, "state") == "ended"
     ok("close", session)
+
+
+@pytest.fixture
+def camera():
+    session = get("open", "sim")
+    ok("set_option", session, "backend", "cpu")
+    for name, value in ("PixelFormat", "Mono8"), ("Width", "128"), ("Height", "128"):
+        ok("set_feature", session, name, value)
+    ok("set_trigger_source", session, "Software")
+    yield session
+    call("close", session)
+
+
+def take_image(session, triggered=True):
+    image = np.zeros(128 * 128, np.uint8)
+    if triggered:
+        get("trigger", session, dtype=np.int64)
+    ok("wait", session, 60000)
+    ok("read", session, image, image.nbytes, 0)
+    return image
+
+
+def test_recordings_replay_what_was_live(camera, arrays, tmp_path):
+    first, second, third = (str(tmp_path / name) for name in ("first", "second", "third"))
+    fails(UNSUPPORTED, "gg_flat_open()", "start_recording", arrays, first)
+    ok("start_recording", camera, first)
+    fails(BUSY, "being recorded", "start_recording", camera, third)
+    ok("start", camera)
+    live = {first: [take_image(camera) for _ in range(3)]}
+    ok("finish_recording", camera)
+    take_image(camera)
+    fails(INVALID, "first", "start_recording", camera, first)
+    for name, expected in ("written", 3), ("lost", 0), ("bytes", 3 * 128 * 128):
+        assert get("get_recording_counter", camera, name, dtype=np.int64) == expected
+    ok("start_recording", camera, second)
+    live[second] = [take_image(camera)]
+    ok("close", camera)
+
+    for folder, images in live.items():
+        replay = get("open", f"replay:{folder}")
+        ok("start", replay)
+        for image in images:
+            assert np.array_equal(take_image(replay, triggered=False), image)
+        assert call("wait", replay, 60000) == END_OF_STREAM
+        ok("close", replay)
+
+
+@pytest.mark.parametrize("ending", ["finish_recording", "close"])
+def test_a_recording_that_failed_says_so_once(camera, ending, tmp_path):
+    ok("start_recording", camera, str(tmp_path / "take"))
+    ok("start", camera)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20000, limits[1]))
+    try:
+        for _ in range(2):
+            take_image(camera)
+        status = call(ending, camera)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == IO
+    assert "too large" in read_text("get_error", camera)
+    assert call("close", camera) == (BAD_HANDLE if ending == "close" else 0)

@@ -60,6 +60,16 @@ read_frame (int session)
 }
 
 static void
+record (int session)
+{
+  gg_flat_get_recording_counter (session, ONE_OF ("written", "lost", "?"), &(long long){0});
+  if (below (4) == 0)
+    gg_flat_start_recording (session, new_path ());
+  else
+    gg_flat_finish_recording (session);
+}
+
+static void
 process (int session)
 {
   guint number = below (251), way = below (3);
@@ -108,6 +118,8 @@ use_flat (void)
     use_features (session);
   } else if (choice < 14) {
     read_frame (session);
+  } else if (choice < 15) {
+    record (session);
   } else {
     process (session);
   }
