@@ -11,6 +11,9 @@
  * end. */
 #define DEVELOPED_ROWS 4
 
+#define SRGB_TOE_SLOPE (12.92f * 255)
+#define SRGB_CURVE_GAIN 9.2053757f /* 1.055 * 255 / SRGB_TOE_SLOPE ^ (1 / 2.4) */
+
 enum class Finish {
   plain,
   swapped,
@@ -19,33 +22,74 @@ enum class Finish {
   srgb
 };
 
-/* Leaves the value's code in the float's second byte. */
+/* The matrix gives this for full scale, which is then the code itself, or its root, or the code on
+ * sRGB's straight toe. That saves an instruction a sample. */
+static float
+choose_full_scale (const GgTone &tone)
+{
+  return tone.gamma == GG_GAMMA_SRGB    ? SRGB_TOE_SLOPE
+         : tone.gamma == GG_GAMMA_POWER ? powf (255, 1 / tone.exponent)
+                                        : 255;
+}
+
+/* sRGB's curve as a polynomial in the logarithm. It is the minimax fit among those that round every
+ * 8-bit level rightly, is within 0.015 of a count, and goes on rising past white. */
+GG_PIXEL float
+approximate_srgb (float value)
+{
+  const float coefficients[] = {0.0014838541f, -0.03066067f, 0.40557042f,
+                                -1.6990985f,   8.513393f,    -11.281097f};
+  float logarithm = __log2f (value), code = gg_pin_constant (coefficients[0]);
+
+  GG_UNROLL
+  for (int i = 1; i < 6; i++)
+    code = __fmaf_rn (code, logarithm, coefficients[i]);
+  return code;
+}
+
 template <Finish finish>
-GG_PIXEL uint32_t
-encode (const Strips &strips, float value, float bias, float srgb_bias)
+GG_PIXEL float
+encode (const Strips &strips, float value, int channel)
 {
   if (finish == Finish::linear)
-    return __float_as_uint (__fmaf_rn (value, 255, bias));
+    return value;
   if (finish == Finish::power)
-    return __float_as_uint (__fmaf_rn (gg_px_power (value, strips.exponent), 255, bias));
+    return gg_px_power (value, strips.exponent);
 
-  float code = __fmaf_rn (gg_px_power (value, 1 / 2.4f), 1.055f * 255, srgb_bias);
-  return __float_as_uint (value <= 0.0031308f ? __fmaf_rn (value, 12.92f * 255, bias) : code);
+  /* Three powers a pixel would be more than the special-function unit keeps up with. */
+  float code = channel == 0 ? approximate_srgb (value)
+                            : __fmaf_rn (gg_px_power (value, 1 / 2.4f), SRGB_CURVE_GAIN,
+                                         gg_pin_constant (-0.055f * 255));
+  return value <= 0.0031308f * SRGB_TOE_SLOPE ? value : code;
+}
+
+/* Rounds and clips two codes, and shifts them into a word. NaN, a negative value's power, becomes
+ * 0. On Hopper this is one instruction, which __float2int_rn() would prevent by flushing. */
+GG_PIXEL uint32_t
+shift_in (uint32_t word, float high, float low)
+{
+  asm("{ .reg .s32 high, low;"
+      "  cvt.rni.s32.f32 high, %1;"
+      "  cvt.rni.s32.f32 low, %2;"
+      "  cvt.pack.sat.u8.s32.b32 %0, high, low, %0; }"
+      : "+r"(word)
+      : "f"(high), "f"(low));
+  return word;
 }
 
 template <Finish finish>
 GG_PIXEL void
-pack (const Strips &strips, const Linear &row, float bias, float srgb_bias, uint32_t *words)
+pack (const Strips &strips, const Linear &row, uint32_t *words)
 {
   GG_UNROLL
   for (int word = 0; word < 6; word++) {
-    uint32_t codes[4];
+    float codes[4];
     GG_UNROLL
-    for (int k = 0; k < 4; k++)
-      codes[k] =
-          encode<finish> (strips, row.c[(4 * word + k) % 3][(4 * word + k) / 3], bias, srgb_bias);
-    words[word] = __byte_perm (__byte_perm (codes[0], codes[1], 0x51),
-                               __byte_perm (codes[2], codes[3], 0x51), 0x5410);
+    for (int k = 0; k < 4; k++) {
+      int c = (4 * word + k) % 3;
+      codes[k] = encode<finish> (strips, row.c[c][(4 * word + k) / 3], c);
+    }
+    words[word] = shift_in (shift_in (0, codes[3], codes[2]), codes[1], codes[0]);
   }
 }
 
@@ -98,9 +142,14 @@ develop_strip (ARGUMENT)
   int n_left = 3 * (region.width - x) / GG_SWEEP_SPAN - GG_LANE;
   uint8_t *to = strips.out + 3 * x + sizeof (uint2) * GG_LANE +
                 (ptrdiff_t) (first - region.y) * strips.out_pitch;
-  float bias = gg_pin_constant (GG_SWEEP_OFFSET + 0.5f), srgb_bias = bias - 0.055f * 255;
   Window window (strips.mosaic);
-  Matrix matrix (strips);
+  Matrix<Clip::none> matrix (strips);
+
+  /* Short of registers, the compiler would work the address out anew for each store. */
+  if (finish == Finish::power || finish == Finish::srgb) {
+    asm("" : "+l"(to));
+    __builtin_assume (__isGlobal (to));
+  }
 
   gg_sweep<DEVELOPED_ROWS> (strips.mosaic, window, region.x + x, first,
                             [&] (int y, int turn, const typename Window::Row &row) {
@@ -109,7 +158,7 @@ develop_strip (ARGUMENT)
                               if constexpr (finish == Finish::plain || finish == Finish::swapped)
                                 pack<finish> (row, words);
                               else
-                                pack<finish> (strips, matrix (row), bias, srgb_bias, words);
+                                pack<finish> (strips, matrix (row), words);
                               store_row (words, stagings[turn % 2], (uint2 *) to,
                                          turn > 0 || y >= region.y ? n_left : 0);
                               to += strips.out_pitch;
@@ -154,7 +203,7 @@ cudaError_t
 gg_strips_develop (const GgJob &job, cudaStream_t queue)
 {
   const GgTone &tone = job.write.tone;
-  Strips strips = describe (job, job.write.swap_red_blue);
+  Strips strips = describe (job, job.write.swap_red_blue, choose_full_scale (tone));
   int n_strips = divide_up (strips.region.width, GG_SWEEP_WIDTH);
   int n_rows =
       strips.region.y + strips.region.height - gg_sweep_align (strips.mosaic, strips.region.y);

@@ -18,7 +18,7 @@
 struct Strips {
   GgMosaic mosaic;
   GgRect region;
-  float matrix[3][4]; /* from a window's colours, and 1, to the output's as fractions */
+  float matrix[3][4]; /* from a window's colours, and 1, to the output's linear values */
   int rows_per_warp;
 
   /* For developing. */
@@ -36,7 +36,12 @@ struct Linear {
   float c[3][GG_SWEEP_SPAN];
 };
 
-struct Matrix {
+enum class Clip {
+  none,
+  to_unit
+};
+
+template <Clip clip> struct Matrix {
   const Strips &strips;
   float offsets[3];
 
@@ -56,9 +61,9 @@ struct Matrix {
     for (int i = 0; i < 3 * GG_SWEEP_SPAN; i++) {
       int c = i % 3, x = i / 3;
       const float *m = strips.matrix[c];
-      out.c[c][x] = gg_fma_clipped (
-          m[0], row.get (0, x),
-          __fmaf_rn (m[1], row.get (1, x), __fmaf_rn (m[2], row.get (2, x), offsets[c])));
+      float rest = __fmaf_rn (m[1], row.get (1, x), __fmaf_rn (m[2], row.get (2, x), offsets[c]));
+      out.c[c][x] = clip == Clip::to_unit ? gg_fma_clipped (m[0], row.get (0, x), rest)
+                                          : __fmaf_rn (m[0], row.get (0, x), rest);
     }
     return out;
   }
@@ -101,9 +106,9 @@ can_sweep (const GgJob &job)
          (tone.gamma != GG_GAMMA_POWER || tone.exponent >= LEAST_EXPONENT);
 }
 
-/* `swaps` puts blue first in the output. */
+/* `swaps` puts blue first in the output, and the matrix is to give `full_scale` for white. */
 static Strips
-describe (const GgJob &job, bool swaps)
+describe (const GgJob &job, bool swaps, float full_scale)
 {
   const GgInput &in = job.input;
   const GgDevelop &develop = job.develop;
@@ -119,7 +124,8 @@ describe (const GgJob &job, bool swaps)
                    {develop.x, develop.y, develop.width, develop.height}};
 
   float black = job.correction.is_active ? GgFloatWindow::black : GgPairWindow::black;
-  float range = job.correction.is_active ? GgFloatWindow::range : GgPairWindow::range;
+  float range =
+      (job.correction.is_active ? GgFloatWindow::range : GgPairWindow::range) / full_scale;
 
   for (int row = 0; row < 3; row++) {
     float *to = strips.matrix[swaps ? 2 - row : row];

@@ -112,7 +112,7 @@ template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (A
   float per_unit = 1 / (float) strips.n_rows;
   Linear sums = {};
   Window window (strips.mosaic);
-  Matrix matrix (strips);
+  Matrix<Clip::to_unit> matrix (strips);
   auto find_place = [&] (int row) {
     return 3 * GG_SWEEP_WIDTH + (4 + 3 * (row - first_row)) * strips.columns_per_warp;
   };
@@ -198,7 +198,7 @@ cudaError_t
 gg_strips_shrink (GgJob &job, cudaStream_t queue)
 {
   bool is_final = is_upright_tensor (job);
-  Strips strips = describe (job, is_final && job.write.swap_red_blue);
+  Strips strips = describe (job, is_final && job.write.swap_red_blue, 1);
   int2 size = find_shrunk_size (job.geometry);
 
   strips.n_columns = job.develop.width = job.geometry.width = size.x;

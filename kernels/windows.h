@@ -21,10 +21,11 @@ struct GgPairWindow {
     }
   };
 
-  uint32_t rows[GG_SWEEP_PERIOD][8], offset_bits;
+  uint32_t rows[GG_SWEEP_PERIOD][8], offset_bits, minus_bias;
 
   __device__ __forceinline__ explicit GgPairWindow (const GgMosaic &)
   {
+    minus_bias = __float_as_uint (gg_pin_constant (__uint_as_float (0xC000C000)));
     offset_bits = __float_as_uint (gg_pin_constant (GG_SWEEP_OFFSET));
   }
 
@@ -39,10 +40,10 @@ struct GgPairWindow {
   /* Keeps a sum's low half from borrowing from its high half. */
   static constexpr uint32_t bias = 0x40004000;
 
-  static __device__ __forceinline__ uint32_t
-  clip (uint32_t biased)
+  __device__ __forceinline__ uint32_t
+  clip (uint32_t biased) const
   {
-    return __viaddmin_s16x2_relu (biased, 0xC000C000, 0x3FC03FC0);
+    return __viaddmin_s16x2_relu (biased, minus_bias, 0x3FC03FC0);
   }
 
   __device__ __forceinline__ Row

@@ -92,6 +92,24 @@ START_TEST (scales_every_value_to_the_nearest)
 }
 END_TEST
 
+/* A GPU works out the curve in two ways, and a grey must not be tinted by that. */
+START_TEST (encodes_every_grey_as_the_nearest_srgb_grey)
+{
+  guint8 mosaic[16 * 16];
+
+  for (int level = 0; level < 256; level++) {
+    double code = level == 0 ? 0 : round (255 * (1.055 * pow (level / 255.0, 1 / 2.4) - 0.055));
+
+    memset (mosaic, level, sizeof mosaic);
+    g_autoptr (GBytes) payload = g_bytes_new (mosaic, sizeof mosaic);
+    g_auto (Result) result =
+        run_job (test_device_opener (), "gamma=srgb", "BayerRG8", 16, 16, 0, payload);
+    for (gsize i = 0; i < 3 * sizeof mosaic; i++)
+      REQUIRE (gg_picture_get_sample (&result.output, i) == code, "Level %d, sample %zu", level, i);
+  }
+}
+END_TEST
+
 /* In an image whose value is its own x or y, a pixel tells where it came from. */
 START_TEST (maps_pixels_back_to_the_sensor)
 {
@@ -128,4 +146,5 @@ START_TEST (maps_pixels_back_to_the_sensor)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, unpacks_the_pfnc_vectors_exactly, gives_worked_examples,
-           scales_every_value_to_the_nearest, maps_pixels_back_to_the_sensor)
+           scales_every_value_to_the_nearest, encodes_every_grey_as_the_nearest_srgb_grey,
+           maps_pixels_back_to_the_sensor)
