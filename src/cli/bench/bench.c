@@ -94,7 +94,7 @@ static const Row rows[] = {
   {"rig", measure_rig, {MB_5, ""}, "frames", RATE, "the frames that 4 cameras sent"},
   {"rig_rate", measure_rig_rate, {MB_5, ""}, "GB/s", RATE, "the rate asked of each"},
   {"main_loop_stall", measure_main_loop, {SMALL, ""}, "ms", COST, "an idle loop"},
-  {"reconnect", measure_reconnect, {SMALL, ""}, "ms", COST, "a new simulator's first frame"},
+  {"reconnect", measure_reconnect, {SMALL, ""}, "ms", COST, "opening it afresh"},
 };
 /* clang-format on */
 

@@ -11,11 +11,17 @@ typedef struct {
 } Bench;
 
 static void
-clear_bench (Bench *bench)
+close_camera (Bench *bench)
 {
   g_clear_pointer (&bench->stream, gg_stream_unref);
   g_clear_pointer (&bench->source, gg_source_unref);
   gg_wait_for_cleanup ();
+}
+
+static void
+clear_bench (Bench *bench)
+{
+  close_camera (bench);
   g_clear_pointer (&bench->simulator, gg_simulator_free);
 }
 
@@ -32,11 +38,9 @@ on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
 }
 
 static gboolean
-open_bench (Bench *bench, const Work *work, GError **error)
+open_camera (Bench *bench, const Work *work, GError **error)
 {
-  bench->simulator = gg_simulator_new (NULL, NULL, error);
-  if (bench->simulator == NULL ||
-      (bench->source = gg_source_open (gg_simulator_get_address (bench->simulator), error)) == NULL)
+  if ((bench->source = gg_source_open (gg_simulator_get_address (bench->simulator), error)) == NULL)
     return FALSE;
 
   g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
@@ -46,6 +50,13 @@ open_bench (Bench *bench, const Work *work, GError **error)
   return gg_camera_set (camera, "PixelFormat", work->format, error) &&
          gg_camera_set_integer (camera, "Width", work->width, error) &&
          gg_camera_set_integer (camera, "Height", work->height, error);
+}
+
+static gboolean
+open_bench (Bench *bench, const Work *work, GError **error)
+{
+  bench->simulator = gg_simulator_new (NULL, NULL, error);
+  return bench->simulator != NULL && open_camera (bench, work, error);
 }
 
 typedef struct {
@@ -133,10 +144,16 @@ gboolean
 measure_reconnect (const Work *work, Figures *figures, GError **error)
 {
   g_auto (Bench) bench = {0};
-  gint64 back_ns = gg_now_ns ();
   Pulse pulse = {0};
 
   if (!open_bench (&bench, work, error) || !gg_stream_start (bench.stream, error) ||
+      !run_until_a_frame (&bench, error))
+    return FALSE;
+
+  /* The baseline opens the same camera afresh, now that nothing is done for the first time. */
+  close_camera (&bench);
+  gint64 back_ns = gg_now_ns ();
+  if (!open_camera (&bench, work, error) || !gg_stream_start (bench.stream, error) ||
       !run_until_a_frame (&bench, error))
     return FALSE;
   *figures = (Figures){0, (double) (bench.first_ns - back_ns) / 1e6};
