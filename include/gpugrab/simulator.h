@@ -2,7 +2,7 @@
  * one by itself; make your own to inject faults or to serve another program. */
 #pragma once
 
-#include <gpugrab/types.h>
+#include <gpugrab/feature.h>
 
 G_BEGIN_DECLS
 
@@ -29,6 +29,8 @@ GG_API gboolean gg_simulator_set (GgSimulator *simulator, const char *feature, c
 GG_API gboolean gg_simulator_execute (GgSimulator *simulator, const char *command, GError **error);
 /* Returns: (transfer full). */
 GG_API char *gg_simulator_get (GgSimulator *simulator, const char *feature, GError **error);
+GG_API gboolean gg_simulator_get_kind (GgSimulator *simulator, const char *feature,
+                                       GgFeatureKind *kind, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgSimulator, gg_simulator_free)
 

@@ -30,6 +30,30 @@ gg_text_to_integer (const char *text, gint64 *value)
 }
 
 gboolean
+gg_text_to_bytes (const char *text, gpointer bytes, gsize size)
+{
+  const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
+  gsize n_digits = strspn (digits, "0123456789abcdefABCDEF");
+
+  if (digits[n_digits] != '\0' || n_digits % 2 != 0 || n_digits / 2 != size)
+    return FALSE;
+  for (gsize i = 0; i < size; i++)
+    ((guint8 *) bytes)[i] = (guint8) (g_ascii_xdigit_value (digits[2 * i]) << 4 |
+                                      g_ascii_xdigit_value (digits[2 * i + 1]));
+  return TRUE;
+}
+
+char *
+gg_text_from_bytes (gconstpointer bytes, gsize size)
+{
+  GString *text = g_string_new ("0x");
+
+  for (gsize i = 0; i < size; i++)
+    g_string_append_printf (text, "%02x", ((const guint8 *) bytes)[i]);
+  return g_string_free (text, FALSE);
+}
+
+gboolean
 gg_text_to_boolean (const char *text, gboolean *value)
 {
   static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1", NULL};

@@ -12,6 +12,12 @@ char *gg_text_from_double (double value);
 /* A whole integer, decimal (also with leading zeros) or 0x hexadecimal. */
 gboolean gg_text_to_integer (const char *text, gint64 *value);
 
+/* Exactly `size` bytes as hexadecimal digits, with or without 0x. A failure writes nothing. */
+gboolean gg_text_to_bytes (const char *text, gpointer bytes, gsize size);
+
+/* 0x and two digits a byte. (transfer full) */
+char *gg_text_from_bytes (gconstpointer bytes, gsize size);
+
 /* on/off, true/false, yes/no or 1/0, in any letter case. */
 gboolean gg_text_to_boolean (const char *text, gboolean *value);
 

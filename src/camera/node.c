@@ -76,12 +76,9 @@ read_bytes (ArvGcRegister *node, GError **cause)
 {
   gsize length = MIN (arv_gc_register_get_length (node, NULL), MAX_BYTES);
   g_autofree guint8 *bytes = g_malloc0 (length + 1);
-  GString *text = g_string_new ("0x");
 
   arv_gc_register_get (node, bytes, length, cause);
-  for (gsize i = 0; i < length; i++)
-    g_string_append_printf (text, "%02x", bytes[i]);
-  return g_string_free (text, FALSE);
+  return gg_text_from_bytes (bytes, length);
 }
 
 char *
@@ -201,18 +198,12 @@ parse_entry (ArvGcNode *node, const char *text, gboolean is_selection, Value *va
 static gboolean
 parse_bytes (ArvGcNode *node, const char *text, Value *value, GError **error)
 {
-  const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
-
   value->n_bytes = arv_gc_register_get_length (ARV_GC_REGISTER (node), NULL);
-  if (strlen (digits) / 2 != value->n_bytes ||
-      strspn (digits, "0123456789abcdefABCDEF") != strlen (digits) || strlen (digits) % 2 != 0)
-    return gg_fail (error, GG_ERROR_INVALID, "%s takes %zu bytes as hexadecimal digits",
-                    gg_node_get_name (node), value->n_bytes);
-  value->text = g_malloc (value->n_bytes + 1);
-  for (gsize i = 0; i < value->n_bytes; i++)
-    value->text[i] = (char) (g_ascii_xdigit_value (digits[2 * i]) << 4 |
-                             g_ascii_xdigit_value (digits[2 * i + 1]));
-  return TRUE;
+  /* Sized by the text, as a camera may claim any length. */
+  value->text = g_malloc (strlen (text) / 2 + 1);
+  return gg_text_to_bytes (text, value->text, value->n_bytes) ||
+         gg_fail (error, GG_ERROR_INVALID, "%s takes %zu bytes as hexadecimal digits",
+                  gg_node_get_name (node), value->n_bytes);
 }
 
 static gboolean

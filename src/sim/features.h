@@ -1,7 +1,7 @@
 /* The simulated camera's features, as one table from which its registers and its XML both come. */
 #pragma once
 
-#include <glib.h>
+#include <gpugrab/feature.h>
 
 typedef enum {
   GG_SIM_NONE,
@@ -109,16 +109,6 @@ enum {
 };
 
 typedef enum {
-  GG_SIM_INTEGER,
-  GG_SIM_FLOAT,
-  GG_SIM_BOOLEAN,
-  GG_SIM_ENUMERATION,
-  GG_SIM_COMMAND,
-  GG_SIM_STRING,
-  GG_SIM_BLOB,
-} GgSimType;
-
-typedef enum {
   GG_SIM_READ_ONLY = 1 << 0,
   GG_SIM_LOCKS = 1 << 1,    /* cannot change during acquisition */
   GG_SIM_REPAINTS = 1 << 2, /* changes the picture */
@@ -126,7 +116,7 @@ typedef enum {
 
 typedef struct {
   const char *name;
-  GgSimType type;
+  GgFeatureKind type;
   GgSimFlags flags;
   double initial, minimum, maximum;
   int increment;
@@ -138,6 +128,13 @@ typedef struct {
 } GgSimFeature;
 
 extern const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES];
+
+/* Strings and bytes. Every other feature is kept as a number. */
+static inline gboolean
+gg_sim_feature_has_bytes (const GgSimFeature *feature)
+{
+  return feature->type == GG_FEATURE_STRING || feature->type == GG_FEATURE_BYTES;
+}
 
 /* Each feature has a page of registers: an 8-byte big-endian value for each entry of its selector,
  * or its bytes, and after those its current maximum. */

@@ -95,7 +95,7 @@ gg_model_get_maximum (const GgModel *model, GgSimFeatureId id)
     int place = (int) id - GG_SIM_WIDTH;
     return get_binned_side (model, place % 2) - model->values[GG_SIM_WIDTH + (place ^ 2)][0];
   }
-  return gg_sim_features[id].type <= GG_SIM_FLOAT ? gg_sim_features[id].maximum : 1;
+  return gg_sim_features[id].type <= GG_FEATURE_FLOAT ? gg_sim_features[id].maximum : 1;
 }
 
 static gboolean
@@ -104,9 +104,9 @@ is_allowed (const GgModel *model, GgSimFeatureId id, double value)
   const GgSimFeature *feature = &gg_sim_features[id];
   gint64 entry = 0;
 
-  if (feature->type != GG_SIM_ENUMERATION)
+  if (feature->type != GG_FEATURE_ENUMERATION)
     return value >= feature->minimum && value <= gg_model_get_maximum (model, id) &&
-           (feature->type == GG_SIM_FLOAT || fmod (value, MAX (feature->increment, 1)) == 0);
+           (feature->type == GG_FEATURE_FLOAT || fmod (value, MAX (feature->increment, 1)) == 0);
   for (guint i = 0; gg_sim_feature_get_entry (id, i, &entry) != NULL; i++)
     if ((double) entry == value)
       return TRUE;
@@ -238,7 +238,7 @@ gg_model_set_selected (GgModel *model, GgSimFeatureId id, guint selected, double
     return GG_SIM_PROTECTED;
   if (!is_allowed (model, id, value))
     return GG_SIM_BAD_VALUE;
-  if (feature->type != GG_SIM_COMMAND)
+  if (feature->type != GG_FEATURE_COMMAND)
     model->values[id][selected] = value;
   if ((feature->flags & GG_SIM_REPAINTS) && value != previous)
     g_clear_pointer (&model->rendering, g_bytes_unref);

@@ -52,12 +52,12 @@ gg_model_read (const GgModel *model, guint64 address, guint8 *bytes, gsize size)
 
   GgSimFeatureId id = find_page (address, size);
   const GgSimFeature *feature = &gg_sim_features[id];
-  gboolean is_float = feature->type == GG_SIM_FLOAT;
+  gboolean is_float = feature->type == GG_FEATURE_FLOAT;
   guint8 page[GG_SIM_PAGE_BYTES] = {0};
 
   if (id == GG_SIM_NONE)
     return GG_SIM_BAD_ADDRESS;
-  if (feature->type >= GG_SIM_STRING) {
+  if (gg_sim_feature_has_bytes (feature)) {
     memcpy (page, model->strings[id], GG_SIM_STRING_BYTES);
   } else {
     for (gsize i = 0; i < GG_SIM_MAX_SELECTED; i++)
@@ -81,12 +81,12 @@ gg_model_write (GgModel *model, guint64 address, const guint8 *bytes, gsize size
     return GG_SIM_BAD_ADDRESS;
   if (feature->flags & GG_SIM_READ_ONLY)
     return GG_SIM_PROTECTED;
-  if (feature->type >= GG_SIM_STRING) {
+  if (gg_sim_feature_has_bytes (feature)) {
     memcpy (model->strings[id] + offset, bytes, size);
     return GG_SIM_OK;
   }
   if (size != 8 || offset % 8 != 0 || (offset > 0 && feature->selector == GG_SIM_NONE))
     return GG_SIM_BAD_ADDRESS;
   return gg_model_set_selected (model, id, (guint) offset / 8,
-                                decode_number (bytes, feature->type == GG_SIM_FLOAT));
+                                decode_number (bytes, feature->type == GG_FEATURE_FLOAT));
 }

@@ -228,3 +228,11 @@ gg_simulator_get (GgSimulator *simulator, const char *feature, GError **error)
   GG_HOLD (&simulator->lock);
   return gg_model_get_text (simulator->model, feature, error);
 }
+
+gboolean
+gg_simulator_get_kind (GgSimulator *simulator, const char *feature, GgFeatureKind *kind,
+                       GError **error)
+{
+  g_return_val_if_fail (simulator != NULL && feature != NULL && kind != NULL, FALSE);
+  return gg_model_get_kind (feature, kind, error);
+}

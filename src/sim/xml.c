@@ -67,7 +67,7 @@ open_feature (GString *xml, GgSimFeatureId id, const char *tag)
     ADD (xml, "<Description>%s</Description>", feature->description);
   if (feature->flags & GG_SIM_LOCKS)
     ADD (xml, "<pIsLocked>TLParamsLocked</pIsLocked>");
-  if (!is_own && !(feature->flags & GG_SIM_READ_ONLY) && feature->type != GG_SIM_COMMAND &&
+  if (!is_own && !(feature->flags & GG_SIM_READ_ONLY) && feature->type != GG_FEATURE_COMMAND &&
       id != GG_SIM_PARAMS_LOCKED)
     ADD (xml, "<Streamable>Yes</Streamable>");
 }
@@ -88,15 +88,18 @@ add_range (GString *xml, const GgSimFeature *feature)
 static void
 add_feature (GString *xml, GgSimFeatureId id)
 {
-  static const char *const tags[] = {"Integer", "Float",     "Boolean", "Enumeration",
-                                     "Command", "StringReg", "Register"};
+  static const char *const tags[] = {
+      [GG_FEATURE_INTEGER] = "Integer",  [GG_FEATURE_FLOAT] = "Float",
+      [GG_FEATURE_BOOLEAN] = "Boolean",  [GG_FEATURE_ENUMERATION] = "Enumeration",
+      [GG_FEATURE_STRING] = "StringReg", [GG_FEATURE_COMMAND] = "Command",
+      [GG_FEATURE_BYTES] = "Register"};
   const GgSimFeature *feature = &gg_sim_features[id];
   const char *tag = tags[feature->type], *entry = NULL;
-  gboolean is_float = feature->type == GG_SIM_FLOAT;
+  gboolean is_float = feature->type == GG_FEATURE_FLOAT;
   gint64 value = 0;
 
   open_feature (xml, id, tag);
-  if (feature->type >= GG_SIM_STRING) {
+  if (gg_sim_feature_has_bytes (feature)) {
     ADD (xml,
          "<Address>0x%X</Address><Length>%d</Length><AccessMode>%s</AccessMode>"
          "<pPort>Device</pPort><Cachable>NoCache</Cachable></%s>\n",
@@ -104,14 +107,14 @@ add_feature (GString *xml, GgSimFeatureId id)
     return;
   }
 
-  for (guint i = 0; feature->type == GG_SIM_ENUMERATION &&
+  for (guint i = 0; feature->type == GG_FEATURE_ENUMERATION &&
                     (entry = gg_sim_feature_get_entry (id, i, &value)) != NULL;
        i++)
     ADD (xml, "<EnumEntry Name='%s'><Value>%" G_GINT64_FORMAT "</Value></EnumEntry>", entry, value);
   ADD (xml, "<pValue>%sReg</pValue>", feature->name);
-  if (feature->type <= GG_SIM_FLOAT)
+  if (feature->type <= GG_FEATURE_FLOAT)
     add_range (xml, feature);
-  if (feature->type == GG_SIM_COMMAND)
+  if (feature->type == GG_FEATURE_COMMAND)
     ADD (xml, "<CommandValue>1</CommandValue>");
   for (int other = 1; other < GG_SIM_N_FEATURES; other++)
     if (gg_sim_features[other].selector == id)
@@ -120,7 +123,7 @@ add_feature (GString *xml, GgSimFeatureId id)
 
   add_number_register (xml, is_float, feature->name, "Reg", get_page (id), feature->selector,
                        get_access (feature), "Device");
-  if (feature->type <= GG_SIM_FLOAT)
+  if (feature->type <= GG_FEATURE_FLOAT)
     add_number_register (xml, is_float, feature->name, "Limit",
                          get_page (id) + GG_SIM_MAXIMUM_OFFSET, GG_SIM_NONE, "RO", "Device");
 }

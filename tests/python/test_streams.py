@@ -163,6 +163,30 @@ def test_a_camera_opened_by_address_is_free_after_the_block():
             assert stream.counters.delivered == frame.id == 1
 
 
+def test_a_simulators_items_read_as_its_cameras_do():
+    with gpugrab.Simulator() as simulator, gpugrab.Camera(simulator.address) as camera:
+        values = {
+            "Width": 64,
+            "Gain": 3.0,
+            "ReverseX": False,
+            "PixelFormat": "Mono8",
+            "DeviceUserID": "007",
+            "UserData": "0x" + "00ff" * 32,
+        }
+        for name, value in values.items():
+            simulator[name] = value
+            for got in simulator[name], camera[name]:
+                assert (got, type(got)) == (value, type(value))
+        for side in simulator, camera:
+            with pytest.raises(gpugrab.InvalidError, match="64 bytes"):
+                side["UserData"] = "0x00"
+            with pytest.raises(gpugrab.InvalidError, match="a command"):
+                side["DeviceReset"]
+            with pytest.raises(gpugrab.NotFoundError, match="Width"):
+                side["Widht"]
+        assert simulator["UserData"] == values["UserData"]
+
+
 def test_a_lost_camera_fails_the_iteration():
     with gpugrab.Simulator() as simulator:
         camera = gpugrab.Camera(simulator.address, reconnect=False)

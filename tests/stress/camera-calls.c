@@ -159,6 +159,7 @@ inject_fault (void)
     g_assert_true (gg_simulator_set (simulator, ratio, ONE_OF ("0", "0", "0.05"), NULL));
   } else if (choice < 90) {
     TRY (text = gg_simulator_get (simulator, "SimFramesSent", &error));
+    TRY (gg_simulator_get_kind (simulator, ratio, &(GgFeatureKind){0}, &error));
     TRY (gg_simulator_make_discoverable (simulator, &error));
   } else {
     TRY (gg_simulator_set (simulator, "SimOutageTime", "100", &error));

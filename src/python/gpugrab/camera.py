@@ -12,14 +12,14 @@ from .source import Source
 
 Value = bool | int | float | str
 
-_KINDS = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
+KINDS = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
 
 
 def to_text(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _from_text(kind: str, text: str) -> Value:
+def from_text(kind: str, text: str) -> Value:
     if kind == "boolean":
         return text == "true"
     return int(text, 0) if kind == "integer" else float(text) if kind == "float" else text
@@ -105,14 +105,14 @@ class Camera(Source):
 
     def describe(self, name: str) -> Feature:
         feature = Reference(lib.gg_camera_describe_feature(self._camera, name), lib.gg_feature_free)
-        kind = _KINDS[lib.gg_feature_get_kind(feature)]
+        kind = KINDS[lib.gg_feature_get_kind(feature)]
         text = lib.gg_feature_get_value(feature)
         get_range = partial(lib.gg_feature_get_range, feature)
         has_range, limits = read_outputs(get_range, *3 * [ctypes.c_double])
         return Feature(
             name=lib.gg_feature_get_name(feature),
             kind=kind,
-            value=None if text is None else _from_text(kind, text),
+            value=None if text is None else from_text(kind, text),
             writable=bool(lib.gg_feature_is_writable(feature)),
             range=limits if has_range else None,
             choices=read_strings(lib.gg_feature_get_choices(feature)),

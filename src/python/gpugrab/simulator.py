@@ -1,7 +1,11 @@
 """A simulated camera whose faults a test controls."""
 
-from ._native import AnyPath, Closable, Reference, lib
-from .camera import Value, to_text
+import ctypes
+from functools import partial
+from typing import Any
+
+from ._native import AnyPath, Closable, Reference, lib, read_outputs
+from .camera import KINDS, Value, from_text, to_text
 
 
 class Simulator(Closable):
@@ -14,8 +18,10 @@ class Simulator(Closable):
     def address(self) -> str:
         return str(lib.gg_simulator_get_address(self._c))
 
-    def __getitem__(self, name: str) -> str:
-        return str(lib.gg_simulator_get(self._c, name))
+    def __getitem__(self, name: str) -> Any:
+        """The value, as a bool, int, float or str."""
+        _, (kind,) = read_outputs(partial(lib.gg_simulator_get_kind, self._c, name), ctypes.c_int)
+        return from_text(KINDS[kind], lib.gg_simulator_get(self._c, name))
 
     def __setitem__(self, name: str, value: Value) -> None:
         lib.gg_simulator_set(self._c, name, to_text(value))
