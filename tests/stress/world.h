@@ -37,13 +37,20 @@ guint below (guint limit);
   (((const char *const[]){__VA_ARGS__})[below (G_N_ELEMENTS (((const char *[]){__VA_ARGS__})))])
 
 /* A call may fail, but exactly then with an error of gpugrab's. */
-static inline gboolean
-judge (gboolean ok, GError **error, const char *call)
+static inline void
+require_matching_error (gboolean ok, GError **error, const char *call)
 {
   if (ok ? *error != NULL
          : *error == NULL || (*error)->domain != GG_ERROR || (*error)->message[0] == '\0')
     g_error ("%s gave %d with the error: %s", call, ok, *error ? (*error)->message : "none");
   g_clear_error (error);
+}
+
+/* Without a branch, so that clang's analyser follows `ok` through however many calls there are. */
+static inline gboolean
+judge (gboolean ok, GError **error, const char *call)
+{
+  require_matching_error (ok, error, call);
   return ok;
 }
 #define TRY(call) judge (!!(call), &error, #call)
