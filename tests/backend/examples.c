@@ -1,4 +1,5 @@
 /* Results that were worked out apart from both the kernels and the oracle. */
+#include "base/text.h"
 #include "pipeline/geometry.h"
 #include "support/jobs.h"
 
@@ -33,9 +34,7 @@ START_TEST (unpacks_the_pfnc_vectors_exactly)
     gsize size = strlen (cells[4]) / 2;
     g_autofree guint8 *bytes = g_malloc (size);
 
-    for (gsize i = 0; i < size; i++)
-      bytes[i] = (guint8) (16 * g_ascii_xdigit_value (cells[4][2 * i]) +
-                           g_ascii_xdigit_value (cells[4][2 * i + 1]));
+    ck_assert (gg_text_to_bytes (cells[4], bytes, size));
     ck_assert_uint_eq (gg_format_parse (cells[0], NULL), g_ascii_strtoull (cells[1], NULL, 16));
     expect ("output=samples", cells[0], (guint) g_ascii_strtoull (cells[2], NULL, 10),
             (guint) g_ascii_strtoull (cells[3], NULL, 10), bytes, size, cells[5]);
