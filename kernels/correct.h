@@ -28,7 +28,7 @@ gg_px_has_maps (const GgCorrection *correction)
 GG_PIXEL int
 gg_px_is_defect (const GgJob *job, int x, int y)
 {
-  return job->correction.defects[(size_t) y * (size_t) job->input.width + (size_t) x];
+  return job->correction.defects[(size_t) y * (size_t) job->correction.map_width + (size_t) x];
 }
 
 GG_PIXEL float
@@ -36,14 +36,15 @@ gg_px_level (const GgJob *job, float value, int x, int y, int plane)
 {
   const GgInput *in = &job->input;
   const GgCorrection *correction = &job->correction;
-  size_t at = ((size_t) y * (size_t) in->width + (size_t) x) * (size_t) in->n_planes + plane;
+  size_t at =
+      ((size_t) y * (size_t) correction->map_width + (size_t) x) * (size_t) in->n_planes + plane;
 
   value -= correction->black;
   if (correction->dark)
     value -= correction->dark[at];
   if (correction->gain)
     value *= correction->gain[at];
-  return gg_px_clip (value, in->lowest, in->highest);
+  return gg_px_clip (value + correction->pedestal, in->lowest, in->highest);
 }
 
 /* The mean of the sound ones among the eight nearest samples at the same site of the mosaic. */
@@ -67,9 +68,13 @@ gg_px_mend (const GgJob *job, float value, int x, int y, int plane)
 GG_PIXEL float
 gg_px_correct (const GgJob *job, float value, int x, int y, int plane)
 {
+  int is_saturated = job->correction.keeps_saturated && value >= job->input.full_scale;
+
   value = gg_px_level (job, value, x, y, plane);
   if (job->correction.defects && gg_px_is_defect (job, x, y))
     value = gg_px_mend (job, value, x, y, plane);
+  else if (is_saturated)
+    return job->input.full_scale;
   return gg_px_clip (value * gg_px_balance (job, x, y, plane), job->input.lowest,
                      job->input.highest);
 }
@@ -78,7 +83,7 @@ gg_px_correct (const GgJob *job, float value, int x, int y, int plane)
 GG_PIXEL void
 gg_px_correct_quad (const GgJob *job, float *values, int x, int y)
 {
-  if (gg_px_has_maps (&job->correction)) {
+  if (gg_px_has_maps (&job->correction) || job->correction.pedestal != 0) {
     GG_UNROLL
     for (int i = 0; i < 4; i++)
       values[i] = gg_px_correct (job, values[i], x + i, y, 0);
@@ -87,10 +92,13 @@ gg_px_correct_quad (const GgJob *job, float *values, int x, int y)
 
   const GgInput *in = &job->input;
   float gains[2] = {gg_px_balance (job, x, y, 0), gg_px_balance (job, x + 1, y, 0)};
+  float saturation = job->correction.keeps_saturated ? in->full_scale : 2 * in->highest;
   GG_UNROLL
-  for (int i = 0; i < 4; i++)
-    values[i] =
+  for (int i = 0; i < 4; i++) {
+    float value =
         gg_px_clip ((values[i] - job->correction.black) * gains[i & 1], in->lowest, in->highest);
+    values[i] = values[i] >= saturation ? in->highest : value;
+  }
 }
 
 GG_PIXEL_RARE float

@@ -9,7 +9,7 @@
 #define GG_HISTOGRAM_BINS 256
 
 /* A frame's statistics are summed in at most this many parts per plane. */
-#define GG_MAX_TALLY_PARTS 512
+#define GG_MAX_PARTIAL_TOTALS 512
 
 typedef struct {
   const uint8_t *data; /* on a GPU, aligned to 4 and readable up to a multiple of 4 bytes */
@@ -29,8 +29,11 @@ typedef struct {
 
 typedef struct {
   int is_active;
-  float black;
-  /* Null or input-sized. `dark` and `gain` have a value per plane, interleaved. */
+  float black, pedestal;
+  int keeps_saturated; /* a sample that arrives at full scale stays there */
+  /* Null, or at the input's first pixel in a map of this width. `dark` and `gain` have a value per
+   * plane, interleaved. */
+  int map_width;
   const float *dark;
   const float *gain;
   const uint8_t *defects;
@@ -124,18 +127,28 @@ typedef struct {
   double sum, focus;
   float minimum, maximum;
   uint32_t count, saturated;
-} GgTally;
+} GgTotals;
 
 typedef struct {
   uint32_t histogram[3][GG_HISTOGRAM_BINS];
-  GgTally channels[3];
+  GgTotals channels[3];
   float balance[3];
 } GgStatistics;
 
-/* A tally for each site of the 2x2 cell. */
+/* Totals for each site of the 2x2 cell. */
 typedef struct {
-  GgTally sites[4];
-} GgTallyPart;
+  GgTotals sites[4];
+} GgPartialTotals;
+
+/* The developed rows that one run of a job makes, so that a frame can be worked on as it arrives. A
+ * run with an `end` does only that. The run without one goes to the bottom, and does all that needs
+ * the whole frame. Both are multiples of GG_BAND_ROWS. */
+typedef struct {
+  int first, end;
+} GgBand;
+
+/* Every kernel's tiles divide this, so a band has the very tiles of the whole frame. */
+#define GG_BAND_ROWS 96
 
 typedef struct {
   int is_copy; /* output=raw */
@@ -144,6 +157,7 @@ typedef struct {
   GgDevelop develop;
   GgGeometry geometry;
   GgWrite write;
-  GgStatistics *statistics; /* or null */
-  GgTallyPart *tally_parts; /* 3 * GG_MAX_TALLY_PARTS */
+  GgBand band;
+  GgStatistics *statistics;        /* or null */
+  GgPartialTotals *partial_totals; /* 3 * GG_MAX_PARTIAL_TOTALS */
 } GgJob;

@@ -3,8 +3,8 @@
 #include "develop.h"
 #include "passes.h"
 #include "resample.h"
+#include "statistics.h"
 #include "strips.h"
-#include "tally.h"
 #include "trace.h"
 
 /* Lets kernels point into their argument without copying it to local memory. */
@@ -30,7 +30,8 @@ template <GgMethod method, int store = ANY_STORE> KERNEL (4) develop (JOB_ARGUME
     write.swap_red_blue = 0;
   }
   gg_px_develop_tile (&job, &write, method, blockIdx.x * GG_TILE_WIDTH,
-                      blockIdx.y * GG_DEVELOP_ROWS (method), scratch, &stagings[GG_WARP]);
+                      job.band.first + blockIdx.y * GG_DEVELOP_ROWS (method), scratch,
+                      &stagings[GG_WARP]);
 }
 
 template <int n_channels> KERNEL (4) resample (JOB_ARGUMENT)
@@ -45,31 +46,31 @@ template <int n_channels> KERNEL (4) resample (JOB_ARGUMENT)
 /* Leaves the warp's total in every lane. Sums go in a fixed order, never through atomics, so that
  * a frame's automatic balance is the same each time. */
 GG_PIXEL void
-merge_across_warp (GgTally *tally)
+merge_across_warp (GgTotals *totals)
 {
   for (int distance = GG_LANES / 2; distance > 0; distance /= 2) {
-    GgTally other = {__shfl_xor_sync (~0u, tally->sum, distance),
-                     __shfl_xor_sync (~0u, tally->focus, distance),
-                     __shfl_xor_sync (~0u, tally->minimum, distance),
-                     __shfl_xor_sync (~0u, tally->maximum, distance),
-                     __shfl_xor_sync (~0u, tally->count, distance),
-                     __shfl_xor_sync (~0u, tally->saturated, distance)};
-    gg_px_merge_tally (tally, &other);
+    GgTotals other = {__shfl_xor_sync (~0u, totals->sum, distance),
+                      __shfl_xor_sync (~0u, totals->focus, distance),
+                      __shfl_xor_sync (~0u, totals->minimum, distance),
+                      __shfl_xor_sync (~0u, totals->maximum, distance),
+                      __shfl_xor_sync (~0u, totals->count, distance),
+                      __shfl_xor_sync (~0u, totals->saturated, distance)};
+    gg_px_merge_totals (totals, &other);
   }
 }
 
 /* One block per part and plane. */
 KERNEL (2)
-tally (JOB_ARGUMENT)
+sum_parts (JOB_ARGUMENT)
 {
-  __shared__ GG_ALIGNED float scratch[GG_TALLY_FLOATS];
+  __shared__ GG_ALIGNED float scratch[GG_STATISTICS_FLOATS];
   __shared__ uint32_t histograms[3 * GG_HISTOGRAM_BINS];
-  __shared__ GgTallyPart warps[GG_WARPS];
-  GgTallyPart part;
+  __shared__ GgPartialTotals warps[GG_WARPS];
+  GgPartialTotals part;
 
   for (int i = GG_THREAD; i < 3 * GG_HISTOGRAM_BINS; i += GG_THREADS)
     histograms[i] = 0;
-  gg_px_tally_tiles (&job, blockIdx.y, blockIdx.x, gridDim.x, scratch, &part, histograms);
+  gg_px_sum_tiles (&job, blockIdx.y, blockIdx.x, gridDim.x, scratch, &part, histograms);
 
   GG_UNROLL
   for (int site = 0; site < 4; site++)
@@ -79,10 +80,10 @@ tally (JOB_ARGUMENT)
   __syncthreads ();
 
   if (GG_THREAD < 4) {
-    GgTally total = gg_px_empty_tally ();
+    GgTotals total = gg_px_empty_totals ();
     for (int warp = 0; warp < GG_WARPS; warp++)
-      gg_px_merge_tally (&total, &warps[warp].sites[GG_THREAD]);
-    job.tally_parts[blockIdx.y * GG_MAX_TALLY_PARTS + blockIdx.x].sites[GG_THREAD] = total;
+      gg_px_merge_totals (&total, &warps[warp].sites[GG_THREAD]);
+    job.partial_totals[blockIdx.y * GG_MAX_PARTIAL_TOTALS + blockIdx.x].sites[GG_THREAD] = total;
   }
   for (int i = GG_THREAD; i < 3 * GG_HISTOGRAM_BINS; i += GG_THREADS)
     if (histograms[i] != 0)
@@ -94,12 +95,12 @@ tally (JOB_ARGUMENT)
 static __global__ void
 conclude (JOB_ARGUMENT, int n_parts)
 {
-  __shared__ GgTallyPart planes[3];
+  __shared__ GgPartialTotals planes[3];
   int plane = GG_WARP / 4, site = GG_WARP % 4;
-  GgTally total = gg_px_empty_tally ();
+  GgTotals total = gg_px_empty_totals ();
 
   for (int i = GG_LANE; i < n_parts; i += GG_LANES)
-    gg_px_merge_tally (&total, &job.tally_parts[plane * GG_MAX_TALLY_PARTS + i].sites[site]);
+    gg_px_merge_totals (&total, &job.partial_totals[plane * GG_MAX_PARTIAL_TOTALS + i].sites[site]);
   merge_across_warp (&total);
   if (GG_LANE == 0)
     planes[plane].sites[site] = total;
@@ -133,27 +134,26 @@ count_tiles (int width, int height, int rows)
 }
 
 static cudaError_t
-launch_tiles (const char *name, Kernel kernel, GgJob job, int rows, cudaStream_t queue)
+launch_tiles (const char *name, Kernel kernel, GgJob job, int height, int rows, cudaStream_t queue)
 {
   Trace trace (name);
   void *arguments[] = {&job};
-  return cudaLaunchKernel ((const void *) kernel,
-                           count_tiles (job.write.width, job.write.height, rows), GG_THREADS,
-                           arguments, 0, queue);
+  return cudaLaunchKernel ((const void *) kernel, count_tiles (job.write.width, height, rows),
+                           GG_THREADS, arguments, 0, queue);
 }
 
 static cudaError_t
 launch_statistics (GgJob job, cudaStream_t queue)
 {
   Trace trace ("statistics");
-  dim3 tiles = count_tiles (job.input.width, job.input.height, GG_TALLY_ROWS);
-  int n_parts = min ((int) (tiles.x * tiles.y), GG_MAX_TALLY_PARTS);
+  dim3 tiles = count_tiles (job.input.width, job.input.height, GG_STATISTICS_ROWS);
+  int n_parts = min ((int) (tiles.x * tiles.y), GG_MAX_PARTIAL_TOTALS);
   void *arguments[] = {&job, &n_parts};
   cudaError_t status = cudaMemsetAsync (job.statistics, 0, sizeof (GgStatistics), queue);
 
   if (status == cudaSuccess)
-    status = cudaLaunchKernel ((const void *) tally, dim3 (n_parts, job.input.n_planes), GG_THREADS,
-                               arguments, 0, queue);
+    status = cudaLaunchKernel ((const void *) sum_parts, dim3 (n_parts, job.input.n_planes),
+                               GG_THREADS, arguments, 0, queue);
   if (status == cudaSuccess)
     status = cudaLaunchKernel ((const void *) conclude, 1, job.input.n_planes * 4 * GG_LANES,
                                arguments, 0, queue);
@@ -164,9 +164,10 @@ cudaError_t
 gg_kernels_launch (const GgJob *job, cudaStream_t queue)
 {
   GgMethod method = job->develop.method;
+  bool is_partial = gg_job_is_partial (job);
   cudaError_t status = cudaSuccess;
 
-  if (job->statistics)
+  if (job->statistics && !is_partial)
     status = launch_statistics (gg_job_for_statistics (job), queue);
   if (status != cudaSuccess)
     return status;
@@ -177,31 +178,33 @@ gg_kernels_launch (const GgJob *job, cudaStream_t queue)
   if (gg_strips_can_develop (*job))
     return gg_strips_develop (*job, queue);
   if (gg_strips_can_shrink (*job)) {
+    /* It develops and shrinks in one sweep, and so waits for the whole frame. */
+    if (is_partial)
+      return cudaSuccess;
     GgJob rest = *job;
     status = gg_strips_shrink (rest, queue);
     return status != cudaSuccess || !rest.geometry.is_active
                ? status
-               : launch_tiles ("resample", resample<3>, rest, GG_RESAMPLE_ROWS, queue);
+               : launch_tiles ("resample", resample<3>, rest, rest.write.height, GG_RESAMPLE_ROWS,
+                               queue);
   }
 
   GgJob developing = gg_job_for_developing (job);
-  status = launch_tiles ("develop", choose_developer (developing), developing,
-                         GG_DEVELOP_ROWS (method), queue);
-  if (status == cudaSuccess && job->geometry.is_active)
+  status =
+      launch_tiles ("develop", choose_developer (developing), developing,
+                    gg_job_find_band_end (job) - job->band.first, GG_DEVELOP_ROWS (method), queue);
+  if (status == cudaSuccess && job->geometry.is_active && !is_partial)
     status = launch_tiles ("resample", method == GG_METHOD_MONO ? resample<1> : resample<3>, *job,
-                           GG_RESAMPLE_ROWS, queue);
+                           job->write.height, GG_RESAMPLE_ROWS, queue);
   return status;
 }
 
 cudaError_t
 gg_kernels_load (void)
 {
-  const void *others[] = {(const void *) rgb_developers[0],
-                          (const void *) rgb_developers[1],
-                          (const void *) resample<1>,
-                          (const void *) resample<3>,
-                          (const void *) tally,
-                          (const void *) conclude};
+  const void *others[] = {(const void *) rgb_developers[0], (const void *) rgb_developers[1],
+                          (const void *) resample<1>,       (const void *) resample<3>,
+                          (const void *) sum_parts,         (const void *) conclude};
   cudaFuncAttributes attributes;
   cudaError_t status = gg_strips_load_developers ();
 

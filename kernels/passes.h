@@ -9,6 +9,34 @@ gg_method_count_channels (GgMethod method)
   return method == GG_METHOD_MONO ? 1 : 3;
 }
 
+/* Input rows below a band that may be read for it: by the demosaic, and for mending defects. */
+#define GG_BAND_MARGIN 16
+
+static inline int
+gg_job_is_partial (const GgJob *job)
+{
+  return job->band.end != 0;
+}
+
+static inline int
+gg_job_find_band_end (const GgJob *job)
+{
+  return gg_job_is_partial (job) ? job->band.end : job->develop.height;
+}
+
+/* Where a band may end once the input's first `n_bytes` are there. Some rows are always left. */
+static inline int
+gg_job_count_ready_rows (const GgJob *job, size_t n_bytes)
+{
+  if (job->is_copy || job->correction.auto_balance ||
+      job->input.encoding.packing == GG_PACKING_PLANAR)
+    return 0;
+  int64_t n_rows = (int64_t) (8 * n_bytes / job->input.row_bits) - job->develop.y - GG_BAND_MARGIN;
+  n_rows /= job->develop.method == GG_METHOD_BIN2 ? 2 : 1;
+  n_rows = n_rows < 0 ? 0 : n_rows < job->develop.height ? n_rows : job->develop.height - 1;
+  return (int) (n_rows - n_rows % GG_BAND_ROWS);
+}
+
 /* Statistics are taken before the white balance. */
 static inline GgJob
 gg_job_for_statistics (const GgJob *job)
@@ -18,8 +46,9 @@ gg_job_for_statistics (const GgJob *job)
 
   correction->balance[0] = correction->balance[1] = correction->balance[2] = 1;
   correction->auto_balance = NULL;
-  correction->is_active =
-      correction->black != 0 || correction->dark || correction->gain || correction->defects;
+  correction->keeps_saturated = 0;
+  correction->is_active = correction->black != 0 || correction->pedestal != 0 || correction->dark ||
+                          correction->gain || correction->defects;
   return pass;
 }
 

@@ -1,4 +1,5 @@
 /* Strips to 8-bit colour at full size. */
+#include "passes.h"
 #include "strip-job.h"
 
 #if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
@@ -204,11 +205,14 @@ gg_strips_develop (const GgJob &job, cudaStream_t queue)
 {
   const GgTone &tone = job.write.tone;
   Strips strips = describe (job, job.write.swap_red_blue, choose_full_scale (tone));
+
+  strips.region.y += job.band.first;
+  strips.region.height = gg_job_find_band_end (&job) - job.band.first;
   int n_strips = divide_up (strips.region.width, GG_SWEEP_WIDTH);
   int n_rows =
       strips.region.y + strips.region.height - gg_sweep_align (strips.mosaic, strips.region.y);
 
-  strips.out = job.write.data;
+  strips.out = job.write.data + job.band.first * job.write.pitch;
   strips.out_pitch = (uint32_t) job.write.pitch;
   strips.rows_per_warp = DEVELOPED_ROWS;
   strips.exponent = tone.exponent;

@@ -101,7 +101,7 @@ can_sweep (const GgJob &job)
   return job.develop.method == GG_METHOD_MALVAR && !in.is_across_link && in.encoding.bits == 8 &&
          in.height >= 16 &&
          ((uintptr_t) in.data | in.row_bits / 8 | in.width) % GG_SWEEP_SPAN == 0 &&
-         !correction.dark && !correction.gain && !correction.defects &&
+         !correction.dark && !correction.gain && !correction.defects && correction.pedestal == 0 &&
          correction.black == floorf (correction.black) &&
          (tone.gamma != GG_GAMMA_POWER || tone.exponent >= LEAST_EXPONENT);
 }
@@ -120,7 +120,8 @@ describe (const GgJob &job, bool swaps, float full_scale)
                     job.correction.black,
                     {},
                     job.correction.auto_balance,
-                    in.red_x != 0},
+                    in.red_x != 0,
+                    job.correction.keeps_saturated != 0},
                    {develop.x, develop.y, develop.width, develop.height}};
 
   float black = job.correction.is_active ? GgFloatWindow::black : GgPairWindow::black;

@@ -27,7 +27,7 @@ struct GgMosaic {
   int first_row_parity;
   float black, gains[3];   /* first colour, green, second colour */
   const float *auto_gains; /* red, green, blue; or null */
-  bool is_blue_first;
+  bool is_blue_first, keeps_saturated;
 };
 
 /* The row at or before `y` on which a sweep can begin. */

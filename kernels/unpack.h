@@ -86,11 +86,11 @@ gg_px_read (const GgInput *in, int x, int y, int plane)
     return gg_px_read_float (in, at);
   case GG_PACKING_YUV:
     return gg_px_read_yuv (in, x, y, plane);
-  case GG_PACKING_RGB: {
-    int bits = encoding->depth > 8 ? 16 : 8;
-    return gg_px_to_float (
-        gg_px_read_field (in, at + (uint64_t) bits * encoding->places[plane], bits));
-  }
+  case GG_PACKING_RGB:
+  case GG_PACKING_PLANAR:
+    return gg_px_to_float (gg_px_read_field (
+        in, gg_find_colour_sample (encoding, in->row_bits, in->height, x, y, plane),
+        in->byteswap ? 16 : encoding->depth));
   default:
     return gg_px_to_float (gg_px_read_field (in, at, encoding->bits));
   }

@@ -95,12 +95,13 @@ struct GgFloatWindow {
     }
   };
 
-  float rows[GG_SWEEP_PERIOD][GG_SWEEP_SPAN + 4], gains[3], zero;
+  float rows[GG_SWEEP_PERIOD][GG_SWEEP_SPAN + 4], gains[3], zero, saturation;
   uint32_t offset_bits;
 
   __device__ __forceinline__ explicit GgFloatWindow (const GgMosaic &mosaic)
   {
     zero = GG_SWEEP_OFFSET + mosaic.black;
+    saturation = GG_SWEEP_OFFSET + (mosaic.keeps_saturated ? 255 : 256);
     offset_bits = __float_as_uint (gg_pin_constant (GG_SWEEP_OFFSET));
 
     GG_UNROLL
@@ -118,7 +119,8 @@ struct GgFloatWindow {
       int word = i < 8 ? i / 2 : i / 2 - 2, byte = i % 2 + (i < 8 ? 0 : 2);
       float value =
           __uint_as_float (__byte_perm (bytes.words[word], offset_bits, 0x7404 | byte << 4));
-      rows[slot][i] = gg_fma_clipped (value - zero, gains[i % 2 + slot % 2], 0);
+      rows[slot][i] =
+          value >= saturation ? 1 : gg_fma_clipped (value - zero, gains[i % 2 + slot % 2], 0);
     }
   }
 

@@ -10,15 +10,18 @@ target_compile_definitions(gg_private INTERFACE _GNU_SOURCE G_LOG_DOMAIN="gpugra
   GG_VERSION="${PROJECT_VERSION}" GG_HAS_CUDA=$<BOOL:${GPUGRAB_HAS_CUDA}>)
 target_link_libraries(gg_private INTERFACE PkgConfig::GPUGRAB_GIO m)
 
-# Image files and the reading of text, which the command line needs as well as the library.
+# Image files, compression and the reading of text, which the command line needs as well as the library.
 gg_sources_in(image_sources image)
-add_library(gg_image OBJECT ${image_sources} base/messages.c base/text.c)
-target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES)
+set(codec_sources record/columns.c record/compression.c record/predictor.c)
+add_library(gg_image OBJECT ${image_sources} base/descriptors.c base/messages.c base/text.c frame/picture.c
+  ${codec_sources})
+target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION)
 
-gg_sources_in(core_sources address backend base camera diagnose flat memory pipeline record rig sim source stream)
-list(FILTER core_sources EXCLUDE REGEX "/(base/messages|base/text|backend/cuda|backend/cuda-survey|backend/no-cuda)\\.c$")
+gg_sources_in(core_sources address backend base camera diagnose engine flat frame genicam gentl gige memory pipeline
+  record rig sim simulator source stage stream transport twin)
+list(FILTER core_sources EXCLUDE REGEX "/(base/descriptors|base/messages|base/text|frame/picture|record/(columns|compression|predictor)|backend/cuda|backend/cuda-survey|backend/no-cuda)\\.c$")
 add_library(gg_core OBJECT ${core_sources})
-target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::CHECKSUM ${CMAKE_DL_LIBS})
+target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::XML ${CMAKE_DL_LIBS})
 if(GPUGRAB_HAS_CUDA)
   target_sources(gg_core PRIVATE backend/cuda.c backend/cuda-survey.c)
   target_link_libraries(gg_core PUBLIC gg_kernels)
@@ -28,6 +31,7 @@ endif()
 if(NOT GPUGRAB_SANITIZE)
   set_source_files_properties(backend/cpu-kernels.c PROPERTIES
     COMPILE_OPTIONS "-O3;-g1;-fno-trapping-math;-fno-math-errno;-ffp-contract=off")
+  set_source_files_properties(${codec_sources} PROPERTIES COMPILE_OPTIONS "-O3;-g1")
 endif()
 
 add_library(gpugrab SHARED)
@@ -41,15 +45,15 @@ target_link_options(gpugrab PRIVATE LINKER:-z,nodelete LINKER:--as-needed
 set_target_properties(gpugrab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-gg_sources_in(cli_sources cli cli/bench)
-list(FILTER cli_sources EXCLUDE REGEX "/(bare|npp)-[a-z]+\\.c$")
+gg_sources_in(cli_sources cli cli/bench cli/export)
+list(FILTER cli_sources EXCLUDE REGEX "/(bare|load|npp|video)-[a-z]+\\.c$")
 add_executable(gg_cli ${cli_sources})
 target_link_libraries(gg_cli PRIVATE gpugrab gg_image PkgConfig::JSON PkgConfig::ARAVIS ${CMAKE_DL_LIBS})
 set_target_properties(gg_cli PROPERTIES LINKER_LANGUAGE C)
 if(GPUGRAB_HAS_CUDA)
   # Only NPP's headers: the benchmark loads its libraries if they are there.
   find_path(GPUGRAB_NPP_HEADERS nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  target_sources(gg_cli PRIVATE cli/bench/bare-cuda.c)
+  target_sources(gg_cli PRIVATE cli/bench/bare-cuda.c cli/bench/load-cuda.c)
   target_link_libraries(gg_cli PRIVATE gg_kernels)
   if(GPUGRAB_NPP_HEADERS)
     target_sources(gg_cli PRIVATE cli/bench/npp-chains.c)
@@ -59,6 +63,15 @@ if(GPUGRAB_HAS_CUDA)
   endif()
 else()
   target_sources(gg_cli PRIVATE cli/bench/bare-none.c)
+endif()
+if(GPUGRAB_GSTREAMER)
+  pkg_check_modules(VIDEO IMPORTED_TARGET gstreamer-app-1.0>=1.22 gstreamer-video-1.0)
+endif()
+if(GPUGRAB_GSTREAMER AND VIDEO_FOUND)
+  target_sources(gg_cli PRIVATE cli/export/video-gstreamer.c)
+  target_link_libraries(gg_cli PRIVATE PkgConfig::VIDEO)
+else()
+  target_sources(gg_cli PRIVATE cli/export/video-none.c)
 endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(gg_cli PROPERTIES OUTPUT_NAME gpugrab INSTALL_RPATH "$ORIGIN/${bin_to_lib}"

@@ -31,6 +31,10 @@ for header in prefix/include/gpugrab/*.h; do
   done
 done
 
+# As after Qt, whose macros must neither break a header nor be changed by one.
+printf '%s\n' "#include <gpugrab/gpugrab.h>" "class Widget { signals: int emit slots a; };" |
+  cc -Werror -fsyntax-only "${flags[@]}" -Dsignals=public -Dslots= -Demit= -x c++ -
+
 declared=$(grep -hoE '^(GG_API |int gg_flat_)[^(]*\(' prefix/include/gpugrab/*.h | grep -oE 'gg_\w+' | sort)
 exported=$(nm -D --defined-only "$library" | awk '$2 != "A" {sub(/@.*/, "", $3); print $3}' | sort)
 diff <(echo "$declared") <(echo "$exported") || fail "the exports are not what the headers declare"

@@ -9,17 +9,25 @@
  * take that value or cannot be read or written just now. */
 #pragma once
 
-#include <gio/gio.h>
+#include <gpugrab/gio.h>
 #include <gpugrab/types.h>
 
 G_BEGIN_DECLS
 
 typedef enum {
   GG_CAMERA_INFO_ID = 0,      /* opens the camera wherever it is */
-  GG_CAMERA_INFO_ADDRESS = 1, /* gige:IPV4 or usb:ID, which opens it without a broadcast */
+  GG_CAMERA_INFO_ADDRESS = 1, /* gige:IPV4, usb:ID or gentl:FILE#ID, which needs no broadcast */
   GG_CAMERA_INFO_VENDOR = 2,
   GG_CAMERA_INFO_MODEL = 3,
   GG_CAMERA_INFO_SERIAL = 4,
+  GG_CAMERA_INFO_INTERFACE = 5, /* the host's network interface, or "usb" */
+  GG_CAMERA_INFO_MAC = 6,       /* empty on USB */
+  GG_CAMERA_INFO_USER_NAME = 7, /* DeviceUserID; empty on USB, where only an open camera tells it */
+  GG_CAMERA_INFO_REACHABLE = 8, /* "yes", or "no" if it answers only broadcasts */
+  /* "nobody", the IPv4 address of the program that controls it, "somebody" if the camera does not
+   * say which, or "unknown" on USB and out of reach. */
+  GG_CAMERA_INFO_HOLDER = 9,
+  GG_CAMERA_INFO_REMEDY = 10, /* the command that would bring it into reach, or empty */
 } GgCameraInfo;
 
 typedef enum {
@@ -27,18 +35,37 @@ typedef enum {
   GG_LOAD_SKIP_UNKNOWN = 1 << 0, /* pass over features and selections that this camera lacks */
 } GgLoadFlags;
 
+typedef enum {
+  GG_ADDRESS_DEFAULT = 0,
+  GG_ADDRESS_PERSISTENT = 1 << 0, /* the camera keeps it without power */
+  GG_ADDRESS_FORCE = 1 << 1,      /* also outside the subnet of the camera's interface */
+} GgAddressFlags;
+
 /* Finds the cameras that answer. Broadcasts on every interface and blocks for a second.
  * Returns: (transfer full). */
 GG_API GgCameraList *gg_camera_list_new (void);
 GG_API void gg_camera_list_free (GgCameraList *list);
 GG_API guint gg_camera_list_get_count (GgCameraList *list);
 
+/* How many, from the first on, a program should choose from when no camera is named. Producers'
+ * devices come last, and count only if there is no other, as they may be the same cameras again. */
+GG_API guint gg_camera_list_count_candidates (GgCameraList *list);
+
 /* Text that is safe to print. */
 GG_API const char *gg_camera_list_get_info (GgCameraList *list, guint index, GgCameraInfo info);
 
+/* Gives the GigE camera that `name` would open the address `target`, such as "192.168.1.20/24",
+ * also if it is in another subnet now. Broadcasts, and blocks for seconds. Fails with
+ * GG_ERROR_NOT_FOUND, with GG_ERROR_INVALID if the address is taken or outside the subnet, with
+ * GG_ERROR_BUSY if a program controls the camera, and with GG_ERROR_CAMERA, GG_ERROR_UNSUPPORTED or
+ * GG_ERROR_IO. */
+GG_API gboolean gg_change_camera_address (const char *name, const char *target,
+                                          GgAddressFlags flags, GError **error);
+
 /* Sets a feature of any type from text. Feature names, enumeration names and booleans ignore
  * letter case; numbers are decimal or 0x hexadecimal, with a point in any locale. A value out of
- * range is refused and changes nothing.
+ * range is refused and changes nothing. A standard name, such as ExposureTime, reaches the legacy
+ * feature of a camera that lacks it. AcquisitionFrameRate also switches the rate control on.
  *
  * A running stream is restarted around a setting that needs it (region, binning, format, chunks).
  * Its counters go on, and the frames on their way count as cancelled. If its pipelines do not suit
@@ -66,26 +93,41 @@ GG_API gboolean gg_camera_set_boolean (GgCamera *camera, const char *feature, gb
 GG_API gboolean gg_camera_get_boolean (GgCamera *camera, const char *feature, gboolean *value,
                                        GError **error);
 
-/* Applies a GenApi persistence file (.pfs, .ini, .mfs) of up to 16 MiB. A file that does not parse
- * changes nothing. Otherwise every line that can be applied is, and the error lists the others.
- * Fails also with GG_ERROR_IO or GG_ERROR_LIMIT. */
+/* Applies a GenApi persistence file (.pfs, .ini, .mfs) or Vimba's XML, of up to 16 MiB. A file that
+ * does not parse changes nothing. Otherwise every line that can be applied is, and the error lists
+ * the others. Fails also with GG_ERROR_IO or GG_ERROR_LIMIT. */
 GG_API gboolean gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags,
                                          GError **error);
 
-/* Writes such a file, with every selection of the features that the camera marks for saving. Fails
- * also with GG_ERROR_IO. */
+/* Writes a GenApi persistence file, with every selection of the camera's settings. Fails also with
+ * GG_ERROR_IO. */
 GG_API gboolean gg_camera_save_features (GgCamera *camera, const char *path, GError **error);
 
+/* Saves the camera's description and registers for gg_simulator_new_twin(). Writes nothing to the
+ * camera. Fails also with GG_ERROR_IO. */
+GG_API gboolean gg_camera_save_twin (GgCamera *camera, const char *path, GError **error);
+
 /* Makes each frame wait for `source`, such as "Software" or "Line0". NULL or "" lets the camera
- * run freely. */
+ * run freely. Other triggers that would hold frames back are switched off, but never those of lines
+ * or exposures. */
 GG_API gboolean gg_camera_set_trigger_source (GgCamera *camera, const char *source, GError **error);
 
+/* The same, with `n_frames` frames for each trigger. `activation` is such as "FallingEdge", or NULL
+ * to leave it; a negative `delay_us` leaves the delay. Fails with GG_ERROR_UNSUPPORTED if the
+ * camera has no bursts. */
+GG_API gboolean gg_camera_set_trigger (GgCamera *camera, const char *source, const char *activation,
+                                       double delay_us, guint n_frames, GError **error);
+
+/* The source that frames wait for, judging by all triggers; "" if the camera runs freely.
+ * Returns: (transfer full). */
+GG_API char *gg_camera_dup_trigger_source (GgCamera *camera, GError **error);
+
 /* Fires a software trigger on a running stream. Returns its number, from 1 up, which
- * gg_frame_get_trigger_number() gives for the frame that it causes. Returns 0 with
+ * gg_frame_get_trigger_number() gives for the first frame that it causes. Returns 0 with
  * GG_ERROR_NOT_RUNNING, or with GG_ERROR_INVALID if the camera runs freely. */
 GG_API guint64 gg_camera_trigger (GgCamera *camera, GError **error);
 
-/* Switches the Precision Time Protocol, by PtpEnable or GevIEEE1588. Fails with
+/* Switches the Precision Time Protocol, by PtpEnable or its legacy feature. Fails with
  * GG_ERROR_UNSUPPORTED. */
 GG_API gboolean gg_camera_set_ptp (GgCamera *camera, gboolean enabled, GError **error);
 
@@ -97,8 +139,38 @@ GG_API char *gg_camera_dup_ptp_state (GgCamera *camera, GError **error);
  * not, its stream fails with GG_ERROR_CAMERA. Does not block. */
 GG_API void gg_camera_set_reconnect (GgCamera *camera, gboolean reconnect);
 
-/* Whether GigE packets come through the kernel's packet ring, which takes less CPU, adds up to 5 ms
- * of latency and needs CAP_NET_RAW. Off by default. Applies from the next start. Does not block. */
+/* What takes a camera's frames off the link. */
+typedef enum {
+  GG_RECEIVER_ARAVIS = 0, /* the default */
+  /* For GigE Vision. Packets go straight to their place in the page-locked buffer, and the GPU
+   * works on a frame while it arrives. It needs no privilege. */
+  GG_RECEIVER_DIRECT = 1,
+  GG_RECEIVER_GENTL = 2, /* the only one for a gentl: address */
+} GgReceiver;
+
+/* Applies from the next start. Neither blocks. Fails with GG_ERROR_UNSUPPORTED if the receiver is
+ * not for this kind of camera. */
+GG_API gboolean gg_camera_set_receiver (GgCamera *camera, GgReceiver receiver, GError **error);
+GG_API GgReceiver gg_camera_get_receiver (GgCamera *camera);
+
+/* Where a camera's frames land. */
+typedef enum {
+  GG_BUFFERS_ANNOUNCED = 0, /* in the stream's own page-locked buffers */
+  GG_BUFFERS_PRODUCER = 1,  /* in those of a GenTL producer that has refused the stream's */
+  GG_BUFFERS_COPIED = 2,    /* in a producer's that cannot be page-locked; the CPU copies them */
+} GgBuffers;
+
+/* Of the latest start; a copy shows from its first frame on. Does not block. */
+GG_API GgBuffers gg_camera_get_buffers (GgCamera *camera);
+
+/* Whether the kernel may merge packets for the direct receiver (UDP GRO), which takes less CPU
+ * where camera and network card allow it. On by default. Applies from the next start. Does not
+ * block. */
+GG_API void gg_camera_set_packet_merging (GgCamera *camera, gboolean packet_merging);
+
+/* Whether Aravis takes GigE packets through the kernel's packet ring, which takes less CPU, adds up
+ * to 5 ms of latency and needs CAP_NET_RAW. Off by default. Applies from the next start. Does not
+ * block. */
 GG_API void gg_camera_set_packet_ring (GgCamera *camera, gboolean packet_ring);
 
 /* `cancellable` may be NULL. Cancelling skips a call that has not begun. Each _finish function

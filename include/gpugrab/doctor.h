@@ -15,6 +15,10 @@ typedef enum {
  * whose copy rates it measures. Returns: (transfer full). */
 GG_API GgFindings *gg_findings_new_for_host (void);
 
+/* Says which cameras answer, and how to bring those of another subnet into reach. Broadcasts as
+ * gg_camera_list_new() does. Returns: (transfer full). */
+GG_API GgFindings *gg_findings_new_for_cameras (void);
+
 /* Examines a stream that has run for a while, or has been stopped: its camera's link, and where
  * frames were lost. Blocks on the camera. Returns: (transfer full). */
 GG_API GgFindings *gg_findings_new_for_stream (GgStream *stream);
@@ -24,8 +28,9 @@ GG_API void gg_findings_free (GgFindings *findings);
 GG_API guint gg_findings_get_count (GgFindings *findings);
 GG_API GgFindingLevel gg_findings_get_level (GgFindings *findings, guint index);
 
-/* One of gpu, pcie, watchdog, socket, mtu, speed, filter, usb, aravis, bandwidth and frames; or
- * where frames were lost: wire, socket, mtu, bandwidth, camera, buffers, device or consumer. */
+/* One of gpu, pcie, watchdog, socket, mtu, speed, filter, usb, aravis, address, bandwidth and
+ * frames; or where frames were lost: wire, socket, mtu, bandwidth, camera, buffers, device or
+ * consumer. */
 GG_API const char *gg_findings_get_topic (GgFindings *findings, guint index);
 GG_API const char *gg_findings_get_text (GgFindings *findings, guint index);
 

@@ -52,6 +52,14 @@ typedef void (*GgReleaseFunc) (gpointer data, gpointer user_data);
 GG_API void gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func,
                                      gpointer user_data, GDestroyNotify destroy);
 
+/* Optional, for frame grabbers that signal by line: says that the buffer's first `n_rows` are
+ * complete and will not change. The stream uploads and processes them while the rest arrives, with
+ * the same result. Call it as often as you like, from one thread at a time, and submit or discard
+ * the buffer as usual. Fails with GG_ERROR_INVALID if `n_rows` is above the frame's height or below
+ * an earlier report, and with GG_ERROR_NOT_RUNNING; the buffer stays the caller's. */
+GG_API gboolean gg_feed_report_rows (GgFeed *feed, GgFeedBuffer *buffer, guint n_rows,
+                                     GError **error);
+
 /* Hands the buffer to the stream without waiting. Takes the buffer even when it fails, which it
  * does with GG_ERROR_NOT_RUNNING if the stream has stopped since the buffer was taken, and with
  * GG_ERROR_INVALID if wrapped memory is shorter than the frame. */

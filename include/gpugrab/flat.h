@@ -59,8 +59,8 @@ int gg_flat_set_pipeline (int session, const char *text);
 int gg_flat_set_stage_enabled (int session, const char *stage, int enabled);
 
 /* From the next start: backend (auto, cuda, cpu), gpu, policy (ordered, latest), upload (auto, dma,
- * mapped), buffer_count, slot_count, busy_wait (on, off) and stage_limit_ms. For a replay, at once:
- * paced and loop (on, off). */
+ * mapped), priority (high, normal), receiver (aravis, direct), buffer_count, slot_count, busy_wait
+ * (on, off) and stage_limit_ms. For a replay, at once: paced and loop (on, off). */
 int gg_flat_set_option (int session, const char *name, const char *value);
 
 int gg_flat_start (int session);
@@ -70,7 +70,7 @@ int gg_flat_stop (int session);
 int gg_flat_wait (int session, int timeout_ms);
 
 /* Of the current frame: width, height, channel_count, stride_bytes, size_bytes, output, id,
- * timestamp_ns, host_time_ns and trigger_number. */
+ * timestamp_ns, host_time_ns, utc_ns and trigger_number. */
 int gg_flat_get_frame_value (int session, const char *name, long long *value);
 int gg_flat_get_chunk (int session, const char *name, double *value);
 

@@ -20,8 +20,9 @@ typedef enum {
 GG_API GgFrame *gg_frame_ref (GgFrame *frame);
 GG_API void gg_frame_unref (GgFrame *frame);
 
-/* The image of the pipeline called `name`, or of the first pipeline if `name` is NULL.
- * Returns: (nullable): valid as long as the frame; NULL if it had no such pipeline. */
+/* The image of the pipeline called `name`, or of the first pipeline if `name` is NULL. Its height
+ * is 0 if the frame has ended above that pipeline's crop. Returns: (nullable): valid as long as the
+ * frame; NULL if it had no such pipeline. */
 GG_API GgImage *gg_frame_get_image (GgFrame *frame, const char *name);
 
 /* The source's frame number. GigE Vision's 16-bit numbers are counted on past 65535. */
@@ -33,6 +34,10 @@ GG_API guint64 gg_frame_get_timestamp_ns (GgFrame *frame);
 /* CLOCK_MONOTONIC, the clock of g_get_monotonic_time(), when the frame's last byte had arrived; in
  * a replay, as it was recorded. */
 GG_API gint64 gg_frame_get_host_time_ns (GgFrame *frame);
+
+/* That instant in nanoseconds since 1970 in UTC, by the host's clock; 0 in the replay of a
+ * recording that has lost its start time. */
+GG_API gint64 gg_frame_get_utc_ns (GgFrame *frame);
 
 /* The frame as the source sent it: its format, its region on the sensor (any pointer may be NULL)
  * and its size on the link. */
@@ -58,8 +63,10 @@ GG_API gint64 gg_frame_get_duration_ns (GgFrame *frame, GgDuration duration);
 
 /* Says that work on `cuda_stream`, a cudaStream_t of the frame's GPU, uses this frame. Its memory
  * is then not reused before all that was queued there by the last unref has finished, so the
- * application need not synchronise. The CUDA stream must outlive that unref. A frame takes up to
- * four CUDA streams, and fails with GG_ERROR_LIMIT beyond. */
+ * application need not synchronise. The CUDA stream must outlive that unref; if a graph is being
+ * captured on it then, the frame waits for the capture to end, and the stream must last until
+ * gg_wait_for_cleanup() after that. A frame takes up to four CUDA streams, and fails with
+ * GG_ERROR_LIMIT beyond. */
 GG_API gboolean gg_frame_add_cuda_stream (GgFrame *frame, gpointer cuda_stream, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgFrame, gg_frame_unref)

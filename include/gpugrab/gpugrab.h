@@ -20,6 +20,7 @@
 #include <gpugrab/library.h>
 #include <gpugrab/pipeline.h>
 #include <gpugrab/recorder.h>
+#include <gpugrab/recording.h>
 #include <gpugrab/replay.h>
 #include <gpugrab/rig.h>
 #include <gpugrab/simulator.h>

@@ -46,6 +46,12 @@ GG_API gpointer gg_image_get_host_data (GgImage *image);
 GG_API gboolean gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes,
                                    GError **error);
 
+/* Writes it as the name's ending says: .png, .tif, .jpg, .bmp, .pgm, .ppm, .npy or .raw. JPEG and
+ * BMP hold 8 bits, to which they are reduced unless the pipeline names an `output`. An existing
+ * file is replaced only by a whole one. Blocks. Fails with GG_ERROR_INVALID if that kind of file
+ * cannot hold the image, with GG_ERROR_IO, or as gg_image_download() does. */
+GG_API gboolean gg_image_save (GgImage *image, const char *path, GError **error);
+
 GG_API guint gg_image_get_width (GgImage *image);
 GG_API guint gg_image_get_height (GgImage *image);
 
@@ -74,6 +80,11 @@ GG_API void gg_image_get_content (GgImage *image, guint *x, guint *y, guint *wid
  * A stage's output of another size is taken to show the same view. */
 GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x,
                                     double *sensor_y);
+
+/* The same, and on from the frame through the camera's region, binning, decimation and reversal to
+ * the pixels of its whole sensor. */
+GG_API void gg_image_locate_on_sensor (GgImage *image, double x, double y, double *sensor_x,
+                                       double *sensor_y);
 
 /* How many channels have statistics: 0 without `stats=on` or `balance=auto`, 1 for mono input,
  * and 3 (red, green, blue) for colour. */

@@ -11,6 +11,10 @@ G_BEGIN_DECLS
  * GG_ERROR_UNSUPPORTED; for a stage, with GG_ERROR_NOT_FOUND. Returns: (transfer full). */
 GG_API GgPipeline *gg_pipeline_parse (const char *text, GError **error);
 
+/* The text of both, in which a key of `later` replaces that of `earlier`, and stages add up. Fails
+ * only on bad quoting or length. Returns: (transfer full). */
+GG_API char *gg_pipeline_join (const char *earlier, const char *later, GError **error);
+
 GG_API GgPipeline *gg_pipeline_ref (GgPipeline *pipeline);
 GG_API void gg_pipeline_unref (GgPipeline *pipeline);
 

@@ -1,6 +1,6 @@
 /* GgReplay: a recording as a source, opened as `replay:FOLDER`. Each start plays it from its first
  * frame, with the ids, times and chunks that were recorded. After the last one the stream's state
- * is GG_STATE_ENDED. No call here blocks or fails. */
+ * is GG_STATE_ENDED. No call here fails. */
 #pragma once
 
 #include <gpugrab/types.h>
@@ -13,6 +13,16 @@ GG_API void gg_replay_set_paced (GgReplay *replay, gboolean paced);
 
 /* Whether the first frame follows the last. Off by default. */
 GG_API void gg_replay_set_loop (GgReplay *replay, gboolean loop);
+
+/* Its recording, in which gg_recording_find() gives the position of an id or a time. */
+GG_API GgRecording *gg_replay_get_recording (GgReplay *replay);
+
+/* Plays only the frames from position `first` up to but without `end`; a start and a loop begin at
+ * `first`. Blocks, for a read of the index. */
+GG_API void gg_replay_set_range (GgReplay *replay, guint64 first, guint64 end);
+
+/* Goes on at that position: after the frames that are on their way, or at the next start. */
+GG_API void gg_replay_seek (GgReplay *replay, guint64 position);
 
 /* The frames in the recording. */
 GG_API guint64 gg_replay_get_frame_count (GgReplay *replay);

@@ -60,6 +60,13 @@ GG_API void gg_rig_set_policy (GgRig *rig, GgPolicy policy);
  * Fails with GG_ERROR_TIMEOUT, naming each camera's state, or as gg_camera_set_ptp() does. */
 GG_API gboolean gg_rig_synchronise (GgRig *rig, gint64 timeout_us, GError **error);
 
+/* Makes gg_rig_trigger() send a GigE Vision action command, and sets every camera up to take a
+ * frame for each. The command goes to each camera's own address, or once to `ipv4`, such as their
+ * subnet's broadcast address, if that is not NULL. With a `lead_us` above 0 the cameras all act
+ * that long after the call, by the clock that gg_rig_synchronise() has given them. Blocks. Fails
+ * with GG_ERROR_UNSUPPORTED, GG_ERROR_INVALID, GG_ERROR_IO, or as gg_camera_set() does. */
+GG_API gboolean gg_rig_use_actions (GgRig *rig, const char *ipv4, gint64 lead_us, GError **error);
+
 /* Running. */
 
 /* Starts all streams side by side, or on failure none. Blocks. Fails as gg_stream_start() does,
@@ -69,10 +76,11 @@ GG_API gboolean gg_rig_start (GgRig *rig, GError **error);
 /* Does not block. Sets that the application holds stay valid. */
 GG_API void gg_rig_stop (GgRig *rig);
 
-/* Fires a software trigger on all cameras at once, and blocks until those that are keeping up have
- * taken it. Returns its number, from 1 up, which the set and its frames will have; or 0 if no
- * camera took it. Cameras need gg_camera_set_trigger_source() first. Under GG_MATCH_TRIGGER, a
- * trigger of which no frame came gives an empty set, once a frame of a later one has come. */
+/* Fires a software trigger or an action command on all cameras at once, and blocks until those that
+ * are keeping up have taken it. Returns its number, from 1 up, which the set and its frames will
+ * have; or 0 if no camera took it. Cameras need gg_camera_set_trigger_source() or
+ * gg_rig_use_actions() first. Under GG_MATCH_TRIGGER, a trigger of which no frame came gives an
+ * empty set, once a frame of a later one has come. */
 GG_API guint64 gg_rig_trigger (GgRig *rig, GError **error);
 
 /* The same on another thread, which keeps the rig until then. They call back on the caller's

@@ -11,13 +11,21 @@ G_BEGIN_DECLS
  * GG_ERROR_INVALID, GG_ERROR_BUSY or GG_ERROR_IO. Returns: (transfer full). */
 GG_API GgSimulator *gg_simulator_new (const char *ipv4, const char *image_path, GError **error);
 
+/* The same with another camera's features. `twin_path` is a file from gg_camera_save_twin(), or a
+ * vendor's GenICam XML, whose registers then get plausible values; either may be packed by gzip or
+ * zip. Fails also with GG_ERROR_LIMIT above 64 MiB unpacked, and with GG_ERROR_UNSUPPORTED for a
+ * later version. Returns: (transfer full). */
+GG_API GgSimulator *gg_simulator_new_twin (const char *ipv4, const char *twin_path,
+                                           const char *image_path, GError **error);
+
 /* Switches the camera off. Blocks until its thread has ended. */
 GG_API void gg_simulator_free (GgSimulator *simulator);
 
 /* What to give gg_source_open(), such as "gige:127.4.5.6". */
 GG_API const char *gg_simulator_get_address (GgSimulator *simulator);
 
-/* Makes it answer broadcast discovery, which it otherwise never hears. Fails with GG_ERROR_IO. */
+/* Makes it hear broadcasts, which it otherwise never does: discovery, ForceIP and action commands.
+ * Fails with GG_ERROR_IO. */
 GG_API gboolean gg_simulator_make_discoverable (GgSimulator *simulator, GError **error);
 
 /* The camera's features from the inside, whoever controls it. This is how a test injects faults

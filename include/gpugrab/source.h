@@ -5,12 +5,19 @@
 
 G_BEGIN_DECLS
 
-/* Opens `sim`, `sim:NAME`, `sim:FILE.png`, `gige:IPV4`, `usb:ID`, `replay:FOLDER`, or the id or
- * serial number of a camera in a GgCameraList. Only the last form broadcasts. Blocks, for seconds
- * if the camera does not answer. Fails with GG_ERROR_INVALID for a bad address or recording,
- * GG_ERROR_NOT_FOUND, GG_ERROR_BUSY if another program has the camera, GG_ERROR_CAMERA, or
- * GG_ERROR_UNSUPPORTED for a later format version. Returns: (transfer full). */
+/* Opens `sim`, `sim:NAME`, `sim:FILE.png`, `gige:IPV4`, `usb:ID`, `gentl:FILE.cti[#ID]` (which runs
+ * that file's code), `replay:FOLDER`, or the id, serial number, DeviceUserID or MAC address of a
+ * camera in a GgCameraList. Only the last form broadcasts. Blocks, for seconds if the camera does
+ * not answer. Fails with GG_ERROR_INVALID for a bad address or recording, GG_ERROR_NOT_FOUND,
+ * GG_ERROR_BUSY if another program has the camera, GG_ERROR_CAMERA, or GG_ERROR_UNSUPPORTED for a
+ * later format version. Returns: (transfer full). */
 GG_API GgSource *gg_source_open (const char *address, GError **error);
+
+/* The same for looking at a camera's features, also while another program controls it. Starting a
+ * stream and writing to the camera then fail with GG_ERROR_BUSY. A USB camera that is in use, and a
+ * GigE camera that is held in exclusive mode, cannot be opened even so. Returns: (transfer full).
+ */
+GG_API GgSource *gg_source_open_read_only (const char *address, GError **error);
 
 GG_API GgSource *gg_source_ref (GgSource *source);
 

@@ -10,7 +10,7 @@
 G_BEGIN_DECLS
 
 /* Declares what the stage needs, and names its GgStageFunc. It is called for each start and each
- * change of pipelines or of the camera's region, on the thread that causes it, and may allocate.
+ * change of its pipeline or of the camera's region, on the thread that causes it, and may allocate.
  * `input` has its size and type but no pixels yet. LIBRARY:SYMBOL is such a function, with C
  * linkage, and its `user_data` is NULL. Returning FALSE refuses the start or the change. */
 typedef gboolean (*GgStageSetupFunc) (GgStage *stage, GgImage *input, gpointer user_data,
@@ -19,7 +19,8 @@ typedef gboolean (*GgStageSetupFunc) (GgStage *stage, GgImage *input, gpointer u
 /* Queues one frame's work on `cuda_stream`, a cudaStream_t, without waiting for it. It runs on the
  * stream's worker, one frame at a time. On the CPU backend `cuda_stream` is NULL, all memory is the
  * host's, and the function does the work itself. Both images are borrowed for the call. Returning
- * FALSE, with an error of any domain, ends the stream with GG_ERROR_STAGE. */
+ * FALSE, with an error of any domain, ends the stream with GG_ERROR_STAGE. It may set camera
+ * features, but those that restart the stream fail with GG_ERROR_BUSY. */
 typedef gboolean (*GgStageFunc) (GgStage *stage, GgImage *input, GgImage *output,
                                  gpointer cuda_stream, gpointer state, GError **error);
 

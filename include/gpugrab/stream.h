@@ -1,7 +1,7 @@
 /* GgStream: takes a source's frames through one or more pipelines on one device. */
 #pragma once
 
-#include <gio/gio.h>
+#include <gpugrab/gio.h>
 #include <gpugrab/types.h>
 
 G_BEGIN_DECLS
@@ -54,6 +54,12 @@ typedef enum {
   GG_UPLOAD_MAPPED = 2, /* the kernels read host memory, and occupy the GPU for that long */
 } GgUpload;
 
+/* Of a stream's kernels against the application's other work on that GPU. */
+typedef enum {
+  GG_PRIORITY_HIGH = 0,   /* they start as soon as any running block of threads ends */
+  GG_PRIORITY_NORMAL = 1, /* they wait their turn */
+} GgPriority;
+
 /* The frame is borrowed: gg_frame_ref() keeps it. Stop and unref are legal in both callbacks. */
 typedef void (*GgFrameFunc) (GgStream *stream, GgFrame *frame, gpointer user_data);
 
@@ -98,6 +104,9 @@ GG_API void gg_stream_set_upload (GgStream *stream, GgUpload upload);
 /* Whether threads spin rather than sleep, for the lowest latency: the stream's until 50 ms after a
  * frame, and gg_stream_pop_frame() while a frame is on the GPU. Off by default. */
 GG_API void gg_stream_set_busy_wait (GgStream *stream, gboolean busy_wait);
+
+/* GG_PRIORITY_HIGH unless set. The CPU backend ignores it. */
+GG_API void gg_stream_set_priority (GgStream *stream, GgPriority priority);
 
 /* How long one stage may take for one frame: 10 s unless set, or GG_WAIT_FOREVER. A kernel cannot
  * be stopped, so an overrun ends all CUDA streams of the process with GG_ERROR_GPU_LOST, and their

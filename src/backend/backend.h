@@ -69,6 +69,10 @@ typedef struct {
    * do nothing. */
   void (*abandon) (GgDevice *device, const char *why);
   void (*close) (GgDevice *device);
+
+  /* Whether work on one of the application's queues would now join a graph instead of running.
+   * NULL for a backend without graphs. */
+  gboolean (*is_capturing) (GgDevice *device, GgQueue *queue);
 } GgDeviceOps;
 
 /* Backends extend this struct, and allocate it with g_atomic_rc_box. */
@@ -77,10 +81,11 @@ struct GgDevice {
   GgBackend backend;
   GgMemory memory;
   char *description;
-  int index;       /* -1 for the host */
-  guint n_devices; /* that this backend has */
-  GgUpload upload; /* what suits it, or GG_UPLOAD_AUTO if only a measurement can tell */
-  char *near_cpus; /* as the kernel lists them, such as "0-15,32-47"; NULL if unknown */
+  int index;           /* -1 for the host */
+  guint n_devices;     /* that this backend has */
+  GgUpload upload;     /* what suits it, or GG_UPLOAD_AUTO if only a measurement can tell */
+  char *near_cpus;     /* as the kernel lists them, such as "0-15,32-47"; NULL if unknown */
+  GgPriority priority; /* of the queues that are made from now on */
 };
 
 /* Opens GPU `index`, or the default device if it is negative. */

@@ -11,8 +11,10 @@ alloc_pinned (GgDevice *device, gsize size, GError **error)
     return device->ops->alloc_pinned (device, size, error);
 
   gpointer pages = gg_pages_new (size, error);
-  if (pages != NULL && device->memory == GG_MEMORY_REGISTERED &&
-      !device->ops->pin (device, pages, size, error)) {
+  if (pages == NULL || device->memory != GG_MEMORY_REGISTERED)
+    return pages;
+  gg_pages_withhold_from_children (pages, size);
+  if (!device->ops->pin (device, pages, size, error)) {
     gg_pages_free (pages, size);
     return NULL;
   }

@@ -3,6 +3,9 @@
 
 #include "backend/backend.h"
 
+/* What cudaMalloc guarantees, and so what users' kernels may assume of their memory. */
+#define GG_DEVICE_ALIGNMENT 256
+
 typedef enum {
   GG_BLOCK_DEVICE,
   GG_BLOCK_PINNED, /* page-aligned, and counted against the pinning budget */

@@ -3,14 +3,14 @@
 #include "develop.h"
 #include "passes.h"
 #include "resample.h"
-#include "tally.h"
+#include "statistics.h"
 
 #define DEFINE_DEVELOP(name, method)                                                               \
   GG_CLONED static void name (const GgJob *job)                                                    \
   {                                                                                                \
     GG_ALIGNED float scratch[GG_DEVELOP_FLOATS (method)];                                          \
     GgStaging staging;                                                                             \
-    for (int y = 0; y < job->write.height; y += GG_DEVELOP_ROWS (method))                          \
+    for (int y = job->band.first; y < gg_job_find_band_end (job); y += GG_DEVELOP_ROWS (method))   \
       for (int x = 0; x < job->write.width; x += GG_TILE_WIDTH)                                    \
         gg_px_develop_tile (job, &job->write, method, x, y, scratch, &staging);                    \
   }
@@ -39,13 +39,13 @@ resample (const GgJob *job)
 static void
 take_statistics (const GgJob *job)
 {
-  GG_ALIGNED float scratch[GG_TALLY_FLOATS];
+  GG_ALIGNED float scratch[GG_STATISTICS_FLOATS];
 
   memset (job->statistics, 0, sizeof (GgStatistics));
   for (int plane = 0; plane < job->input.n_planes; plane++)
-    gg_px_tally_tiles (job, plane, 0, 1, scratch, &job->tally_parts[plane],
-                       (uint32_t *) job->statistics->histogram);
-  gg_px_conclude (&job->input, job->tally_parts, job->statistics);
+    gg_px_sum_tiles (job, plane, 0, 1, scratch, &job->partial_totals[plane],
+                     (uint32_t *) job->statistics->histogram);
+  gg_px_conclude (&job->input, job->partial_totals, job->statistics);
 }
 
 void
@@ -58,7 +58,7 @@ gg_cpu_run_job (const GgJob *job)
   };
   GgJob pass;
 
-  if (job->statistics != NULL) {
+  if (job->statistics != NULL && !gg_job_is_partial (job)) {
     pass = gg_job_for_statistics (job);
     take_statistics (&pass);
   }
@@ -68,6 +68,6 @@ gg_cpu_run_job (const GgJob *job)
   }
   pass = gg_job_for_developing (job);
   developers[job->develop.method](&pass);
-  if (job->geometry.is_active)
+  if (job->geometry.is_active && !gg_job_is_partial (job))
     resample (job);
 }

@@ -140,13 +140,8 @@ GgDevice *
 gg_cpu_open (int index, GError **error)
 {
   GgDevice *device = g_atomic_rc_box_new (GgDevice);
-  *device = (GgDevice){&cpu_ops,
-                       GG_BACKEND_CPU,
-                       GG_MEMORY_PAGEABLE,
-                       g_strdup ("chosen by request"),
-                       -1,
-                       1,
-                       GG_UPLOAD_MAPPED,
-                       NULL};
+  *device = (GgDevice){
+      &cpu_ops,         GG_BACKEND_CPU, GG_MEMORY_PAGEABLE, g_strdup ("chosen by request"), -1, 1,
+      GG_UPLOAD_MAPPED, NULL,           GG_PRIORITY_NORMAL};
   return device;
 }

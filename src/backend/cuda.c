@@ -17,6 +17,7 @@ typedef struct {
 static struct {
   int (*get_current) (gpointer *context);
   int (*set_current) (gpointer context);
+  int (*exchange_capture_mode) (int *mode);
 } driver;
 
 static gpointer
@@ -27,20 +28,36 @@ load_driver (gpointer data G_GNUC_UNUSED)
   if (library != NULL) {
     *(gpointer *) &driver.get_current = dlsym (library, "cuCtxGetCurrent");
     *(gpointer *) &driver.set_current = dlsym (library, "cuCtxSetCurrent");
+    *(gpointer *) &driver.exchange_capture_mode =
+        dlsym (library, "cuThreadExchangeStreamCaptureMode");
   }
   return library;
 }
 
 typedef struct {
   gpointer ours, callers;
+  int capture_mode;
 } Visit;
+
+/* While any thread captures a graph in global mode, CUDA forbids all others to wait or allocate,
+ * and fails the capture if they try. A thread in relaxed mode is exempt. */
+static Visit
+relax (void)
+{
+  Visit visit = {.capture_mode = cudaStreamCaptureModeRelaxed};
+
+  driver.exchange_capture_mode (&visit.capture_mode);
+  driver.get_current (&visit.callers);
+  visit.ours = visit.callers;
+  return visit;
+}
 
 static Visit
 enter (GgDevice *device)
 {
-  Visit visit = {.ours = ((CudaDevice *) device)->context};
+  Visit visit = relax ();
 
-  driver.get_current (&visit.callers);
+  visit.ours = ((CudaDevice *) device)->context;
   if (visit.callers != visit.ours)
     driver.set_current (visit.ours);
   return visit;
@@ -51,15 +68,26 @@ leave (Visit *visit)
 {
   if (visit->callers != visit->ours)
     driver.set_current (visit->callers);
+  driver.exchange_capture_mode (&visit->capture_mode);
 }
 
 /* Makes the device current until the end of the block. */
 #define VISIT(device) __attribute__ ((cleanup (leave), unused)) Visit visit = enter (device)
 
+/* Not all of CUDA 12's headers have these. */
+enum {
+  ERROR_CONTAINED = 226,
+  ERROR_TENSOR_MEMORY_LEAK = 721,
+};
+
 static gboolean
 is_sticky (cudaError_t status)
 {
-  switch (status) {
+  switch ((int) status) {
+  case ERROR_CONTAINED:
+  case ERROR_TENSOR_MEMORY_LEAK:
+  case cudaErrorExternalDevice:
+  case cudaErrorMpsClientTerminated:
   case cudaErrorAssert:
   case cudaErrorContextIsDestroyed:
   case cudaErrorECCUncorrectable:
@@ -208,8 +236,12 @@ cuda_queue_new (GgDevice *device, GError **error)
 {
   VISIT (device);
   cudaStream_t queue = NULL;
-  return check (cudaStreamCreateWithFlags (&queue, cudaStreamNonBlocking), "cudaStreamCreate",
-                error)
+  int highest = 0;
+
+  if (device->priority == GG_PRIORITY_HIGH)
+    cudaDeviceGetStreamPriorityRange (NULL, &highest);
+  return check (cudaStreamCreateWithPriority (&queue, cudaStreamNonBlocking, highest),
+                "cudaStreamCreate", error)
              ? (GgQueue *) queue
              : NULL;
 }
@@ -320,6 +352,18 @@ cuda_has_passed (GgDevice *device, GgEvent *event)
   return !check_usable (NULL) || cudaEventQuery ((cudaEvent_t) event) != cudaErrorNotReady;
 }
 
+/* The legacy stream counts as captured while a stream that synchronises with it is. */
+static gboolean
+cuda_is_capturing (GgDevice *device, GgQueue *queue)
+{
+  VISIT (device);
+  enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+
+  return check_usable (NULL) && (cudaStreamIsCapturing ((cudaStream_t) queue, &capture) ==
+                                     cudaErrorStreamCaptureImplicit ||
+                                 capture != cudaStreamCaptureStatusNone);
+}
+
 static gint64
 cuda_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 {
@@ -379,10 +423,24 @@ static const GgDeviceOps cuda_ops = {
     .host_wait = cuda_host_wait,
     .drain = cuda_drain,
     .has_passed = cuda_has_passed,
+    .is_capturing = cuda_is_capturing,
     .elapsed_ns = cuda_elapsed_ns,
     .abandon = cuda_abandon,
     .close = cuda_close,
 };
+
+static gboolean
+blame_driver (GError **error)
+{
+  GgCudaVersions versions = gg_cuda_get_versions ();
+
+  return gg_fail (error, GG_ERROR_NO_GPU,
+                  "No GPU: the NVIDIA driver is too old. It is for CUDA %d.%d, and gpugrab was "
+                  "built with %d.%d; "
+                  "update the driver, build gpugrab with that older CUDA, or use the cpu backend",
+                  versions.driver / 1000, versions.driver % 1000 / 10, CUDART_VERSION / 1000,
+                  CUDART_VERSION % 1000 / 10);
+}
 
 static gboolean
 check_index (int index, int *count, GError **error)
@@ -396,6 +454,8 @@ check_index (int index, int *count, GError **error)
   cudaError_t status = cudaGetDeviceCount (count);
   if (is_sticky (status))
     return check (status, "cudaGetDeviceCount", error);
+  if (status == cudaErrorInsufficientDriver)
+    return blame_driver (error);
   if (status != cudaSuccess)
     return gg_fail (error, GG_ERROR_NO_GPU,
                     "No GPU: %s; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use the cpu backend",
@@ -412,7 +472,10 @@ load_kernels (const struct cudaDeviceProp *properties, GError **error)
 {
   cudaError_t status = gg_kernels_load ();
 
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction)
+  if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorCallRequiresNewerDriver)
+    return blame_driver (error);
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorJitCompilerNotFound ||
+      status == cudaErrorInvalidDeviceFunction)
     return gg_fail (error, GG_ERROR_NO_GPU,
                     "No GPU: this build has no kernels for the %s; build with "
                     "CMAKE_CUDA_ARCHITECTURES=%d%d, or use the cpu backend",
@@ -435,14 +498,13 @@ GgDevice *
 gg_cuda_open (int index, GError **error)
 {
   struct cudaDeviceProp properties;
-  Visit visit = {0};
   int can_register = 0, count = 0;
 
   index = MAX (index, 0);
   if (!check_usable (error) || !check_index (index, &count, error))
     return NULL;
 
-  driver.get_current (&visit.callers);
+  Visit visit = relax ();
   gboolean ok =
       check (cudaSetDevice (index), "cudaSetDevice", error) &&
       check (cudaGetDeviceProperties (&properties, index), "cudaGetDeviceProperties", error) &&
@@ -461,7 +523,7 @@ gg_cuda_open (int index, GError **error)
        properties.integrated         ? GG_UPLOAD_MAPPED
        : properties.canMapHostMemory ? GG_UPLOAD_AUTO
                                      : GG_UPLOAD_DMA,
-       read_near_cpus (index)},
+       read_near_cpus (index), GG_PRIORITY_NORMAL},
       visit.ours};
   return &device->base;
 }

@@ -1,4 +1,4 @@
-/* Monotonic time and deadlines. */
+/* Clocks and deadlines. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,14 @@ gg_now_ns (void)
 {
   struct timespec now;
   clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * GG_NS_PER_SECOND + now.tv_nsec;
+}
+
+static inline gint64
+gg_now_utc_ns (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_REALTIME, &now);
   return now.tv_sec * GG_NS_PER_SECOND + now.tv_nsec;
 }
 

@@ -7,6 +7,9 @@
 static const char *const gg_backend_names[] = {"auto", "cuda", "cpu", NULL};
 static const char *const gg_policy_names[] = {"ordered", "latest", NULL};
 static const char *const gg_upload_names[] = {"auto", "dma", "mapped", NULL};
+static const char *const gg_priority_names[] = {"high", "normal", NULL};
+static const char *const gg_receiver_names[] = {"aravis", "direct", "gentl", NULL};
+static const char *const gg_buffers_names[] = {"announced", "producer", "copied", NULL};
 static const char *const gg_memory_names[] = {"pageable", "registered", "allocated", NULL};
 static const char *const gg_state_names[] = {"idle",     "starting", "running", "reconnecting",
                                              "stopping", "failed",   "ended",   NULL};

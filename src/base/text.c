@@ -30,6 +30,29 @@ gg_text_to_integer (const char *text, gint64 *value)
 }
 
 gboolean
+gg_text_to_utc_ns (const char *text, gint64 *utc_ns)
+{
+  g_autoptr (GTimeZone) utc = g_time_zone_new_utc ();
+  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+  g_autoptr (GDateTime) time = g_date_time_new_from_iso8601 (text, utc);
+
+  if (time == NULL || g_date_time_compare (time, epoch) < 0 || g_date_time_get_year (time) > 2099)
+    return FALSE;
+  *utc_ns = 1000 * g_date_time_difference (time, epoch);
+  return TRUE;
+}
+
+char *
+gg_text_from_utc_ns (gint64 utc_ns, gboolean is_for_path)
+{
+  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+  g_autoptr (GDateTime) time = g_date_time_add (epoch, utc_ns / 1000);
+
+  return is_for_path ? g_date_time_format (time, "%Y%m%dT%H%M%S.%fZ")
+                     : g_date_time_format (time, "%Y-%m-%dT%H:%M:%S.%fZ");
+}
+
+gboolean
 gg_text_to_bytes (const char *text, gpointer bytes, gsize size)
 {
   const char *digits = g_ascii_strncasecmp (text, "0x", 2) == 0 ? text + 2 : text;
@@ -50,6 +73,57 @@ gg_text_from_bytes (gconstpointer bytes, gsize size)
 
   for (gsize i = 0; i < size; i++)
     g_string_append_printf (text, "%02x", ((const guint8 *) bytes)[i]);
+  return g_string_free (text, FALSE);
+}
+
+/* `count` bytes between separators, the highest first. */
+static gboolean
+read_octets (const char *text, const char *separators, guint count, guint base, gint64 *value)
+{
+  g_auto (GStrv) parts = g_strsplit_set (text, separators, (gint) count + 1);
+  guint64 octet = 0, whole = 0;
+
+  if (g_strv_length (parts) != count)
+    return FALSE;
+  for (char **part = parts; *part != NULL; part++) {
+    if (!g_ascii_string_to_unsigned (*part, base, 0, 255, &octet, NULL))
+      return FALSE;
+    whole = whole << 8 | octet;
+  }
+  *value = (gint64) whole;
+  return TRUE;
+}
+
+gboolean
+gg_text_to_ipv4 (const char *text, guint32 *address)
+{
+  gint64 value = 0;
+  gboolean ok = read_octets (text, ".", 4, 10, &value);
+
+  *address = (guint32) value;
+  return ok;
+}
+
+gboolean
+gg_text_to_address (const char *text, gint64 *value)
+{
+  return read_octets (text, ".", 4, 10, value) || read_octets (text, ":-", 6, 16, value);
+}
+
+char *
+gg_text_from_ipv4 (guint32 address)
+{
+  return g_strdup_printf ("%u.%u.%u.%u", address >> 24, address >> 16 & 255, address >> 8 & 255,
+                          address & 255);
+}
+
+char *
+gg_text_from_mac (guint64 address)
+{
+  GString *text = g_string_new (NULL);
+
+  for (int shift = 40; shift >= 0; shift -= 8)
+    g_string_append_printf (text, shift > 0 ? "%02x:" : "%02x", (guint) (address >> shift & 255));
   return g_string_free (text, FALSE);
 }
 

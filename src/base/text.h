@@ -18,11 +18,27 @@ gboolean gg_text_to_bytes (const char *text, gpointer bytes, gsize size);
 /* 0x and two digits a byte. (transfer full) */
 char *gg_text_from_bytes (gconstpointer bytes, gsize size);
 
+/* 192.168.1.20, as a number in host byte order. */
+gboolean gg_text_to_ipv4 (const char *text, guint32 *address);
+
+/* That, or a MAC address: six pairs of hexadecimal digits between colons or hyphens. */
+gboolean gg_text_to_address (const char *text, gint64 *value);
+
+/* (transfer full) */
+char *gg_text_from_ipv4 (guint32 address);
+char *gg_text_from_mac (guint64 address);
+
 /* on/off, true/false, yes/no or 1/0, in any letter case. */
 gboolean gg_text_to_boolean (const char *text, gboolean *value);
 
 /* "WxH". Either side is 1 or more. */
 gboolean gg_text_to_size (const char *text, guint *width, guint *height);
+
+/* ISO 8601, from 1970 to 2099, as nanoseconds since 1970. Without a zone it is UTC. */
+gboolean gg_text_to_utc_ns (const char *text, gint64 *utc_ns);
+
+/* Such as 2026-03-01T14:05:09.123456Z, or without hyphens and colons. (transfer full) */
+char *gg_text_from_utc_ns (gint64 utc_ns, gboolean is_for_path);
 
 /* The place of `word` in the NULL-terminated `choices`, ignoring letter case, or -1. */
 int gg_text_find (const char *word, const char *const *choices);

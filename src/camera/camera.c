@@ -1,13 +1,22 @@
 #include "camera/camera.h"
 
 #include "base/cleanup.h"
+#include "base/descriptors.h"
 #include "base/lock.h"
 #include "camera/discover.h"
-#include "camera/errors.h"
 #include "camera/gige.h"
 #include "camera/open.h"
+#include "camera/packet-size.h"
+#include "camera/payload.h"
+#include "camera/receivers.h"
+#include "genicam/errors.h"
+#include "genicam/formats.h"
+#include "genicam/mend.h"
+#include "genicam/soundness.h"
+#include "gentl/device.h"
 
 #include <gpugrab/aravis.h>
+#include <string.h>
 
 void
 gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value)
@@ -62,8 +71,13 @@ gg_camera_connect (GgCamera *camera, ArvCamera *aravis)
   ArvDevice *device = arv_camera_get_device (aravis);
 
   camera->aravis = aravis;
+  gg_description_mend (arv_device_get_genicam (device));
   camera->tree = gg_tree_new (arv_device_get_genicam (device));
+  if (gg_gentl_device_of (device) != NULL)
+    gg_gentl_add_modules (gg_gentl_device_of (device), camera->tree);
   camera->has_negotiated = FALSE;
+  gg_trigger_log_note_clock (&camera->triggers, &(GgClockReading){0});
+  gg_alarm_set (camera->alarm, &camera->alarm->is_taken, FALSE);
   gg_alarm_set (camera->alarm, &camera->alarm->is_lost, FALSE);
   g_signal_connect_data (device, "control-lost", G_CALLBACK (on_control_lost),
                          g_atomic_rc_box_acquire (camera->alarm), unref_alarm, 0);
@@ -85,16 +99,28 @@ gg_camera_disconnect (GgCamera *camera)
     gg_cleanup_later (g_object_unref, steal_connection (camera));
 }
 
+static gboolean
+check_present (GgCamera *camera, GError **error)
+{
+  if (!gg_alarm_get (camera->alarm, &camera->alarm->is_lost))
+    return TRUE;
+  if (gg_alarm_get (camera->alarm, &camera->alarm->is_taken))
+    return gg_fail (error, GG_ERROR_CAMERA,
+                    "Another program has taken control of %s, and has not given it back",
+                    camera->source.address);
+  return gg_fail (error, GG_ERROR_CAMERA,
+                  "%s has been lost, and is not back; check its power and cable",
+                  camera->source.address);
+}
+
 gboolean
 gg_camera_enter (GgCamera *camera, GError **error)
 {
   g_mutex_lock (&camera->lock);
-  if (!gg_alarm_get (camera->alarm, &camera->alarm->is_lost))
+  if (check_present (camera, error))
     return TRUE;
   g_mutex_unlock (&camera->lock);
-  return gg_fail (error, GG_ERROR_CAMERA,
-                  "%s has been lost, and is not back; check its power and cable",
-                  camera->source.address);
+  return FALSE;
 }
 
 void
@@ -103,29 +129,108 @@ gg_camera_leave (GgCamera *camera)
   g_mutex_unlock (&camera->lock);
 }
 
-static gboolean
-read_layout (ArvCamera *aravis, GgLayout *layout, gsize *payload_bytes, GError **error)
+gboolean
+gg_camera_check_control (GgCamera *camera, GError **error)
 {
-  static const char *const names[] = {"PixelFormat", "Width", "Height", "PayloadSize"};
+  if (camera->is_read_only || !gg_camera_enter (camera, NULL))
+    return TRUE;
+  /* A camera that is silent must not keep the lock from others. */
+  ArvCamera *aravis = g_object_ref (camera->aravis);
+  gg_camera_leave (camera);
+
+  gboolean is_taken = gg_gige_is_taken_over (arv_camera_get_device (aravis));
+  g_mutex_lock (&camera->lock);
+  gboolean is_current = aravis == camera->aravis;
+  if (is_taken && is_current) {
+    gg_alarm_set (camera->alarm, &camera->alarm->is_taken, TRUE);
+    gg_alarm_set (camera->alarm, &camera->alarm->is_lost, TRUE);
+  }
+  if (is_current)
+    g_object_unref (aravis);
+  else
+    gg_cleanup_later (g_object_unref, aravis);
+  g_mutex_unlock (&camera->lock);
+  return !is_taken ||
+         gg_fail (error, GG_ERROR_CAMERA, "%s no longer takes this program for its controller",
+                  camera->source.address);
+}
+
+gboolean
+gg_camera_explain (GgCamera *camera, GError *failure, GError **error)
+{
+  if (failure->code != GG_ERROR_INVALID ||
+      (gg_camera_check_control (camera, error) && check_present (camera, error)))
+    g_propagate_error (error, failure);
+  else
+    g_error_free (failure);
+  return FALSE;
+}
+
+gboolean
+gg_camera_check_writable (GgCamera *camera, GError **error)
+{
+  return !camera->is_read_only ||
+         gg_fail (error, GG_ERROR_BUSY, "%s is open for reading only", camera->source.address);
+}
+
+static gboolean
+read_integer (const GgTree *tree, const char *name, gint64 *value, GError **error)
+{
+  ArvGcNode *node = arv_gc_get_node (tree->genicam, name);
+  GError *cause = NULL;
+
+  if (!ARV_IS_GC_INTEGER (node))
+    return gg_fail (error, GG_ERROR_UNSUPPORTED,
+                    "The camera cannot stream over this link: it has no integer feature %s", name);
+  *value = arv_gc_integer_get_value (ARV_GC_INTEGER (node), &cause);
+  return gg_arv_ok (cause, name, error);
+}
+
+/* A frame grabber that unpacks or crops says in its stream module what it makes of the image. */
+static gboolean
+read_layout (const GgTree *tree, GgLayout *layout, GError **error)
+{
+  static const char *const names[] = {"Stream.PixelFormat", "Stream.Width", "Stream.Height"};
   gint64 values[G_N_ELEMENTS (names)];
 
-  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
-    GError *cause = NULL;
-    values[i] = arv_camera_get_integer (aravis, names[i], &cause);
-    if (!gg_arv_ok (cause, names[i], error))
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    if ((values[i] = gg_tree_get_count (tree, names[i])) == 0 &&
+        !read_integer (tree, names[i] + strlen ("Stream."), &values[i], error))
       return FALSE;
-  }
-  if (values[3] < 1 || (guint64) values[3] > GG_MAX_IMAGE_BYTES)
-    return gg_fail (error, GG_ERROR_LIMIT,
-                    "The camera's payload is %" G_GINT64_FORMAT
-                    " bytes, but must be from 1 to 2 GiB",
-                    values[3]);
 
-  const char *vendor = arv_camera_get_vendor_name (aravis, NULL);
+  g_autoptr (GgFormatNames) formats = gg_format_names_new (tree);
   GgFormat format = (GgFormat) values[0];
-  *payload_bytes = (gsize) values[3];
-  return gg_layout_init (layout, format, gg_format_find_for_vendor (format, vendor ? vendor : ""),
-                         (guint) values[1], (guint) values[2], error);
+  if (!gg_layout_init (layout, format, gg_format_names_find (formats, format), (guint) values[1],
+                       (guint) values[2], error))
+    return FALSE;
+  layout->x = (guint) gg_tree_get_count (tree, "OffsetX");
+  layout->y = (guint) gg_tree_get_count (tree, "OffsetY");
+  layout->readout = gg_read_readout (tree);
+  return TRUE;
+}
+
+static gboolean
+plan_buffers (GgCamera *camera, gsize *buffer_bytes, GError **error)
+{
+  const GgTransportOps *transport = gg_transports[camera->plan.receiver];
+  GgBufferNeeds needs = {0};
+  gint64 size = 0;
+
+  if ((transport->state_needs != NULL &&
+       !transport->state_needs (arv_camera_get_device (camera->aravis), &needs, error)) ||
+      (!read_integer (camera->tree, "PayloadSize", &size,
+                      needs.payload_bytes == 0 ? error : NULL) &&
+       needs.payload_bytes == 0))
+    return FALSE;
+  camera->plan.cameras_payload_bytes = (guint64) size;
+  size = needs.payload_bytes != 0 ? (gint64) needs.payload_bytes : size;
+  if (size < 1 || (guint64) size > GG_MAX_IMAGE_BYTES)
+    return gg_fail (
+        error, GG_ERROR_LIMIT,
+        "The camera's payload is %" G_GINT64_FORMAT " bytes, but must be from 1 to 2 GiB", size);
+  camera->source.least_buffers = needs.least_count;
+  *buffer_bytes = (gsize) size + needs.spare_bytes;
+  return TRUE;
 }
 
 static gboolean
@@ -145,11 +250,10 @@ prepare (GgCamera *camera, GError **error)
 
   /* A program before this one may have left the camera taking single frames. */
   if (!has_set (camera, "AcquisitionMode"))
-    arv_camera_set_string (camera->aravis, "AcquisitionMode", "Continuous", NULL);
+    gg_tree_write (camera->tree, "AcquisitionMode", "Continuous", NULL);
   camera->has_negotiated = TRUE;
   return !arv_camera_is_gv_device (camera->aravis) ||
-         gg_gige_prepare (camera->aravis, negotiate, g_atomic_int_get (&camera->wants_packet_ring),
-                          error);
+         gg_choose_packet_size (camera->tree, negotiate, error);
 }
 
 static gboolean
@@ -157,12 +261,16 @@ camera_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GErro
 {
   GgCamera *camera = source->camera;
 
-  if (!gg_camera_enter (camera, error))
+  if (!gg_camera_check_writable (camera, error) || !gg_camera_enter (camera, error))
     return FALSE;
-  gboolean ok =
-      prepare (camera, error) && read_layout (camera->aravis, layout, payload_bytes, error);
+  GError *failure = NULL;
+  camera->plan.receiver = gg_camera_get_receiver (camera);
+  gboolean ok = prepare (camera, &failure) &&
+                read_layout (camera->tree, &camera->plan.layout, &failure) &&
+                plan_buffers (camera, payload_bytes, &failure);
+  *layout = camera->plan.layout;
   gg_camera_leave (camera);
-  return ok;
+  return ok || gg_camera_explain (camera, failure, error);
 }
 
 static gboolean
@@ -170,19 +278,20 @@ camera_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error)
 {
   GgCamera *camera = source->camera;
 
-  if (!gg_camera_enter (camera, error))
+  if (!gg_check_spare_descriptors (error) || !gg_camera_enter (camera, error))
     return FALSE;
-  camera->receiver = gg_receiver_new (source, camera->aravis, pool, sink);
-  gboolean ok = gg_receiver_start (camera->receiver, camera->tree, error);
+  camera->acquisition = gg_acquisition_new (camera, pool, sink);
+  GError *failure = NULL;
+  gboolean ok = gg_acquisition_start (camera->acquisition, &failure);
   gg_alarm_set (camera->alarm, &camera->alarm->is_streaming, ok);
   gg_camera_leave (camera);
-  return ok;
+  return ok || gg_camera_explain (camera, failure, error);
 }
 
 static void
 camera_requeue (GgSource *source G_GNUC_UNUSED, GgRawFrame *raw)
 {
-  gg_receiver_requeue (raw->shelf->owner, raw->buffer);
+  gg_acquisition_requeue (raw->table->owner, raw->buffer);
 }
 
 static void
@@ -192,11 +301,11 @@ camera_stop (GgSource *source)
   GG_HOLD (&camera->lock);
 
   gg_alarm_set (camera->alarm, &camera->alarm->is_streaming, FALSE);
-  if (camera->receiver == NULL)
+  if (camera->acquisition == NULL)
     return;
-  camera->last_link = gg_receiver_survey (camera->receiver);
-  gg_receiver_free (g_steal_pointer (&camera->receiver),
-                    gg_alarm_get (camera->alarm, &camera->alarm->is_lost));
+  camera->last_link = gg_acquisition_survey (camera->acquisition);
+  gg_acquisition_free (g_steal_pointer (&camera->acquisition),
+                       gg_alarm_get (camera->alarm, &camera->alarm->is_lost));
 }
 
 static void
@@ -211,6 +320,7 @@ camera_finalize (GgSource *source)
     g_object_unref (steal_connection (camera));
   unref_alarm (camera->alarm, NULL);
   g_ptr_array_unref (camera->history);
+  g_mutex_clear (&camera->triggers.lock);
   g_mutex_clear (&camera->lock);
   g_free (camera->identity);
   g_free (camera->route);
@@ -220,7 +330,7 @@ static const GgSourceOps camera_ops = {camera_describe, camera_start, camera_req
                                        camera_finalize};
 
 static GgSource *
-new_source (ArvCamera *aravis, const char *route, const char *address)
+new_source (ArvCamera *aravis, const char *route, const char *address, gboolean is_read_only)
 {
   GgCamera *camera = gg_source_new (sizeof (GgCamera), &camera_ops, address);
 
@@ -231,8 +341,12 @@ new_source (ArvCamera *aravis, const char *route, const char *address)
   g_mutex_init (&camera->alarm->lock);
   g_cond_init (&camera->alarm->rung);
   g_mutex_init (&camera->lock);
-  camera->wants_reconnect = TRUE;
-  camera->history = gg_script_new ();
+  g_mutex_init (&camera->triggers.lock);
+  camera->is_read_only = is_read_only;
+  camera->receivers = gg_find_receivers (arv_camera_get_device (aravis));
+  camera->receiver = MAX (g_bit_nth_lsf (camera->receivers, -1), 0);
+  camera->wants_reconnect = camera->wants_packet_merging = TRUE;
+  camera->history = gg_assignments_new ();
   gg_camera_connect (camera, aravis);
   camera->control_thread = g_thread_pool_new (gg_camera_run_task, camera, 1, FALSE, NULL);
   camera->watchdog = g_thread_new ("gg-watchdog", gg_camera_watch, camera);
@@ -240,10 +354,15 @@ new_source (ArvCamera *aravis, const char *route, const char *address)
 }
 
 GgSource *
-gg_camera_open (const char *route, const char *address, GError **error)
+gg_camera_open (const char *route, const char *address, gboolean is_read_only, GError **error)
 {
-  ArvCamera *aravis = gg_discover_open (route, error);
-  return aravis != NULL ? new_source (aravis, route, address) : NULL;
+  ArvCamera *aravis = gg_discover_open (route, is_read_only, error);
+  if (aravis == NULL)
+    return NULL;
+
+  /* "The first device" may be another when this one has gone. */
+  const GgGentlDevice *device = gg_gentl_device_of (arv_camera_get_device (aravis));
+  return new_source (aravis, device != NULL ? device->address : route, address, is_read_only);
 }
 
 GgSource *
@@ -252,9 +371,11 @@ gg_source_new_from_aravis (ArvCamera *camera, GError **error)
   g_return_val_if_fail (ARV_IS_CAMERA (camera), NULL);
   g_autofree char *address = gg_discover_get_address (camera);
 
-  if (!gg_discover_check_control (camera, address, error))
+  if (!gg_description_check (arv_device_get_genicam (arv_camera_get_device (camera)), FALSE,
+                             error) ||
+      !gg_discover_check_control (camera, address, error))
     return NULL;
-  return new_source (g_object_ref (camera), address, address);
+  return new_source (g_object_ref (camera), address, address, FALSE);
 }
 
 void
@@ -262,11 +383,4 @@ gg_camera_set_reconnect (GgCamera *camera, gboolean reconnect)
 {
   g_return_if_fail (camera != NULL);
   g_atomic_int_set (&camera->wants_reconnect, reconnect);
-}
-
-void
-gg_camera_set_packet_ring (GgCamera *camera, gboolean packet_ring)
-{
-  g_return_if_fail (camera != NULL);
-  g_atomic_int_set (&camera->wants_packet_ring, packet_ring);
 }

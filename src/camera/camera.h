@@ -1,24 +1,30 @@
 /* A camera as a source. */
 #pragma once
 
-#include "camera/receiver.h"
-#include "camera/script.h"
+#include "camera/acquisition.h"
+#include "camera/assignments.h"
+#include "camera/trigger-log.h"
 
 /* How Aravis's threads wake the watchdog. They may ring it after the camera is gone. */
 typedef struct {
   GMutex lock;
   GCond rung;
   gboolean is_lost, is_closing, is_streaming;
+  gboolean is_taken; /* lost to another program */
+  GgPause *pause;    /* of a stream that could not go on, for the watchdog to take */
 } GgAlarm;
 
 struct GgCamera {
   GgSource source;
   char *route; /* the address to open it by again */
   char *identity;
+  gboolean is_read_only;
+  guint receivers; /* a bit for each that suits it */
+  GgTriggerLog triggers;
   GgAlarm *alarm;
   GThread *watchdog;
   GThreadPool *control_thread;
-  gint wants_reconnect, wants_packet_ring; /* atomic */
+  gint receiver, wants_reconnect, wants_packet_ring, wants_packet_merging; /* atomic */
 
   /* Aravis locks nothing, so this is held for every call that reaches the camera. */
   GMutex lock;
@@ -26,8 +32,9 @@ struct GgCamera {
   GgTree *tree;
   gboolean has_negotiated;
   GPtrArray *history;
-  GgReceiver *receiver;
-  GgLinkFacts last_link; /* of the receiver before */
+  GgAcquisitionPlan plan;
+  GgAcquisition *acquisition;
+  GgLinkFacts last_link; /* of the acquisition before */
   guint64 n_triggers;
 };
 
@@ -40,9 +47,24 @@ void gg_camera_leave (GgCamera *camera);
 void gg_camera_connect (GgCamera *camera, ArvCamera *aravis);
 void gg_camera_disconnect (GgCamera *camera);
 
+/* Asks the camera, and rings the alarm if another program has it now. Needs the lock free. Fails
+ * with GG_ERROR_CAMERA. */
+gboolean gg_camera_check_control (GgCamera *camera, GError **error);
+
+/* Passes `failure` on, or the loss of control behind it: "access denied" may be meant for one
+ * feature, or for this program. Needs the lock free, and returns FALSE. */
+gboolean gg_camera_explain (GgCamera *camera, GError *failure, GError **error);
+
+/* Fails with GG_ERROR_BUSY if it was opened read-only. */
+gboolean gg_camera_check_writable (GgCamera *camera, GError **error);
+
 /* Sets one of the alarm's flags and wakes the watchdog. */
 void gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value);
 gboolean gg_alarm_get (GgAlarm *alarm, const gboolean *flag);
+
+/* In watchdog.c: resumes and clears `*pause`, which may be NULL. If the camera fails, the stream is
+ * left to reconnect. */
+gboolean gg_camera_resume (GgCamera *camera, GgPause **pause, GError **error);
 
 /* In watchdog.c: the thread that reconnects the camera in `data`. */
 gpointer gg_camera_watch (gpointer data);

@@ -1,153 +1,141 @@
-/* ArvChunkParser is not used: before 0.8.32 it cannot read extended chunk payloads, and it reads
- * past a chunk that is shorter than described. Here the camera's description, with its chunk ports
- * made plain ones, reads from a device that is nothing but one chunk's bytes. */
 #include "camera/chunks.h"
 
-#include "base/lock.h"
-#include "camera/discover.h"
+#include "camera/snapshot.h"
+#include "genicam/chunk-switches.h"
 
 #include <string.h>
 
-G_DECLARE_FINAL_TYPE (GgChunkDevice, gg_chunk_device, GG, CHUNK_DEVICE, ArvDevice)
-
-struct _GgChunkDevice { /* NOLINT: GObject's macros need this name */
-  ArvDevice parent;
-  const guint8 *bytes;
-  gsize size;
-};
-
-G_DEFINE_TYPE (GgChunkDevice, gg_chunk_device, ARV_TYPE_DEVICE) /* NOLINT: GObject's own casts */
-
-static gboolean
-read_chunk (ArvDevice *device, guint64 address, guint32 size, void *buffer, GError **error)
-{
-  GgChunkDevice *chunk = GG_CHUNK_DEVICE (device);
-
-  if (address > chunk->size || size > chunk->size - address) {
-    g_set_error_literal (error, ARV_DEVICE_ERROR, ARV_DEVICE_ERROR_INVALID_PARAMETER,
-                         "Short chunk");
-    return FALSE;
-  }
-  memcpy (buffer, chunk->bytes + address, size);
-  return TRUE;
-}
-
-static void
-gg_chunk_device_class_init (GgChunkDeviceClass *klass)
-{
-  ARV_DEVICE_CLASS (klass)->read_memory = read_chunk;
-}
-
-static void
-gg_chunk_device_init (GgChunkDevice *self G_GNUC_UNUSED)
-{
-}
-
 typedef struct {
-  guint32 id;
+  guint32 id; /* of the first chunk that it is read from */
   ArvGcNode *node;
   const char *name;
 } Wanted;
 
 struct GgChunkReader {
-  GgChunkDevice *device;
-  ArvGc *genicam;
-  gboolean has_big_endian_tags;
-  guint count;
-  Wanted wanted[GG_MAX_CHUNKS];
+  /* A chunk's value may also need registers of the camera's, which are read once. */
+  GgSnapshot *snapshot;
+  gboolean knows_image_id;
+  guint32 image_id;
+  GArray *wanted;
+
+  Wanted *learning; /* while there is no payload, and reading a node shows its chunk */
+  const guint8 *payload;
+  gsize size;
+  GgChunkLayout layout;
 };
 
+/* Each chunk ends in its id and its size, so they are found from the back. */
 static gboolean
-is_on (const GgTree *tree, const char *name)
+step_back (const GgChunkReader *reader, GgChunkPlace *place)
 {
-  ArvGcNode *node = gg_tree_find (tree, name, NULL);
-  g_autofree char *value = node != NULL ? gg_node_read (node, NULL) : NULL;
-  return g_strcmp0 (value, "true") == 0;
+  guint32 tag[2];
+
+  if (place->start < sizeof tag)
+    return FALSE;
+  gsize end = place->start - sizeof tag;
+  memcpy (tag, reader->payload + end, sizeof tag);
+  for (int i = 0; i < 2; i++)
+    tag[i] = reader->layout.has_big_endian_tags ? g_ntohl (tag[i]) : tag[i];
+  *place = (GgChunkPlace){tag[0], end - tag[1], tag[1]};
+  return tag[1] <= end && tag[1] > 0;
+}
+
+static gboolean
+find_chunk (const GgChunkReader *reader, guint32 id, GgChunkPlace *place)
+{
+  for (guint i = 0; i < reader->layout.count; i++)
+    if ((*place = reader->layout.places[i]).id == id)
+      return TRUE;
+  if (reader->layout.count > 0)
+    return FALSE;
+  for (*place = (GgChunkPlace){.start = reader->size}; step_back (reader, place);)
+    if (place->id == id)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+read_chunk (gpointer owner, guint32 id, gint64 offset, guint8 *bytes, gsize size)
+{
+  GgChunkReader *reader = owner;
+  GgChunkPlace place;
+
+  if (reader->learning != NULL) {
+    reader->learning->id = id;
+    memset (bytes, 0, size);
+    return TRUE;
+  }
+  if (!find_chunk (reader, id, &place))
+    return FALSE;
+  gsize start = offset < 0 ? place.size + (gsize) offset : (gsize) offset;
+  if (start > place.size || size > place.size - start)
+    return FALSE;
+  memcpy (bytes, reader->payload + place.start + start, size);
+  return TRUE;
 }
 
 static void
-want (GgChunkReader *reader, const GgTree *tree, const char *entry)
+choose (GgChunkReader *reader, const GgTree *tree)
 {
-  g_autofree char *name = g_strconcat ("Chunk", entry, NULL);
-  Wanted wanted = {.node = arv_gc_get_node (reader->genicam, name)};
+  g_autoptr (GPtrArray) nodes = gg_node_map_list_chunks (reader->snapshot->map);
+  g_autoptr (GHashTable) switches = gg_tree_read_chunk_switches (tree);
 
-  if ((ARV_IS_GC_INTEGER (wanted.node) || ARV_IS_GC_FLOAT (wanted.node)) &&
-      reader->count < GG_MAX_CHUNKS && gg_tree_find_chunk_id (tree, name, &wanted.id)) {
-    wanted.name = g_intern_string (name);
-    reader->wanted[reader->count++] = wanted;
+  for (guint i = 0; i < nodes->len; i++) {
+    Wanted wanted = {0, nodes->pdata[i], g_intern_string (gg_node_get_name (nodes->pdata[i]))};
+
+    /* One without a switch is delivered whenever it comes. */
+    if (g_strcmp0 (g_hash_table_lookup (switches, wanted.name), "false") == 0)
+      continue;
+    reader->learning = &wanted;
+    gg_node_get_number (wanted.node, 0);
+    reader->learning = NULL;
+    if (g_hash_table_contains (switches, wanted.name))
+      g_array_prepend_val (reader->wanted, wanted);
+    else
+      g_array_append_val (reader->wanted, wanted);
   }
 }
 
-static ArvGc *
-parse_without_chunk_ids (ArvDevice *camera, GgChunkDevice *device)
-{
-  g_autoptr (GRegex) ids = g_regex_new ("<ChunkID>[^<]*</ChunkID>", G_REGEX_RAW, 0, NULL);
-  gsize size = 0;
-  const char *xml = arv_device_get_genicam_xml (camera, &size);
-  g_autofree char *plain = g_regex_replace_literal (ids, xml, (gssize) size, 0, "", 0, NULL);
-  GG_HOLD (&gg_aravis_parser_lock);
-
-  return arv_gc_new (ARV_DEVICE (device), plain, strlen (plain));
-}
-
 GgChunkReader *
-gg_chunk_reader_new (ArvCamera *camera, const GgTree *tree)
+gg_chunk_reader_new (const GgTree *tree)
 {
-  ArvGcNode *selector = gg_tree_find (tree, "ChunkSelector", NULL);
-  if (selector == NULL || !ARV_IS_GC_ENUMERATION (selector) || !is_on (tree, "ChunkModeActive"))
+  GgSnapshot *snapshot =
+      gg_tree_has_value (tree, "ChunkModeActive", "true") ? gg_snapshot_new (tree, NULL) : NULL;
+  if (snapshot == NULL)
     return NULL;
 
   GgChunkReader *reader = g_new0 (GgChunkReader, 1);
-  g_autofree char *selected = gg_node_read (selector, NULL);
-  g_auto (GStrv) entries = gg_node_list_choices (selector);
-
-  reader->device = g_object_new (gg_chunk_device_get_type (), NULL);
-  reader->genicam = parse_without_chunk_ids (arv_camera_get_device (camera), reader->device);
-  reader->has_big_endian_tags = arv_camera_is_gv_device (camera);
-  for (char **entry = entries; *entry != NULL && reader->genicam != NULL; entry++)
-    if (gg_node_write (selector, *entry, NULL) && is_on (tree, "ChunkEnable"))
-      want (reader, tree, *entry);
-  if (selected != NULL)
-    gg_node_write (selector, selected, NULL);
+  reader->snapshot = snapshot;
+  reader->knows_image_id = gg_node_map_find_image_chunk (snapshot->map, &reader->image_id);
+  reader->wanted = g_array_new (FALSE, FALSE, sizeof (Wanted));
+  snapshot->read_chunk = read_chunk;
+  snapshot->owner = reader;
+  choose (reader, tree);
+  snapshot->device = NULL;
   return reader;
 }
 
 void
 gg_chunk_reader_free (GgChunkReader *reader)
 {
-  g_clear_object (&reader->genicam);
-  g_object_unref (reader->device);
+  gg_snapshot_free (reader->snapshot);
+  g_array_unref (reader->wanted);
   g_free (reader);
 }
 
-/* Each chunk ends in its id and its size, so they are found from the back. */
-static gboolean
-aim_at_chunk (GgChunkReader *reader, const guint8 *payload, gsize end, guint32 id)
-{
-  for (guint32 tag[2]; end >= sizeof tag; end -= tag[1]) {
-    end -= sizeof tag;
-    memcpy (tag, payload + end, sizeof tag);
-    for (int i = 0; i < 2; i++)
-      tag[i] = reader->has_big_endian_tags ? g_ntohl (tag[i]) : tag[i];
-    if (tag[1] > end || tag[1] == 0)
-      return FALSE;
-    if (tag[0] == id) {
-      reader->device->bytes = payload + end - tag[1];
-      reader->device->size = tag[1];
-      return TRUE;
-    }
-  }
-  return FALSE;
-}
-
 void
-gg_chunk_reader_read (GgChunkReader *reader, const guint8 *payload, gsize size, GgRawFrame *raw)
+gg_chunk_reader_read (GgChunkReader *reader, const GgChunkLayout *layout, GgRawFrame *raw)
 {
-  for (const Wanted *wanted = reader->wanted; wanted < reader->wanted + reader->count; wanted++) {
+  reader->payload = raw->data;
+  reader->size = raw->size;
+  reader->layout = *layout;
+  for (guint i = 0; i < reader->wanted->len && raw->n_chunks < GG_MAX_CHUNKS; i++) {
+    const Wanted *wanted = &g_array_index (reader->wanted, Wanted, i);
     GgChunk chunk = {.name = wanted->name, .is_integer = ARV_IS_GC_INTEGER (wanted->node)};
     g_autoptr (GError) unreadable = NULL;
+    GgChunkPlace place;
 
-    if (!aim_at_chunk (reader, payload, size, wanted->id))
+    if (!find_chunk (reader, wanted->id, &place))
       continue;
     if (chunk.is_integer)
       chunk.integer = arv_gc_integer_get_value (ARV_GC_INTEGER (wanted->node), &unreadable);
@@ -157,4 +145,22 @@ gg_chunk_reader_read (GgChunkReader *reader, const guint8 *payload, gsize size, 
     if (unreadable == NULL)
       raw->chunks[raw->n_chunks++] = chunk;
   }
+}
+
+static gsize
+measure_if_image (const GgChunkReader *reader, const GgChunkPlace *first)
+{
+  return !reader->knows_image_id || first->id == reader->image_id ? first->size : 0;
+}
+
+gsize
+gg_chunk_reader_measure_image (const GgChunkReader *reader)
+{
+  for (guint i = 0; i < reader->layout.count; i++)
+    if (reader->layout.places[i].start == 0)
+      return measure_if_image (reader, &reader->layout.places[i]);
+  for (GgChunkPlace place = {.start = reader->size}; step_back (reader, &place);)
+    if (place.start == 0)
+      return measure_if_image (reader, &place);
+  return 0;
 }

@@ -1,157 +1,37 @@
 #include "camera/discover.h"
 
 #include "base/cleanup.h"
+#include "base/descriptors.h"
 #include "base/lock.h"
 #include "base/text.h"
-#include "camera/errors.h"
 #include "camera/gige.h"
+#include "camera/list.h"
+#include "genicam/errors.h"
+#include "genicam/node-map.h"
+#include "genicam/soundness.h"
+#include "gentl/device.h"
 
 #include <string.h>
 
-#define N_INFOS (GG_CAMERA_INFO_SERIAL + 1)
-
-typedef struct {
-  char *infos[N_INFOS];
-  char *key; /* the GigE id or USB GUID as the camera spelt it, printable or not */
-} Entry;
-
-struct GgCameraList {
-  GArray *entries;
-};
-
-/* Aravis keeps one list for the process, which each update rebuilds. */
-static GMutex aravis_list_lock;
-
-GMutex gg_aravis_parser_lock;
-
-static void
-clear_entry (gpointer data)
-{
-  Entry *entry = data;
-  for (int i = 0; i < N_INFOS; i++)
-    g_free (entry->infos[i]);
-  g_free (entry->key);
-}
-
-static void
-add_cameras (GgCameraList *list, ArvInterface *interface)
-{
-  gboolean is_usb = interface == arv_uv_interface_get_instance ();
-
-  arv_interface_update_device_list (interface);
-  for (guint i = 0; i < arv_interface_get_n_devices (interface); i++) {
-    g_autofree char *address =
-        is_usb ? g_strconcat ("usb:", arv_interface_get_device_physical_id (interface, i), NULL)
-               : g_strconcat ("gige:", arv_interface_get_device_address (interface, i), NULL);
-    const char *infos[N_INFOS] = {arv_interface_get_device_id (interface, i), address,
-                                  arv_interface_get_device_vendor (interface, i),
-                                  arv_interface_get_device_model (interface, i),
-                                  arv_interface_get_device_serial_nbr (interface, i)};
-    Entry entry = {.key = g_strdup (is_usb ? address + strlen ("usb:") : infos[GG_CAMERA_INFO_ID])};
-
-    for (int info = 0; info < N_INFOS; info++)
-      entry.infos[info] = gg_text_make_printable (infos[info] != NULL ? infos[info] : "");
-    g_array_append_val (list->entries, entry);
-  }
-}
-
-static GgCameraList *
-list_cameras (gboolean may_broadcast)
-{
-  GgCameraList *list = g_new (GgCameraList, 1);
-
-  list->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-  g_array_set_clear_func (list->entries, clear_entry);
-  add_cameras (list, arv_uv_interface_get_instance ());
-  if (may_broadcast)
-    add_cameras (list, arv_gv_interface_get_instance ());
-  return list;
-}
-
-GgCameraList *
-gg_camera_list_new (void)
-{
-  GG_HOLD (&aravis_list_lock);
-  return list_cameras (TRUE);
-}
-
-void
-gg_camera_list_free (GgCameraList *list)
-{
-  g_return_if_fail (list != NULL);
-  g_array_unref (list->entries);
-  g_free (list);
-}
-
-guint
-gg_camera_list_get_count (GgCameraList *list)
-{
-  g_return_val_if_fail (list != NULL, 0);
-  return list->entries->len;
-}
-
-const char *
-gg_camera_list_get_info (GgCameraList *list, guint index, GgCameraInfo info)
-{
-  g_return_val_if_fail (index < gg_camera_list_get_count (list) && info < N_INFOS, NULL);
-  return g_array_index (list->entries, Entry, index).infos[info];
-}
-
 static gboolean
-answers_to (const Entry *entry, const char *name)
+refuse_as_busy (const char *address, GError **error)
 {
-  return g_ascii_strcasecmp (name, entry->infos[GG_CAMERA_INFO_ID]) == 0 ||
-         g_ascii_strcasecmp (name, entry->infos[GG_CAMERA_INFO_SERIAL]) == 0 ||
-         g_ascii_strcasecmp (name, strchr (entry->infos[GG_CAMERA_INFO_ADDRESS], ':') + 1) == 0;
-}
-
-static const Entry *
-pick (const GgCameraList *list, const char *name, GError **error)
-{
-  g_autoptr (GString) ids = g_string_new (NULL);
-  const Entry *found = NULL;
-  guint n_found = 0;
-
-  for (guint i = 0; i < list->entries->len; i++) {
-    const Entry *entry = &g_array_index (list->entries, Entry, i);
-    g_string_append_printf (ids, "%s%s", i > 0 ? ", " : "", entry->infos[GG_CAMERA_INFO_ID]);
-    if (answers_to (entry, name)) {
-      found = entry;
-      n_found++;
-    }
-  }
-  if (n_found > 1)
-    gg_set_error (error, GG_ERROR_INVALID, "%u cameras answer to \"%s\"; use one of the ids %s",
-                  n_found, name, ids->str);
-  else if (n_found == 0)
-    gg_set_error (
-        error, GG_ERROR_NOT_FOUND,
-        "No camera \"%s\" was found (found: %s); check its power, cable and permissions with "
-        "`gpugrab list`, or try gige:IPV4 or sim",
-        name, ids->len > 0 ? ids->str : "none");
-  return n_found == 1 ? found : NULL;
+  return gg_fail (
+      error, GG_ERROR_BUSY,
+      "%s is controlled by another program; close that, or wait a few seconds if it has crashed",
+      address);
 }
 
 static ArvDevice *
-open_listed (const char *name, gboolean may_broadcast, GError **error)
+open_usb (const char *guid, const char *name, GError **error)
 {
-  GG_HOLD (&aravis_list_lock);
-  g_autoptr (GgCameraList) list = list_cameras (may_broadcast);
-  const Entry *entry = pick (list, name, error);
   g_autoptr (GError) cause = NULL;
 
-  if (entry == NULL)
-    return NULL;
   g_mutex_lock (&gg_aravis_parser_lock);
-  /* Aravis would look up an unknown GigE name in DNS, and sets the error twice for a USB id. */
-  ArvDevice *device =
-      g_str_has_prefix (entry->infos[GG_CAMERA_INFO_ADDRESS], "usb:")
-          ? arv_uv_device_new_from_guid (entry->key, &cause)
-          : arv_interface_open_device (arv_gv_interface_get_instance (), entry->key, &cause);
+  ArvDevice *device = arv_uv_device_new_from_guid (guid, &cause);
   g_mutex_unlock (&gg_aravis_parser_lock);
   if (device == NULL) {
-    g_autofree char *message =
-        gg_text_make_printable (cause != NULL ? cause->message : "it is gone");
+    const char *message = cause != NULL ? cause->message : "it is gone";
     gboolean is_busy = strstr (message, "LIBUSB_ERROR_BUSY") != NULL;
     gg_set_error (error, is_busy ? GG_ERROR_BUSY : GG_ERROR_CAMERA, "Cannot open %s%s (%s)", name,
                   is_busy ? ": it is controlled by another program; close that first" : "",
@@ -161,7 +41,7 @@ open_listed (const char *name, gboolean may_broadcast, GError **error)
 }
 
 static ArvDevice *
-open_gige (const char *ipv4, GError **error)
+open_gige (const char *ipv4, const char *name, gboolean is_read_only, GError **error)
 {
   g_autoptr (GInetAddress) camera = g_inet_address_new_from_string (ipv4);
   g_autoptr (GError) cause = NULL;
@@ -173,8 +53,13 @@ open_gige (const char *ipv4, GError **error)
   }
 
   /* A camera that is not there must not hold the lock for as long as Aravis would wait for it. */
-  g_autoptr (GInetAddress) own = gg_gige_knock (camera, &cause);
+  GgHold hold = GG_HOLD_NONE;
+  g_autoptr (GInetAddress) own = gg_gige_knock (camera, &hold, &cause);
   ArvDevice *device = NULL;
+  if (hold == GG_HOLD_EXCLUSIVE || (hold == GG_HOLD_CONTROL && !is_read_only)) {
+    refuse_as_busy (name, error);
+    return NULL;
+  }
   if (own != NULL) {
     GG_HOLD (&gg_aravis_parser_lock);
     device = arv_gv_device_new (own, camera, &cause);
@@ -198,43 +83,59 @@ gg_discover_check_control (ArvCamera *camera, const char *address, GError **erro
   /* This process may be just closing it. */
   gg_cleanup_wait_briefly ();
   return arv_gv_device_take_control (ARV_GV_DEVICE (device), NULL) ||
-         gg_fail (
-             error, GG_ERROR_BUSY,
-             "%s is controlled by another program; close that, or wait a few seconds if it has "
-             "crashed",
-             address);
+         refuse_as_busy (address, error);
 }
 
 static ArvDevice *
-open_device (const char *address, GError **error)
+open_device (const char *address, gboolean is_read_only, GError **error)
 {
   if (g_ascii_strncasecmp (address, "gige:", 5) == 0)
-    return open_gige (address + 5, error);
+    return open_gige (address + 5, address, is_read_only, error);
+  if (g_ascii_strncasecmp (address, GG_GENTL_PREFIX, strlen (GG_GENTL_PREFIX)) == 0)
+    return gg_gentl_open (address + strlen (GG_GENTL_PREFIX), is_read_only, error);
   if (g_hostname_is_ip_address (address))
-    return open_gige (address, error);
-  if (g_ascii_strncasecmp (address, "usb:", 4) == 0)
-    return open_listed (address + 4, FALSE, error);
-  return open_listed (address, TRUE, error);
+    return open_gige (address, address, is_read_only, error);
+
+  gboolean is_usb = g_ascii_strncasecmp (address, "usb:", 4) == 0;
+  const char *name = is_usb ? address + 4 : address;
+  g_autofree char *route = gg_camera_list_resolve (name, is_usb, error);
+  if (route == NULL)
+    return NULL;
+  if (g_str_has_prefix (route, GG_GENTL_PREFIX))
+    return gg_gentl_open (route + strlen (GG_GENTL_PREFIX), is_read_only, error);
+  return g_str_has_prefix (route, "usb:") ? open_usb (route + 4, name, error)
+                                          : open_gige (route + 5, name, is_read_only, error);
 }
 
 ArvCamera *
-gg_discover_open (const char *address, GError **error)
+gg_discover_open (const char *address, gboolean is_read_only, GError **error)
 {
   GError *cause = NULL;
-  g_autoptr (ArvDevice) device = open_device (address, &cause);
+  g_autoptr (ArvDevice) device =
+      gg_check_spare_descriptors (&cause) ? open_device (address, is_read_only, &cause) : NULL;
 
+  /* This process may be just closing it. */
   if (g_error_matches (cause, GG_ERROR, GG_ERROR_BUSY)) {
     gg_cleanup_wait_briefly ();
     g_clear_error (&cause);
-    device = open_device (address, &cause);
+    device = open_device (address, is_read_only, &cause);
   }
   if (device == NULL) {
     g_propagate_error (error, cause);
     return NULL;
   }
+  if (!gg_description_check (arv_device_get_genicam (device), FALSE, error)) {
+    gg_prefix_error (error, "%s: ", address);
+    return NULL;
+  }
 
+  /* Aravis takes control of every camera that it can. */
+  if (is_read_only && ARV_IS_GV_DEVICE (device) &&
+      arv_gv_device_is_controller (ARV_GV_DEVICE (device)))
+    arv_gv_device_leave_control (ARV_GV_DEVICE (device), NULL);
   g_autoptr (ArvCamera) camera = arv_camera_new_with_device (device, &cause);
-  if (!gg_arv_ok (cause, address, error) || !gg_discover_check_control (camera, address, error))
+  if (!gg_arv_ok (cause, address, error) ||
+      (!is_read_only && !gg_discover_check_control (camera, address, error)))
     return NULL;
   return g_steal_pointer (&camera);
 }
@@ -255,9 +156,8 @@ gg_discover_get_address (ArvCamera *camera)
     g_autofree char *serial = get_serial (camera);
     return g_strconcat ("usb:", serial, NULL);
   }
-  GSocketAddress *place = arv_gv_device_get_device_address (ARV_GV_DEVICE (device));
   g_autofree char *ipv4 =
-      g_inet_address_to_string (g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (place)));
+      gg_text_from_ipv4 (gg_get_ipv4 (arv_gv_device_get_device_address (ARV_GV_DEVICE (device))));
   return g_strconcat ("gige:", ipv4, NULL);
 }
 

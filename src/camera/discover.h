@@ -1,14 +1,12 @@
-/* Finding and opening cameras. */
+/* Opening cameras. */
 #pragma once
 
 #include <arv.h>
 #include <gpugrab/camera.h>
 
-/* Aravis parses every camera's XML with one static state, so two parses at once crash. */
-extern GMutex gg_aravis_parser_lock;
-
-/* Opens `gige:IPV4`, `usb:ID`, or a camera's id or serial number, and takes control of it. */
-ArvCamera *gg_discover_open (const char *address, GError **error);
+/* Opens `gige:IPV4`, `usb:ID`, `gentl:FILE#ID`, or a camera by one of its names. Takes control of
+ * it unless `is_read_only`. */
+ArvCamera *gg_discover_open (const char *address, gboolean is_read_only, GError **error);
 
 /* Fails if another program controls the camera. */
 gboolean gg_discover_check_control (ArvCamera *camera, const char *address, GError **error);

@@ -7,12 +7,13 @@
 #include <string.h>
 
 #define MAX_LISTED 20
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+/* A dot follows a module's prefix. */
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_."
 #define SEPARATORS "=,;:"
 #define BLANKS " \t"
 
 typedef struct {
-  GPtrArray *script;
+  GPtrArray *assignments;
   GString *problems;
   guint n_problems, n_sections, line;
 } Reader;
@@ -44,7 +45,7 @@ take_name (char **at)
   gsize quotes = **at == '"', length = strspn (*at + quotes, NAME_CHARACTERS);
   char *end = *at + quotes + length, *name = NULL;
 
-  if (length == 0 || g_ascii_isdigit ((*at)[quotes]) || (quotes && *end++ != '"') ||
+  if (length == 0 || strchr ("0123456789.", (*at)[quotes]) != NULL || (quotes && *end++ != '"') ||
       (*end != '\0' && *end != '{' && skip_separator (end) == end))
     return NULL;
   name = g_strndup (*at + quotes, length);
@@ -58,12 +59,12 @@ read_selection (const char *text, gsize length)
 {
   g_autofree char *inside = g_strndup (text, length);
   g_auto (GStrv) pieces = g_strsplit_set (inside, BLANKS SEPARATORS, 0);
-  g_autoptr (GPtrArray) selection = gg_script_new ();
+  g_autoptr (GPtrArray) selection = gg_assignments_new ();
   const char *name = NULL;
 
   for (char **piece = pieces; *piece != NULL; piece++) {
     if (**piece != '\0' && name != NULL)
-      gg_script_add (selection, 0, g_steal_pointer (&name), *piece);
+      gg_assignments_add (selection, 0, g_steal_pointer (&name), *piece);
     else if (**piece != '\0')
       name = *piece;
   }
@@ -107,8 +108,8 @@ read_assignment (Reader *reader, char *line)
     }
     at = skip_separator (close + 1 + (close[1] == '"'));
   }
-  gg_script_add (reader->script, reader->line, name, trim_value (at, has_cells))->selection =
-      g_steal_pointer (&selection);
+  gg_assignments_add (reader->assignments, reader->line, name, trim_value (at, has_cells))
+      ->selection = g_steal_pointer (&selection);
 }
 
 static void
@@ -163,17 +164,13 @@ read_text (const char *path, GError **error)
   return NULL;
 }
 
-GPtrArray *
-gg_feature_file_read (const char *path, GError **error)
+static GPtrArray *
+parse_lines (char *text, const char *path, GError **error)
 {
-  g_autofree char *text = read_text (path, error);
-  if (text == NULL)
-    return NULL;
-
-  g_autoptr (GPtrArray) script = gg_script_new ();
+  g_autoptr (GPtrArray) assignments = gg_assignments_new ();
   g_autoptr (GString) problems = g_string_new (NULL);
-  Reader reader = {script, problems, 0, 0, 0};
-  char *line = (char *) gg_text_skip_mark (text);
+  Reader reader = {assignments, problems, 0, 0, 0};
+  char *line = text;
   const char *start = find_start (line);
 
   while (*line != '\0') {
@@ -186,12 +183,43 @@ gg_feature_file_read (const char *path, GError **error)
     line = next;
   }
 
-  if (reader.n_problems > 0)
-    gg_set_error (error, GG_ERROR_INVALID, "%s has %u bad line%s, so nothing was set:%s", path,
-                  reader.n_problems, reader.n_problems > 1 ? "s" : "", problems->str);
-  else if (script->len == 0)
-    gg_set_error (error, GG_ERROR_INVALID, "%s holds no settings", path);
-  else
-    return g_steal_pointer (&script);
+  if (reader.n_problems == 0)
+    return g_steal_pointer (&assignments);
+  gg_set_error (error, GG_ERROR_INVALID, "%s has %u bad line%s, so nothing was set:%s", path,
+                reader.n_problems, reader.n_problems > 1 ? "s" : "", problems->str);
+  return NULL;
+}
+
+/* Where XML begins, perhaps below a title; NULL if the text is none. No other line starts with <.
+ */
+static char *
+find_xml (char *text)
+{
+  char *tag = strchr (text, '<'), *line = tag;
+
+  while (line != NULL && line > text && strchr (BLANKS, line[-1]) != NULL)
+    line--;
+  return tag != NULL && (line == text || strchr ("\r\n", line[-1]) != NULL) &&
+                 (line == text || strstr (tag, "</") != NULL)
+             ? tag
+             : NULL;
+}
+
+GPtrArray *
+gg_feature_file_read (const char *path, GError **error)
+{
+  g_autofree char *whole = read_text (path, error);
+  if (whole == NULL)
+    return NULL;
+
+  char *text = (char *) gg_text_skip_mark (whole), *xml = find_xml (text);
+  /* A title becomes empty lines, which keeps the lines' numbers. */
+  for (char *at = text; xml != NULL && at < xml; at++)
+    *at = *at == '\n' ? '\n' : ' ';
+  g_autoptr (GPtrArray) assignments =
+      xml != NULL ? gg_vimba_file_parse (text, path, error) : parse_lines (text, path, error);
+  if (assignments == NULL || assignments->len > 0)
+    return g_steal_pointer (&assignments);
+  gg_set_error (error, GG_ERROR_INVALID, "%s holds no settings", path);
   return NULL;
 }

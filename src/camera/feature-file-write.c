@@ -2,10 +2,13 @@
 #include "camera/feature-file.h"
 
 #include "base/error.h"
+#include "camera/locks.h"
+#include "genicam/selectors.h"
 
 #define MAX_INDICES 65536
 
 typedef struct {
+  const GgTree *tree;
   GString *text;
   GError *error; /* only a camera that is out of reach; other features are passed over */
 } Writer;
@@ -28,26 +31,12 @@ add_line (Writer *writer, ArvGcNode *node, const char *value)
   g_string_append_printf (writer->text, "%s\t%s\n", gg_node_get_name (node), value);
 }
 
-static GStrv
-list_selections (ArvGcNode *selector)
+/* Pausing a stream would free what only the acquisition locks. Another lock, such as that of an
+ * automatic exposure, would make the line fail when it is loaded. */
+static gboolean
+is_held_by_a_setting (const Writer *writer, ArvGcNode *node)
 {
-  if (ARV_IS_GC_ENUMERATION (selector))
-    return gg_node_list_choices (selector);
-
-  GPtrArray *indices = g_ptr_array_new ();
-  if (ARV_IS_GC_INTEGER (selector)) {
-    ArvGcInteger *integer = ARV_GC_INTEGER (selector);
-    gint64 first = arv_gc_integer_get_min (integer, NULL),
-           step = arv_gc_integer_get_inc (integer, NULL);
-    guint64 span = (guint64) arv_gc_integer_get_max (integer, NULL) - (guint64) first;
-
-    step = MAX (step, 1);
-    for (guint64 i = 0; i <= span / (guint64) step && i < MAX_INDICES; i++)
-      g_ptr_array_add (indices, g_strdup_printf ("%" G_GINT64_FORMAT,
-                                                 (gint64) ((guint64) first + i * (guint64) step)));
-  }
-  g_ptr_array_add (indices, NULL);
-  return (GStrv) g_ptr_array_free (indices, FALSE);
+  return !gg_node_reshapes (node) && gg_node_is_locked_when_stopped (writer->tree, node);
 }
 
 /* Writes `node` for every setting of the selectors from `level` on. */
@@ -57,25 +46,107 @@ add_feature (Writer *writer, ArvGcNode *node, const GPtrArray *selectors, guint 
   ArvGcNode *subject = level < selectors->len ? selectors->pdata[level] : node;
   GError *cause = NULL;
   g_autofree char *present = gg_node_read (subject, &cause);
+  GgAccess access;
 
   if (!go_on (writer, cause))
     return;
   if (subject == node) {
-    add_line (writer, node, present);
+    /* A camera may hold a value that it would not take, such as an entry that it does not list. */
+    if (gg_node_get_access (node, &access, NULL) && access.allows_writing &&
+        !(access.is_locked && is_held_by_a_setting (writer, node)) &&
+        gg_node_check (node, present, FALSE, NULL))
+      add_line (writer, node, present);
     return;
   }
 
-  g_auto (GStrv) selections = list_selections (subject);
-  for (char **selection = selections; *selection != NULL && writer->error == NULL; selection++) {
+  g_auto (GStrv) selections =
+      gg_selector_is_setting (subject) ? NULL : gg_selector_list_values (subject, MAX_INDICES);
+  gboolean has_moved = FALSE;
+  for (char **selection = selections; selection && *selection && writer->error == NULL;
+       selection++) {
+    gsize start = writer->text->len;
     cause = NULL;
     gg_node_write (subject, *selection, &cause);
-    if (go_on (writer, cause)) {
-      add_line (writer, subject, *selection);
-      add_feature (writer, node, selectors, level + 1);
-    }
+    if (!go_on (writer, cause))
+      continue;
+    has_moved = TRUE;
+    add_line (writer, subject, *selection);
+    gsize selected = writer->text->len;
+    add_feature (writer, node, selectors, level + 1);
+    if (writer->text->len == selected)
+      g_string_truncate (writer->text, start);
   }
-  if (writer->error == NULL && gg_node_write (subject, present, NULL))
+  if (!has_moved)
+    add_feature (writer, node, selectors, level + 1);
+  else if (writer->error == NULL && gg_node_write (subject, present, NULL))
     add_line (writer, subject, present);
+}
+
+static gboolean
+is_marked (ArvGcNode *node)
+{
+  return g_strcmp0 (gg_node_get_text (node, "Streamable"), "Yes") == 0;
+}
+
+/* FLIR and Point Grey mark only a few features of the link. */
+static gboolean
+has_full_marks (const GgTree *tree)
+{
+  static const char *const basics[] = {"Width", "Height", "PixelFormat", "TriggerMode"};
+  gboolean has_any = FALSE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (basics); i++) {
+    ArvGcNode *node = gg_tree_find (tree, basics[i], NULL);
+    GgAccess access;
+    if (node != NULL && !is_marked (node) && gg_node_get_access (node, &access, NULL) &&
+        access.allows_writing)
+      return FALSE;
+  }
+  for (guint i = 0; i < tree->n_own; i++)
+    has_any |= is_marked (tree->features->pdata[i]);
+  return has_any;
+}
+
+static gboolean
+has_prefix_among (const char *name, const char *const *prefixes)
+{
+  for (; *prefixes != NULL; prefixes++)
+    if (g_str_has_prefix (name, *prefixes))
+      return TRUE;
+  return FALSE;
+}
+
+/* Not the connection, the camera's identity and flash memory, or data that it would send on. */
+static gboolean
+is_setting (ArvGcNode *node)
+{
+  static const char *const others[] = {"Gev",
+                                       "U3V",
+                                       "Cxp",
+                                       "TLParamsLocked",
+                                       "DeviceUserID",
+                                       "DeviceLinkHeartbeat",
+                                       "DeviceStreamChannel",
+                                       "DeviceEventChannel",
+                                       "File",
+                                       "UserSet",
+                                       "UserDefined",
+                                       "Test",
+                                       "Transmit",
+                                       "Receive",
+                                       "Defect",
+                                       "ActivePage",
+                                       "Firmware",
+                                       "Timestamp",
+                                       NULL};
+  static const char *const exceptions[] = {"GevSCPSPacketSize", "GevSCPD",     "GevSCFTD",
+                                           "GevIEEE1588",       "TestPattern", "TestImage",
+                                           "DefectCorrect",     NULL};
+  const char *name = gg_node_get_name (node);
+
+  return g_strcmp0 (gg_node_get_text (node, "Visibility"), "Invisible") != 0 &&
+         (!has_prefix_among (name, others) ||
+          (has_prefix_among (name, exceptions) && !g_str_has_prefix (name, "GevSCPDirection")));
 }
 
 gboolean
@@ -84,19 +155,22 @@ gg_feature_file_write (const char *path, const GgTree *tree, const char *identit
   g_autoptr (GString) text = g_string_new ("# {05D8C294-F295-4dfb-9D01-096BD04049F4}\n"
                                            "# GenApi persistence file (version 3.1.0)\n");
   g_autoptr (GError) cause = NULL;
-  Writer writer = {text, NULL};
-  gboolean has_marks = FALSE;
+  Writer writer = {tree, text, NULL};
+  gboolean goes_by_marks = has_full_marks (tree);
+  /* Some descriptions lock even their selectors during an acquisition. */
+  gboolean is_lifted = gg_lift_host_lock (tree);
 
   g_string_append_printf (text, "# Device = %s\n", identity);
-  for (guint i = 0; i < tree->features->len; i++)
-    has_marks |= gg_node_is_streamable (tree->features->pdata[i]);
-
-  for (guint i = 0; i < tree->features->len && writer.error == NULL; i++) {
+  for (guint i = 0; i < tree->n_own && writer.error == NULL; i++) {
     ArvGcNode *node = tree->features->pdata[i];
     g_autoptr (GPtrArray) selectors = gg_tree_list_selectors (tree, node);
-    if ((!has_marks || gg_node_is_streamable (node)) && gg_node_allows_writing (node))
+    if ((goes_by_marks ? is_marked (node) : is_setting (node)) && !ARV_IS_GC_COMMAND (node) &&
+        arv_gc_feature_node_get_actual_access_mode (ARV_GC_FEATURE_NODE (node)) ==
+            ARV_GC_ACCESS_MODE_RW)
       add_feature (&writer, node, selectors, 0);
   }
+  if (is_lifted)
+    gg_lock_parameters (tree, TRUE);
   if (writer.error != NULL) {
     g_propagate_error (error, writer.error);
     return FALSE;

@@ -2,12 +2,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "camera/locks.h"
+#include "genicam/selectors.h"
 
 struct GgFeature {
   char *name, *category, *unit, *description, *value;
   GgFeatureKind type;
   gboolean is_writable;
-  double minimum, maximum, increment;
+  GgRange range;
   GStrv choices;
 };
 
@@ -33,33 +35,20 @@ keep (const char *text)
   return gg_text_make_printable (text != NULL ? text : "");
 }
 
-/* Returns the unit. */
 static const char *
-read_range (ArvGcNode *node, GgFeature *feature)
+get_unit (ArvGcNode *node, GgFeatureKind type)
 {
-  if (feature->type == GG_FEATURE_INTEGER) {
-    ArvGcInteger *integer = ARV_GC_INTEGER (node);
-    feature->minimum = (double) arv_gc_integer_get_min (integer, NULL);
-    feature->maximum = (double) arv_gc_integer_get_max (integer, NULL);
-    feature->increment = (double) arv_gc_integer_get_inc (integer, NULL);
-    return arv_gc_integer_get_unit (integer);
-  }
-  if (feature->type == GG_FEATURE_FLOAT) {
-    ArvGcFloat *real = ARV_GC_FLOAT (node);
-    double increment = arv_gc_float_get_inc (real, NULL);
-    feature->minimum = arv_gc_float_get_min (real, NULL);
-    feature->maximum = arv_gc_float_get_max (real, NULL);
-    feature->increment = increment > G_MINDOUBLE ? increment : 0;
-    return arv_gc_float_get_unit (real);
-  }
-  return NULL;
+  return type == GG_FEATURE_INTEGER ? arv_gc_integer_get_unit (ARV_GC_INTEGER (node))
+         : type == GG_FEATURE_FLOAT ? arv_gc_float_get_unit (ARV_GC_FLOAT (node))
+                                    : NULL;
 }
 
 static GgFeature *
-describe (GgCamera *camera, ArvGcNode *node, GError **error)
+describe (GgCamera *camera, ArvGcNode *node, const char *name, GError **error)
 {
   g_autoptr (GError) unreadable = NULL;
-  char *value = gg_node_read (node, &unreadable);
+  char *value = gg_node_read_as (node, name, &unreadable);
+  GgAccess access;
 
   if (g_error_matches (unreadable, GG_ERROR, GG_ERROR_CAMERA)) {
     g_propagate_error (error, g_steal_pointer (&unreadable));
@@ -68,16 +57,24 @@ describe (GgCamera *camera, ArvGcNode *node, GError **error)
 
   GgFeature *feature = g_new0 (GgFeature, 1);
   gg_node_get_type (node, &feature->type);
+  if (gg_node_stands_in_for_boolean (node, name))
+    feature->type = GG_FEATURE_BOOLEAN;
+  if (feature->type <= GG_FEATURE_FLOAT)
+    gg_node_get_range (node, &feature->range, NULL);
   feature->value = value;
   feature->name = keep (gg_node_get_name (node));
   feature->category = keep (g_hash_table_lookup (camera->tree->categories, node));
   feature->description = keep (arv_gc_feature_node_get_description (ARV_GC_FEATURE_NODE (node)));
-  feature->unit = keep (read_range (node, feature));
+  feature->unit = keep (get_unit (node, feature->type));
   feature->choices =
       feature->type == GG_FEATURE_ENUMERATION ? gg_node_list_choices (node) : g_new0 (char *, 1);
   /* What a running stream locks, pausing it unlocks. */
-  feature->is_writable = gg_node_is_available (node) && gg_node_allows_writing (node) &&
-                         (camera->receiver != NULL || !gg_node_is_locked (node));
+  feature->is_writable =
+      gg_node_get_access (node, &access, NULL) && access.is_available && access.allows_writing &&
+      (!access.is_locked ||
+       (camera->acquisition != NULL &&
+        (gg_node_reshapes (node) || !gg_node_is_locked_when_stopped (camera->tree, node)))) &&
+      (!camera->is_read_only || gg_selector_is_on_host (node));
   return feature;
 }
 
@@ -89,7 +86,7 @@ gg_camera_describe_feature (GgCamera *camera, const char *name, GError **error)
     return NULL;
 
   ArvGcNode *node = gg_tree_find (camera->tree, name, error);
-  GgFeature *feature = node != NULL ? describe (camera, node, error) : NULL;
+  GgFeature *feature = node != NULL ? describe (camera, node, name, error) : NULL;
   gg_camera_leave (camera);
   return feature;
 }
@@ -152,9 +149,9 @@ gg_feature_is_writable (GgFeature *feature)
 gboolean
 gg_feature_get_range (GgFeature *feature, double *minimum, double *maximum, double *increment)
 {
-  *minimum = feature->minimum;
-  *maximum = feature->maximum;
-  *increment = feature->increment;
+  *minimum = feature->range.minimum;
+  *maximum = feature->range.maximum;
+  *increment = feature->range.increment;
   return feature->type == GG_FEATURE_INTEGER || feature->type == GG_FEATURE_FLOAT;
 }
 

@@ -2,30 +2,31 @@
 
 #include "base/lock.h"
 #include "camera/camera.h"
+#include "camera/gige.h"
+#include "camera/trigger-state.h"
 
 #include <string.h>
 
 static void
-ask_camera (ArvCamera *aravis, GgLinkFacts *facts)
+ask_camera (const GgTree *tree, GgLinkFacts *facts)
 {
-  ArvDevice *device = arv_camera_get_device (aravis);
+  ArvDevice *device = arv_gc_get_device (tree->genicam);
+  GgTriggerState trigger = gg_read_trigger_state (tree);
 
   if (ARV_IS_GV_DEVICE (device)) {
-    GInetSocketAddress *host =
-        G_INET_SOCKET_ADDRESS (arv_gv_device_get_interface_address (ARV_GV_DEVICE (device)));
-    memcpy (&facts->host_ipv4, g_inet_address_to_bytes (g_inet_socket_address_get_address (host)),
-            sizeof facts->host_ipv4);
-    facts->host_ipv4 = g_ntohl (facts->host_ipv4);
-    facts->packet_bytes = arv_camera_gv_get_packet_size (aravis, NULL);
+    facts->host_ipv4 = gg_get_ipv4 (arv_gv_device_get_interface_address (ARV_GV_DEVICE (device)));
+    facts->packet_bytes = arv_gv_device_get_packet_size (ARV_GV_DEVICE (device), NULL);
   }
-  facts->is_triggered = g_strcmp0 (arv_camera_get_string (aravis, "TriggerMode", NULL), "On") == 0;
-  facts->frames_per_second = arv_camera_is_frame_rate_available (aravis, NULL)
-                                 ? arv_camera_get_frame_rate (aravis, NULL)
-                                 : 0;
-  facts->link_speed = (double) arv_camera_get_integer (aravis, "DeviceLinkSpeed", NULL);
-  if (g_strcmp0 (arv_camera_get_string (aravis, "DeviceLinkThroughputLimitMode", NULL), "Off") != 0)
-    facts->throughput_limit =
-        (double) arv_camera_get_integer (aravis, "DeviceLinkThroughputLimit", NULL);
+  facts->is_triggered = trigger.is_waiting;
+  /* It goes into a command, so it must be a plain word. */
+  if (!trigger.is_selected &&
+      trigger.selection[strspn (trigger.selection, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] ==
+          '\0')
+    g_strlcpy (facts->trigger, trigger.selection, sizeof facts->trigger);
+  facts->frames_per_second = gg_tree_get_number (tree, "AcquisitionFrameRate", 0);
+  facts->link_speed = gg_tree_get_number (tree, "DeviceLinkSpeed", 0);
+  if (!gg_tree_has_value (tree, "DeviceLinkThroughputLimitMode", "Off"))
+    facts->throughput_limit = gg_tree_get_number (tree, "DeviceLinkThroughputLimit", 0);
 }
 
 GgLinkFacts
@@ -33,10 +34,10 @@ gg_camera_survey_link (GgCamera *camera)
 {
   GG_HOLD (&camera->lock);
   GgLinkFacts facts =
-      camera->receiver != NULL ? gg_receiver_survey (camera->receiver) : camera->last_link;
+      camera->acquisition != NULL ? gg_acquisition_survey (camera->acquisition) : camera->last_link;
 
   if (!gg_alarm_get (camera->alarm, &camera->alarm->is_lost))
-    ask_camera (camera->aravis, &facts);
+    ask_camera (camera->tree, &facts);
   return facts;
 }
 

@@ -1,19 +1,22 @@
 /* What the doctor wants to know of a camera's link. What is unknown is 0. */
 #pragma once
 
-#include <gpugrab/types.h>
+#include "transport/transport.h"
+
+#include <gpugrab/camera.h>
 
 typedef struct {
   /* Of the latest acquisition. */
-  gsize payload_bytes, socket_bytes, wanted_socket_bytes;
-  guint n_buffers, n_socket_drops;
-  guint64 n_missing_packets, n_resent_packets;
+  gsize payload_bytes;
+  guint n_buffers;
+  GgTransportFacts transport;
 
   /* As the camera has them now. Speeds are bytes a second. */
   guint32 host_ipv4;
   guint packet_bytes;
   double frames_per_second, link_speed, throughput_limit;
   gboolean is_triggered;
+  char trigger[64]; /* the entry of TriggerSelector that waits, unless that is the selected one */
 } GgLinkFacts;
 
 /* Blocks. */

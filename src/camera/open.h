@@ -4,4 +4,5 @@
 #include <gpugrab/types.h>
 
 /* Opens the camera at `route`, as a source that goes by `address`. */
-GgSource *gg_camera_open (const char *route, const char *address, GError **error);
+GgSource *gg_camera_open (const char *route, const char *address, gboolean is_read_only,
+                          GError **error);

@@ -4,93 +4,149 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "camera/feature-file.h"
+#include "camera/locks.h"
+#include "genicam/selectors.h"
 
-/* Many cameras let these be written during acquisition, and then ignore them or send frames that
- * no longer fit. */
-static const char *const reshaping_prefixes[] = {
-    "Width",           "Height",        "PixelFormat",     "Binning",    "Decimation",
-    "ChunkModeActive", "ChunkEnable",   "ComponentEnable", "RegionMode", "GevSCPSPacketSize",
-    "UserSetLoad",     "DeviceScanType"};
+#include <string.h>
 
+/* Pausing would not help a feature that something else locks. */
 static gboolean
 needs_pause (GgCamera *camera, ArvGcNode *node)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (reshaping_prefixes); i++)
-    if (g_str_has_prefix (gg_node_get_name (node), reshaping_prefixes[i]))
-      return TRUE;
-  if (!gg_node_is_locked (node))
-    return FALSE;
+  return gg_node_reshapes (node) ||
+         (gg_node_is_locked (node) && !gg_node_is_locked_when_stopped (camera->tree, node));
+}
 
-  /* Pausing would not help a feature that something else locks. */
-  arv_camera_set_integer (camera->aravis, "TLParamsLocked", 0, NULL);
-  gboolean is_locked_anyway = gg_node_is_locked (node);
-  arv_camera_set_integer (camera->aravis, "TLParamsLocked", camera->receiver != NULL, NULL);
-  return !is_locked_anyway;
+static GgChanges
+find_changes (const GPtrArray *assignments)
+{
+  static const struct {
+    const char *prefix;
+    GgChanges changes;
+  } kinds[] = {{"Trigger", GG_CHANGE_TRIGGERS},
+               {"UserSet", GG_CHANGE_TRIGGERS},
+               {"AcquisitionBurst", GG_CHANGE_TRIGGERS},
+               {"AcquisitionFrameCount", GG_CHANGE_TRIGGERS},
+               {"ExposureMode", GG_CHANGE_TRIGGERS},
+               {"Acquisition", GG_CHANGE_PACE},
+               {"Exposure", GG_CHANGE_PACE},
+               {"TriggerMode", GG_CHANGE_PACE},
+               {"DeviceLinkThroughput", GG_CHANGE_PACE},
+               {"GevSCPD", GG_CHANGE_PACE},
+               {"StreamBytes", GG_CHANGE_PACE},
+               {"Reverse", GG_CHANGE_REVERSAL | GG_CHANGE_OFFSETS},
+               {"Offset", GG_CHANGE_OFFSETS},
+               {"Center", GG_CHANGE_OFFSETS}};
+  GgChanges changes = 0;
+
+  for (guint i = 0; i < assignments->len; i++)
+    for (gsize k = 0; k < G_N_ELEMENTS (kinds); k++)
+      if (g_ascii_strncasecmp (((GgAssignment *) assignments->pdata[i])->name, kinds[k].prefix,
+                               strlen (kinds[k].prefix)) == 0)
+        changes |= kinds[k].changes;
+  return changes;
+}
+
+/* Selectors that the host keeps can be moved without control of the camera. */
+static gboolean
+stays_on_host (const GgTree *tree, const GPtrArray *assignments)
+{
+  for (guint i = 0; i < assignments->len; i++) {
+    const GgAssignment *assignment = assignments->pdata[i];
+    ArvGcNode *node = gg_tree_look_up (tree, assignment->name, NULL);
+    if (node != NULL && (!gg_selector_is_on_host (node) || assignment->selection != NULL))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* A lone assignment that is bound to fail does not disturb the stream. */
 static gboolean
-script_needs_pause (GgCamera *camera, const GPtrArray *script)
+any_needs_pause (GgCamera *camera, const GPtrArray *assignments)
 {
-  for (guint i = 0; i < script->len; i++) {
-    const GgAssignment *assignment = script->pdata[i];
+  for (guint i = 0; i < assignments->len; i++) {
+    const GgAssignment *assignment = assignments->pdata[i];
     ArvGcNode *node = gg_tree_find (camera->tree, assignment->name, NULL);
     if (node != NULL && needs_pause (camera, node) &&
-        (script->len > 1 || gg_node_check (node, assignment->value, FALSE, NULL)))
+        (assignments->len > 1 || gg_node_check (node, assignment->value, FALSE, NULL)))
       return TRUE;
   }
   return FALSE;
 }
 
 static gboolean
-resume (GgPause **pause, GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-
-  if (*pause == NULL || (*pause)->resume (pause, &failure))
-    return TRUE;
-  if (*pause != NULL)
-    (*pause)->abandon (*pause, failure);
-  *pause = NULL;
-  g_propagate_prefixed_error (error, g_steal_pointer (&failure), "The stream cannot go on: ");
-  return FALSE;
-}
-
-static gboolean
-apply (GgCamera *camera, const GPtrArray *script, GgLoadFlags flags, GError **error)
+apply (GgCamera *camera, const GPtrArray *assignments, GgLoadFlags flags, GError **error)
 {
   GgSource *source = &camera->source;
+  g_autoptr (GError) failure = NULL;
   GgPause *pause = NULL;
 
   gg_source_settle (source);
   gboolean ok = gg_camera_enter (camera, error);
   /* Another thread may start a stream in the moment that the lock is let go. */
-  while (ok && gg_source_is_claimed (source) && script_needs_pause (camera, script)) {
+  while (ok && gg_source_is_claimed (source) && any_needs_pause (camera, assignments)) {
     gg_camera_leave (camera);
-    resume (&pause, NULL);
+    if (gg_source_is_called_by_stage ())
+      return gg_fail (error, GG_ERROR_BUSY,
+                      "That setting restarts the stream, which waits for its stages; from a stage, "
+                      "use gg_camera_set_async()");
+    gg_camera_resume (camera, &pause, NULL);
     pause = gg_source_pause (source, NULL);
     ok = gg_camera_enter (camera, error);
   }
 
   if (ok) {
-    ok = gg_script_apply (script, camera->tree, flags, camera->history, error);
-    gboolean has_resized = camera->receiver != NULL && pause == NULL &&
-                           !gg_receiver_follow_settings (camera->receiver);
+    ok = (!camera->is_read_only || stays_on_host (camera->tree, assignments) ||
+          gg_camera_check_writable (camera, &failure)) &&
+         gg_assignments_apply (assignments, camera->tree, flags, camera->history, &failure);
+    gboolean has_resized =
+        camera->acquisition != NULL && pause == NULL &&
+        !gg_acquisition_follow_settings (camera->acquisition, find_changes (assignments));
     gg_camera_leave (camera);
-    if (has_resized)
+    if (has_resized && !gg_source_is_called_by_stage ())
       pause = gg_source_pause (source, NULL);
   }
-  return resume (&pause, ok ? error : NULL) && ok;
+  if (failure != NULL)
+    gg_camera_explain (camera, g_steal_pointer (&failure), error);
+  return gg_camera_resume (camera, &pause, ok ? error : NULL) && ok;
+}
+
+static gboolean
+assign_one (GgCamera *camera, const char *feature, const char *value, GError **error)
+{
+  g_autoptr (GPtrArray) assignments = gg_assignments_new ();
+
+  gg_assignments_add (assignments, 0, feature, value);
+  return apply (camera, assignments, GG_LOAD_DEFAULT, error);
+}
+
+/* A rate does nothing, or is locked, until it is switched on and made manual. */
+static gboolean
+assign_rate (GgCamera *camera, const char *feature, const char *value, GError **error)
+{
+  static const char *const switches[][2] = {{"AcquisitionFrameRateEnable", "true"},
+                                            {"AcquisitionFrameRateAuto", "Off"}};
+  char *before[G_N_ELEMENTS (switches)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (switches); i++) {
+    before[i] = gg_camera_get (camera, switches[i][0], NULL);
+    if (before[i] != NULL)
+      assign_one (camera, switches[i][0], switches[i][1], NULL);
+  }
+  gboolean ok = assign_one (camera, feature, value, error);
+  for (gsize i = G_N_ELEMENTS (switches); i-- > 0; g_free (before[i]))
+    if (!ok && before[i] != NULL)
+      assign_one (camera, switches[i][0], before[i], NULL);
+  return ok;
 }
 
 static gboolean
 assign (GgCamera *camera, const char *feature, const char *value, GError **error)
 {
   g_return_val_if_fail (camera != NULL && feature != NULL, FALSE);
-  g_autoptr (GPtrArray) script = gg_script_new ();
-
-  gg_script_add (script, 0, feature, value);
-  return apply (camera, script, GG_LOAD_DEFAULT, error);
+  return value != NULL && g_ascii_strcasecmp (feature, "AcquisitionFrameRate") == 0
+             ? assign_rate (camera, feature, value, error)
+             : assign_one (camera, feature, value, error);
 }
 
 gboolean
@@ -126,21 +182,6 @@ gg_camera_set_boolean (GgCamera *camera, const char *feature, gboolean value, GE
   return assign (camera, feature, value ? "true" : "false", error);
 }
 
-gboolean
-gg_camera_set_trigger_source (GgCamera *camera, const char *source, GError **error)
-{
-  g_autoptr (GError) no_selector = NULL;
-
-  if (source != NULL && source[0] == '\0')
-    source = NULL;
-  /* Older cameras call their per-frame trigger AcquisitionStart, or have no selector at all. */
-  if (!assign (camera, "TriggerSelector", "FrameStart", &no_selector) &&
-      no_selector->code == GG_ERROR_INVALID)
-    assign (camera, "TriggerSelector", "AcquisitionStart", NULL);
-  return (source == NULL || assign (camera, "TriggerSource", source, error)) &&
-         assign (camera, "TriggerMode", source != NULL ? "On" : "Off", error);
-}
-
 char *
 gg_camera_get (GgCamera *camera, const char *feature, GError **error)
 {
@@ -149,7 +190,7 @@ gg_camera_get (GgCamera *camera, const char *feature, GError **error)
     return NULL;
 
   ArvGcNode *node = gg_tree_find (camera->tree, feature, error);
-  char *value = node != NULL ? gg_node_read (node, error) : NULL;
+  char *value = node != NULL ? gg_node_read_as (node, feature, error) : NULL;
   gg_camera_leave (camera);
   return value;
 }
@@ -159,7 +200,7 @@ gg_camera_get_integer (GgCamera *camera, const char *feature, gint64 *value, GEr
 {
   g_autofree char *text = gg_camera_get (camera, feature, error);
   return text != NULL &&
-         (gg_text_to_integer (text, value) ||
+         (gg_text_to_integer (text, value) || gg_text_to_address (text, value) ||
           gg_fail (error, GG_ERROR_INVALID, "%s is %s, not an integer", feature, text));
 }
 
@@ -167,6 +208,12 @@ gboolean
 gg_camera_get_float (GgCamera *camera, const char *feature, double *value, GError **error)
 {
   g_autofree char *text = gg_camera_get (camera, feature, error);
+  gint64 address = 0;
+
+  if (text != NULL && gg_text_to_address (text, &address)) {
+    *value = (double) address;
+    return TRUE;
+  }
   return text != NULL &&
          (gg_text_to_double (text, value) ||
           gg_fail (error, GG_ERROR_INVALID, "%s is %s, not a number", feature, text));
@@ -185,11 +232,11 @@ gboolean
 gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags, GError **error)
 {
   g_return_val_if_fail (camera != NULL && path != NULL, FALSE);
-  g_autoptr (GPtrArray) script = gg_feature_file_read (path, error);
+  g_autoptr (GPtrArray) assignments = gg_feature_file_read (path, error);
 
-  if (script == NULL)
+  if (assignments == NULL)
     return FALSE;
-  if (apply (camera, script, flags, error))
+  if (apply (camera, assignments, flags, error))
     return TRUE;
   gg_prefix_error (error, "%s: ", path);
   return FALSE;

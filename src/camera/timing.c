@@ -11,10 +11,10 @@ gg_camera_trigger_as (GgCamera *camera, guint64 number, GError **error)
   gg_source_settle (&camera->source);
   if (!gg_camera_enter (camera, error))
     return 0;
-  if (number == 0 && camera->receiver != NULL)
+  if (number == 0 && camera->acquisition != NULL)
     number = ++camera->n_triggers;
-  gboolean ok = camera->receiver != NULL
-                    ? gg_receiver_trigger (camera->receiver, number, error)
+  gboolean ok = camera->acquisition != NULL
+                    ? gg_acquisition_trigger (camera->acquisition, number, error)
                     : gg_fail (error, GG_ERROR_NOT_RUNNING, "A trigger needs a running stream");
   gg_camera_leave (camera);
   return ok ? number : 0;
@@ -32,48 +32,59 @@ gg_camera_read_clock (GgCamera *camera, GgClockReading *reading, GError **error)
 {
   if (!gg_camera_enter (camera, error))
     return FALSE;
-  gboolean ok = gg_latch_read (camera->aravis, reading, error);
+  gboolean ok = gg_latch_read (camera->tree, reading, error);
+  gg_trigger_log_note_clock (&camera->triggers, reading);
   gg_camera_leave (camera);
   return ok;
 }
 
-/* The first of `names`, the standard's and then older ones, that the camera has. */
-static const char *
-find_feature (GgCamera *camera, const char *const *names, GError **error)
+void
+gg_camera_expect_action (GgCamera *camera, guint64 number, gint64 due_ns)
+{
+  gg_trigger_log_add (&camera->triggers, number, due_ns);
+}
+
+void
+gg_camera_confirm_action (GgCamera *camera, guint64 number)
+{
+  gg_trigger_log_confirm (&camera->triggers, number);
+}
+
+gint64
+gg_camera_estimate_clock_ns (GgCamera *camera)
+{
+  return gg_trigger_log_get_now_ns (&camera->triggers);
+}
+
+static gboolean
+require_for_ptp (GgCamera *camera, const char *name, GError **error)
 {
   if (!gg_camera_enter (camera, error))
-    return NULL;
-  const char *const *name = names;
-  while (*name != NULL &&
-         arv_device_get_feature (arv_camera_get_device (camera->aravis), *name) == NULL)
-    name++;
+    return FALSE;
+  gboolean is_there = gg_tree_find (camera->tree, name, NULL) != NULL;
   gg_camera_leave (camera);
-
-  if (*name == NULL)
-    gg_set_error (error, GG_ERROR_UNSUPPORTED, "%s has no PTP: it lacks %s and %s",
-                  camera->source.address, names[0], names[1]);
-  return *name;
+  return is_there || gg_fail (error, GG_ERROR_UNSUPPORTED,
+                              "%s has no PTP: it lacks %s, also under its older names",
+                              camera->source.address, name);
 }
 
 gboolean
 gg_camera_set_ptp (GgCamera *camera, gboolean enabled, GError **error)
 {
   g_return_val_if_fail (camera != NULL, FALSE);
-  const char *name =
-      find_feature (camera, (const char *const[]){"PtpEnable", "GevIEEE1588", NULL}, error);
-  return name != NULL && gg_camera_set_boolean (camera, name, enabled, error);
+  /* The clock is about to jump. */
+  gg_trigger_log_note_clock (&camera->triggers, &(GgClockReading){0});
+  return require_for_ptp (camera, "PtpEnable", error) &&
+         gg_camera_set_boolean (camera, "PtpEnable", enabled, error);
 }
 
 char *
 gg_camera_dup_ptp_state (GgCamera *camera, GError **error)
 {
   g_return_val_if_fail (camera != NULL, NULL);
-  const char *latch = find_feature (
-      camera, (const char *const[]){"PtpDataSetLatch", "GevIEEE1588DataSetLatch", NULL}, NULL);
-  const char *name =
-      find_feature (camera, (const char *const[]){"PtpStatus", "GevIEEE1588Status", NULL}, error);
-
-  if (name == NULL || (latch != NULL && !gg_camera_execute (camera, latch, error)))
+  if (!require_for_ptp (camera, "PtpStatus", error) ||
+      (require_for_ptp (camera, "PtpDataSetLatch", NULL) &&
+       !gg_camera_execute (camera, "PtpDataSetLatch", error)))
     return NULL;
-  return gg_camera_get (camera, name, error);
+  return gg_camera_get (camera, "PtpStatus", error);
 }

@@ -8,6 +8,7 @@
 #include "camera/discover.h"
 
 #define LOOK_INTERVAL_US (250 * G_TIME_SPAN_MILLISECOND)
+#define LOOKS_BETWEEN_QUESTIONS 4
 #define FIRST_BACK_OFF_US (50 * G_TIME_SPAN_MILLISECOND)
 #define LAST_BACK_OFF_US (500 * G_TIME_SPAN_MILLISECOND)
 
@@ -30,7 +31,7 @@ replay (GgCamera *camera, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
 
-  if (gg_script_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, &refusal))
+  if (gg_assignments_apply (camera->history, camera->tree, GG_LOAD_DEFAULT, NULL, &refusal))
     return TRUE;
   if (refusal->code == GG_ERROR_CAMERA)
     return gg_fail (error, GG_ERROR_CAMERA, "%s", refusal->message);
@@ -42,7 +43,7 @@ replay (GgCamera *camera, GError **error)
 static gboolean
 reopen (GgCamera *camera, GError **error)
 {
-  ArvCamera *aravis = gg_discover_open (camera->route, error);
+  ArvCamera *aravis = gg_discover_open (camera->route, camera->is_read_only, error);
   if (aravis == NULL)
     return FALSE;
 
@@ -64,6 +65,21 @@ disconnect (GgCamera *camera)
   gg_camera_disconnect (camera);
 }
 
+/* A stream that was paused for a setting when the camera went. */
+static void
+take_pause (GgAlarm *alarm, GgPause **pause)
+{
+  g_mutex_lock (&alarm->lock);
+  GgPause *left = g_steal_pointer (&alarm->pause);
+  g_mutex_unlock (&alarm->lock);
+
+  /* Of two, the earlier has been stopped since. */
+  if (left != NULL && *pause != NULL)
+    (*pause)->abandon (*pause, NULL);
+  if (left != NULL)
+    *pause = left;
+}
+
 /* One attempt. FALSE if another is called for. */
 static gboolean
 try_to_recover (GgCamera *camera, GgPause **pause)
@@ -71,6 +87,7 @@ try_to_recover (GgCamera *camera, GgPause **pause)
   g_autoptr (GError) error = NULL;
 
   if (reopen (camera, &error)) {
+    take_pause (camera->alarm, pause);
     if (*pause != NULL)
       (*pause)->resume (pause, &error);
     return *pause == NULL;
@@ -79,17 +96,45 @@ try_to_recover (GgCamera *camera, GgPause **pause)
   return FALSE;
 }
 
+gboolean
+gg_camera_resume (GgCamera *camera, GgPause **pause, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  GgAlarm *alarm = camera->alarm;
+
+  if (*pause == NULL || (*pause)->resume (pause, &failure))
+    return TRUE;
+  if (*pause == NULL) {
+    g_propagate_prefixed_error (error, g_steal_pointer (&failure), "The stream cannot go on: ");
+    return FALSE;
+  }
+  g_mutex_lock (&alarm->lock);
+  GgPause *stopped = alarm->pause;
+  alarm->pause = g_steal_pointer (pause);
+  g_mutex_unlock (&alarm->lock);
+  gg_alarm_set (alarm, &alarm->is_lost, TRUE);
+  if (stopped != NULL)
+    stopped->abandon (stopped, NULL);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
 static void
 recover (GgCamera *camera)
 {
-  g_autoptr (GError) loss = g_error_new (
-      GG_ERROR, GG_ERROR_CAMERA, "Lost %s; check its power and cable", camera->source.address);
+  g_autoptr (GError) loss =
+      gg_alarm_get (camera->alarm, &camera->alarm->is_taken)
+          ? g_error_new (GG_ERROR, GG_ERROR_CAMERA,
+                         "Lost %s: another program has taken control of it", camera->source.address)
+          : g_error_new (GG_ERROR, GG_ERROR_CAMERA, "Lost %s; check its power and cable",
+                         camera->source.address);
   GgPause *pause = gg_source_pause (&camera->source, loss);
 
   for (gint64 wait_us = FIRST_BACK_OFF_US;; wait_us = MIN (2 * wait_us, LAST_BACK_OFF_US)) {
     gboolean wants_reconnect = g_atomic_int_get (&camera->wants_reconnect);
 
     disconnect (camera);
+    take_pause (camera->alarm, &pause);
     if (pause != NULL && !wants_reconnect) {
       pause->abandon (pause, loss);
       pause = NULL;
@@ -101,17 +146,21 @@ recover (GgCamera *camera)
     pause->abandon (pause, loss);
 }
 
+/* Aravis's heartbeat only sees that somebody is in control, so a silent camera is asked who. */
 static void
-restart_if_discarding (GgCamera *camera)
+look_at_stream (GgCamera *camera, guint *n_silent_looks)
 {
   if (!gg_camera_enter (camera, NULL))
     return;
-  gboolean is_discarding = camera->receiver != NULL && gg_receiver_is_discarding (camera->receiver);
+  GgReception reception = camera->acquisition != NULL ? gg_acquisition_look (camera->acquisition)
+                                                      : GG_RECEPTION_FLOWING;
   gg_camera_leave (camera);
 
-  GgPause *pause = is_discarding ? gg_source_pause (&camera->source, NULL) : NULL;
-  if (pause != NULL)
-    pause->resume (&pause, NULL);
+  GgPause *pause = reception == GG_RECEPTION_STUCK ? gg_source_pause (&camera->source, NULL) : NULL;
+  gg_camera_resume (camera, &pause, NULL);
+  *n_silent_looks = reception == GG_RECEPTION_SILENT ? *n_silent_looks + 1 : 0;
+  if (*n_silent_looks % LOOKS_BETWEEN_QUESTIONS == LOOKS_BETWEEN_QUESTIONS - 1)
+    gg_camera_check_control (camera, NULL);
 }
 
 gpointer
@@ -119,10 +168,11 @@ gg_camera_watch (gpointer data)
 {
   GgCamera *camera = data;
   GgAlarm *alarm = camera->alarm;
+  guint n_silent_looks = 0;
 
   g_mutex_lock (&alarm->lock);
   while (!alarm->is_closing) {
-    if (alarm->is_lost) {
+    if (alarm->is_lost || alarm->pause != NULL) {
       g_mutex_unlock (&alarm->lock);
       recover (camera);
       g_mutex_lock (&alarm->lock);
@@ -131,10 +181,15 @@ gg_camera_watch (gpointer data)
     } else if (!g_cond_wait_until (&alarm->rung, &alarm->lock,
                                    g_get_monotonic_time () + LOOK_INTERVAL_US)) {
       g_mutex_unlock (&alarm->lock);
-      restart_if_discarding (camera);
+      look_at_stream (camera, &n_silent_looks);
       g_mutex_lock (&alarm->lock);
     }
   }
   g_mutex_unlock (&alarm->lock);
+
+  GgPause *pause = NULL;
+  take_pause (alarm, &pause);
+  if (pause != NULL)
+    pause->abandon (pause, NULL);
   return NULL;
 }

@@ -52,12 +52,12 @@ on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer lane)
 }
 
 static gboolean
-examine_camera (Session *session, const char *address, Report *to, GError **error)
+examine_camera (Session *session, char *address, Report *to, GError **error)
 {
-  Lane *lane = add_lane (session, address, error);
-  if (lane == NULL)
+  if (!add_lanes (session, &address, 1, error))
     return FALSE;
 
+  Lane *lane = get_lane (session, 0);
   gg_stream_attach (lane->record.stream, NULL, on_frame, lane, NULL);
   quit_on_signals (session->loop);
   if (!gg_stream_start (lane->record.stream, error))
@@ -76,7 +76,9 @@ command_doctor (char ***arguments, GError **error)
   g_auto (Session) session = new_session ();
   g_autoptr (GOptionContext) context = new_option_context (
       "[CAMERA]",
-      "Checks this host and, for three seconds, a camera's stream. It changes nothing on the host.",
+      "Checks this host and, for three seconds, a camera's stream. Without a camera, or if that is "
+      "not\n"
+      "found, it lists the cameras by a broadcast. It changes nothing on the host.",
       examples, (GOptionEntry[]){{0}});
 
   session.seconds = 3;
@@ -92,6 +94,10 @@ command_doctor (char ***arguments, GError **error)
         json_builder_set_member_name (json_builder_begin_object (json), "findings"));
   report (&to, "This host", gg_findings_new_for_host ());
   gboolean ok = (*arguments)[1] == NULL || examine_camera (&session, (*arguments)[1], &to, error);
+  /* A camera that is not found may be in another subnet. */
+  if ((*arguments)[1] == NULL ||
+      (g_error_matches (*error, GG_ERROR, GG_ERROR_NOT_FOUND) && session.lanes->len == 0))
+    report (&to, "Cameras", gg_findings_new_for_cameras ());
 
   if (json != NULL) {
     add_json_integer (json_builder_end_array (json), "warnings", to.n_warnings);

@@ -1,10 +1,15 @@
 #include "cli/options.h"
 
+#include "base/text.h"
+
+#include <math.h>
 #include <stdio.h>
 
 static const char examples[] =
     "  gpugrab features sim\n"
     "  gpugrab features gige:192.168.1.20 --set ExposureTime=2000 --save line3.pfs\n"
+    "  gpugrab features gige:192.168.1.20 --get ExposureTime --get Gain\n"
+    "  gpugrab features gige:192.168.1.20 --twin camera.twin\n"
     "  gpugrab features gige:192.168.1.20 --features other-model.pfs --skip-unknown\n";
 
 static void
@@ -60,13 +65,126 @@ print_tree (GgCamera *camera, GError **error)
   return names != NULL;
 }
 
+/* A number or a boolean as such; an address stays text. */
+static void
+add_value (JsonBuilder *json, GgFeature *feature)
+{
+  const char *value = gg_feature_get_value (feature);
+  GgFeatureKind kind = gg_feature_get_kind (feature);
+  gint64 integer = 0;
+  double real = 0;
+
+  if (value != NULL && kind == GG_FEATURE_INTEGER && gg_text_to_integer (value, &integer))
+    add_json_integer (json, "value", integer);
+  else if (value != NULL && kind == GG_FEATURE_FLOAT && gg_text_to_double (value, &real))
+    add_json_number (json, "value", real);
+  else if (value != NULL && kind == GG_FEATURE_BOOLEAN)
+    add_json_boolean (json, "value", g_str_equal (value, "true"));
+  else
+    add_json_string (json, "value", value);
+}
+
+static void
+add_feature (JsonBuilder *json, GgFeature *feature)
+{
+  static const char *const kinds[] = {"integer", "float",   "boolean", "enumeration",
+                                      "string",  "command", "bytes"};
+  static const char *const limit_names[] = {"minimum", "maximum", "increment"};
+  GgFeatureKind kind = gg_feature_get_kind (feature);
+  double limits[3];
+
+  add_json_string (json_builder_begin_object (json), "name", gg_feature_get_name (feature));
+  add_json_string (json, "kind", kinds[kind]);
+  add_value (json, feature);
+  add_json_boolean (json, "writable", gg_feature_is_writable (feature));
+  for (int i = 0; i < 3 && gg_feature_get_range (feature, limits, limits + 1, limits + 2); i++)
+    if (kind == GG_FEATURE_INTEGER && fabs (limits[i]) < 9e15)
+      add_json_integer (json, limit_names[i], (gint64) limits[i]);
+    else
+      add_json_number (json, limit_names[i], limits[i]);
+  if (kind == GG_FEATURE_ENUMERATION) {
+    json_builder_begin_array (json_builder_set_member_name (json, "choices"));
+    for (const char *const *choice = gg_feature_get_choices (feature); *choice != NULL; choice++)
+      json_builder_add_string_value (json, *choice);
+    json_builder_end_array (json);
+  }
+  add_json_string (json, "unit", gg_feature_get_unit (feature));
+  add_json_string (json, "category", gg_feature_get_category (feature));
+  add_json_string (json, "description", gg_feature_get_description (feature));
+  json_builder_end_object (json);
+}
+
+/* All features if `wanted` is NULL. */
+static gboolean
+print_as_json (GgCamera *camera, GStrv wanted, GError **error)
+{
+  g_auto (GStrv) names =
+      wanted != NULL ? g_strdupv (wanted) : gg_camera_list_features (camera, error);
+  g_autoptr (JsonBuilder) json = json_builder_new ();
+
+  json_builder_begin_array (
+      json_builder_set_member_name (json_builder_begin_object (json), "features"));
+  for (char **name = names; names != NULL && *name != NULL; name++) {
+    g_autoptr (GgFeature) feature = gg_camera_describe_feature (camera, *name, error);
+    if (feature == NULL)
+      return FALSE;
+    add_feature (json, feature);
+  }
+  if (names != NULL)
+    print_json (json_builder_end_object (json_builder_end_array (json)));
+  return names != NULL;
+}
+
+static gboolean
+print_values (GgCamera *camera, GStrv names, GError **error)
+{
+  for (char **name = names; *name != NULL; name++) {
+    g_autofree char *value = gg_camera_get (camera, *name, error);
+    if (value == NULL)
+      return FALSE;
+    puts (value);
+  }
+  return TRUE;
+}
+
+static GgSource *
+open_camera (const char *address, gboolean needs_control, GError **error)
+{
+  GgSource *source = gg_source_open (address, error);
+
+  if (source != NULL || needs_control || (*error)->code != GG_ERROR_BUSY)
+    return source;
+  g_clear_error (error);
+  if ((source = gg_source_open_read_only (address, error)) != NULL)
+    say ("%s is controlled by another program, so its features can only be read\n", address);
+  return source;
+}
+
+static gboolean
+save (GgCamera *camera, gboolean (*func) (GgCamera *, const char *, GError **), const char *path,
+      GError **error)
+{
+  if (path != NULL && !func (camera, path, error))
+    return FALSE;
+  if (path != NULL)
+    say ("Saved %s\n", path);
+  return TRUE;
+}
+
 int
 command_features (char ***arguments, GError **error)
 {
   g_auto (CameraOptions) options = {0};
-  g_autofree char *save = NULL;
+  g_autofree char *settings_path = NULL, *twin_path = NULL;
+  g_auto (GStrv) wanted = NULL;
+  gboolean json = FALSE;
   const GOptionEntry entries[] = {
-      TEXT_OPTION ("save", &save, "Write a feature file instead of showing the features", "FILE"),
+      LIST_OPTION ("get", &wanted, "Print only this feature's value; may repeat", "NAME"),
+      FLAG_OPTION ("json", &json, "Print JSON"),
+      TEXT_OPTION ("save", &settings_path, "Write a feature file instead of showing the features",
+                   "FILE"),
+      TEXT_OPTION ("twin", &twin_path, "Save the camera for `gpugrab simulate --twin` instead",
+                   "FILE"),
       {0}};
   g_autoptr (GOptionContext) context = new_option_context (
       "CAMERA", "Sets a camera's features, then shows or saves them.", examples, entries);
@@ -75,15 +193,19 @@ command_features (char ***arguments, GError **error)
   if (!parse_options (context, arguments, 1, 1, error))
     return EXIT_BAD_INPUT;
 
-  g_autoptr (GgSource) source = gg_source_open ((*arguments)[1], error);
+  /* Saving settings moves selectors, which some cameras keep themselves. */
+  g_autoptr (GgSource) source =
+      open_camera ((*arguments)[1], has_camera_options (&options) || settings_path != NULL, error);
   GgCamera *camera = source != NULL ? gg_source_get_camera (source) : NULL;
   if (source != NULL && camera == NULL)
     gg_set_error (error, GG_ERROR_INVALID,
                   "A replay has no features; its folder has them as features.pfs");
-  if (camera == NULL || !apply_camera_options (&options, camera, error) ||
-      !(save != NULL ? gg_camera_save_features (camera, save, error) : print_tree (camera, error)))
-    return exit_status_for (*error);
-  if (save != NULL)
-    say ("Saved %s\n", save);
-  return EXIT_DONE;
+  gboolean ok =
+      camera != NULL && apply_camera_options (&options, camera, error) &&
+      save (camera, gg_camera_save_twin, twin_path, error) &&
+      save (camera, gg_camera_save_features, settings_path, error) &&
+      (json             ? print_as_json (camera, wanted, error)
+       : wanted != NULL ? print_values (camera, wanted, error)
+                        : settings_path != NULL || twin_path != NULL || print_tree (camera, error));
+  return ok ? EXIT_DONE : exit_status_for (*error);
 }

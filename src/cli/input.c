@@ -5,6 +5,11 @@
 #include "image/file.h"
 #include "image/layout.h"
 
+#include <math.h>
+
+/* Processing overshoots 1, but not this far. */
+#define LEAST_COUNTS 2
+
 static gboolean
 check_length (const char *path, const GgLayout *layout, guint64 length, GError **error)
 {
@@ -49,6 +54,35 @@ read_dump (const char *path, GgLayout *layout, gint64 stride, GgFeed **feed, GEr
   return g_mapped_file_get_bytes (file);
 }
 
+/* Signed 16-bit integers are held as floats, but have a depth. */
+static gboolean
+is_float (const GgPicture *picture)
+{
+  return picture->type >= GG_SAMPLE_F16 && picture->full_scale == 1;
+}
+
+/* Without a depth, full scale is 1. Counts would all be white. */
+static gboolean
+check_scale (const GgPicture *picture, GgPipeline *pipeline, GError **error)
+{
+  g_autofree char *text = g_ascii_strdown (gg_pipeline_get_text (pipeline), -1);
+  double largest = 0;
+
+  if (!is_float (picture) || gg_pipeline_has_key (pipeline, "window") ||
+      g_regex_match_simple ("output\\W*raw", text, G_REGEX_RAW, 0))
+    return TRUE;
+  for (gsize i = 0; i < gg_picture_count_samples (picture); i++)
+    if (isfinite (gg_picture_get_sample (picture, i)))
+      largest = MAX (largest, gg_picture_get_sample (picture, i));
+  return (!picture->has_counts && largest < LEAST_COUNTS) ||
+         gg_fail (error, GG_ERROR_INVALID,
+                  "its values, up to %g, look like counts, but it does not say of how many bits; "
+                  "give that as in "
+                  "--format %s12%s",
+                  largest, picture->n_channels == 1 ? "Mono" : "RGB",
+                  picture->n_channels == 1 ? ", or --format Mono32f if 1 is white" : "");
+}
+
 /* The format that holds the file's samples as they are, if there is one. */
 static const GgFormatInfo *
 find_own_format (const GgPicture *picture)
@@ -56,7 +90,7 @@ find_own_format (const GgPicture *picture)
   GgColours colours = picture->n_channels == 1 ? GG_COLOURS_MONO : GG_COLOURS_RGB;
   gboolean is_whole_bits = (picture->full_scale & (picture->full_scale + 1)) == 0;
 
-  if (picture->type >= GG_SAMPLE_F16)
+  if (is_float (picture))
     return gg_format_find_unpacked (colours, 32);
   return is_whole_bits
              ? gg_format_find_unpacked (colours, (int) g_bit_storage (picture->full_scale))
@@ -67,9 +101,8 @@ static const GgFormatInfo *
 choose_format (const GgPicture *picture, GgFormat asked, GError **error)
 {
   const GgFormatInfo *info = gg_format_find (asked);
-  gboolean is_float = picture->type >= GG_SAMPLE_F16;
 
-  if (picture->n_channels == 2 || (is_float && picture->n_channels > 1)) {
+  if (picture->n_channels == 2 || (is_float (picture) && picture->n_channels > 1 && asked == 0)) {
     gg_set_error (error, GG_ERROR_UNSUPPORTED,
                   "it has %u channels, but input is mono, integer RGB or float mono",
                   picture->n_channels);
@@ -120,8 +153,8 @@ encode (const GgPicture *picture, const GgFormatInfo *info, double scale, GError
 }
 
 static GBytes *
-read_picture (const char *path, GgFormat format, guint width, guint height, GgFeed **feed,
-              GError **error)
+read_picture (const char *path, GgPipeline *pipeline, GgFormat format, guint width, guint height,
+              GgFeed **feed, GError **error)
 {
   g_autoptr (GgPicture) picture = gg_file_read (path, error);
   if (picture == NULL)
@@ -133,7 +166,16 @@ read_picture (const char *path, GgFormat format, guint width, guint height, GgFe
     return NULL;
   }
 
-  const GgFormatInfo *info = choose_format (picture, format, error);
+  const GgFormatInfo *info = format != 0 || check_scale (picture, pipeline, error)
+                                 ? choose_format (picture, format, error)
+                                 : NULL;
+  if (info != NULL && picture->was_turned &&
+      (gg_colours_are_mosaic (info->colours) || gg_pipeline_has_key (pipeline, "pattern"))) {
+    gg_set_error (error, GG_ERROR_UNSUPPORTED,
+                  "its orientation tag would change the mosaic's pattern; save it without, and use "
+                  "rotate= or flip=");
+    info = NULL;
+  }
   /* A PGM maximum that is no camera's is stretched to full scale. */
   double scale = info != NULL && format == 0 && find_own_format (picture) == NULL
                      ? ((1 << info->encoding.depth) - 1.0) / picture->full_scale
@@ -148,7 +190,8 @@ read_picture (const char *path, GgFormat format, guint width, guint height, GgFe
 }
 
 GBytes *
-read_input (const char *path, const InputOptions *options, GgFeed **feed, GError **error)
+read_input (const char *path, const InputOptions *options, GgPipeline *pipeline, GgFeed **feed,
+            GError **error)
 {
   GgFileKind kind = gg_file_get_kind (path);
   GgFormat format = 0;
@@ -165,13 +208,13 @@ read_input (const char *path, const InputOptions *options, GgFeed **feed, GError
     return NULL;
   }
   if (kind != GG_FILE_UNKNOWN && kind != GG_FILE_RAW)
-    return read_picture (path, format, width, height, feed, error);
+    return read_picture (path, pipeline, format, width, height, feed, error);
 
   if (format == 0 || width == 0) {
     gg_set_error (
         error, GG_ERROR_INVALID,
-        "%s is not named like a PNG, TIFF, PGM, PPM or .npy file; a raw dump needs --format "
-        "and --size",
+        "%s is not named like a PNG, TIFF, JPEG, BMP, PGM, PPM or .npy file; a raw dump needs "
+        "--format and --size",
         path);
     return NULL;
   }

@@ -8,4 +8,5 @@ typedef struct {
 } InputOptions;
 
 /* Returns the payload, and a feed that is set up for it. */
-GBytes *read_input (const char *path, const InputOptions *options, GgFeed **feed, GError **error);
+GBytes *read_input (const char *path, const InputOptions *options, GgPipeline *pipeline,
+                    GgFeed **feed, GError **error);

@@ -1,16 +1,21 @@
+#include "base/descriptors.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
 #include <glib-unix.h>
+#include <math.h>
 #include <stdio.h>
 
 static const char usage[] =
     "Usage: gpugrab COMMAND [OPTION...]\n"
     "Takes frames from GigE Vision and USB3 Vision cameras to a CUDA GPU.\n\n"
     "  grab       Stream from cameras, and save or count the frames\n"
-    "  record     Write a camera's raw frames to a folder, for replay\n"
+    "  record     Write cameras' raw frames to a folder, for replay\n"
+    "  info       Tell a recording's length, rate, gaps and damage\n"
+    "  export     Turn a recording into OME-TIFF, video or images\n"
     "  convert    Take an image file or raw dump through a pipeline\n"
     "  list       Find the cameras\n"
+    "  address    Move a GigE camera to another IP address\n"
     "  features   Show, set, load and save a camera's features\n"
     "  simulate   Run a simulated GigE Vision camera\n"
     "  doctor     Find out why frames are lost\n"
@@ -46,8 +51,12 @@ void
 print_json (JsonBuilder *builder)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (builder);
-  g_autofree char *text = json_to_string (root, TRUE);
-  puts (text);
+  g_autofree char *json = json_to_string (root, TRUE);
+  g_autoptr (GString) text = g_string_new (json);
+
+  /* JSON-GLib escapes every control character but this one. */
+  g_string_replace (text, "\x1F", "\\u001f", 0);
+  puts (text->str);
 }
 
 void
@@ -63,6 +72,12 @@ add_json_string (JsonBuilder *builder, const char *name, const char *value)
 }
 
 void
+add_json_boolean (JsonBuilder *builder, const char *name, gboolean value)
+{
+  json_builder_add_boolean_value (json_builder_set_member_name (builder, name), value);
+}
+
+void
 add_json_integer (JsonBuilder *builder, const char *name, gint64 value)
 {
   json_builder_add_int_value (json_builder_set_member_name (builder, name), value);
@@ -71,7 +86,11 @@ add_json_integer (JsonBuilder *builder, const char *name, gint64 value)
 void
 add_json_number (JsonBuilder *builder, const char *name, double value)
 {
-  json_builder_add_double_value (json_builder_set_member_name (builder, name), value);
+  /* JSON has no word for infinity or NaN. */
+  if (isfinite (value))
+    json_builder_add_double_value (json_builder_set_member_name (builder, name), value);
+  else
+    add_json_string (builder, name, NULL);
 }
 
 /* Once removed, the source leaves a second signal its default action. */
@@ -95,11 +114,13 @@ quit_on_signals (GMainLoop *loop)
 int
 main (int argc, char **argv)
 {
-  static const char *const names[] = {"grab",  "convert", "list",   "features", "simulate",
-                                      "bench", "record",  "doctor", NULL};
+  static const char *const names[] = {"grab",     "convert", "list",   "features",
+                                      "simulate", "bench",   "record", "doctor",
+                                      "address",  "info",    "export", NULL};
   static Command *const commands[] = {command_grab,     command_convert,  command_list,
                                       command_features, command_simulate, command_bench,
-                                      command_record,   command_doctor};
+                                      command_record,   command_doctor,   command_address,
+                                      command_info,     command_export};
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
 
   if (argc < 2) {
@@ -122,7 +143,8 @@ main (int argc, char **argv)
   g_auto (GStrv) arguments = g_strdupv (argv + 1);
   g_autoptr (GError) error = NULL;
   g_set_prgname (program);
-  int status = commands[place](&arguments, &error);
+  int status =
+      gg_check_spare_descriptors (&error) ? commands[place](&arguments, &error) : EXIT_FAILED;
   if (error != NULL)
     say ("gpugrab: %s\n", error->message);
   if (fflush (stdout) != 0) {

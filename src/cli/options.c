@@ -19,14 +19,21 @@ new_option_context (const char *operands, const char *summary, const char *examp
 void
 add_camera_options (GOptionContext *context, CameraOptions *options)
 {
-  const GOptionEntry entries[] = {LIST_OPTION ("set", &options->settings,
-                                               "Set a feature, or run a command; may repeat",
-                                               "Name=Value"),
-                                  TEXT_OPTION ("features", &options->feature_file,
-                                               "Load a feature file before any --set", "FILE"),
-                                  FLAG_OPTION ("skip-unknown", &options->skip_unknown,
-                                               "Pass over what the camera lacks in that file"),
-                                  {0}};
+  const GOptionEntry entries[] = {
+      LIST_OPTION ("set", &options->settings, "Set a feature, or run a command; may repeat",
+                   "Name=Value"),
+      LIST_OPTION ("features", &options->feature_files,
+                   "Load a feature file before any --set; may repeat", "FILE"),
+      FLAG_OPTION ("skip-unknown", &options->skip_unknown,
+                   "Pass over what the camera lacks in such a file"),
+      TEXT_OPTION ("trigger", &options->trigger, "What each frame waits for, such as Line0; or off",
+                   "SOURCE"),
+      TEXT_OPTION ("trigger-activation", &options->activation, "Such as RisingEdge or FallingEdge",
+                   "EDGE"),
+      TEXT_OPTION ("trigger-delay-us", &options->delay_text,
+                   "The time from a trigger to its exposure", "US"),
+      TEXT_OPTION ("burst", &options->burst_text, "How many frames each trigger gives", "N"),
+      {0}};
   g_option_context_add_main_entries (context, entries, NULL);
 }
 
@@ -34,13 +41,15 @@ void
 add_processing_options (GOptionContext *context, ProcessingOptions *options)
 {
   const GOptionEntry entries[] = {
-      TEXT_OPTION ("pipeline", &options->pipeline, "What to make of each frame, as key=value pairs",
-                   "TEXT"),
+      {"pipeline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->pipelines,
+       "What to make of each frame, as key=value pairs; may repeat", "TEXT"},
       TEXT_OPTION ("backend", &options->backend, "Where to process (default: auto)",
                    "auto|cuda|cpu"),
       TEXT_OPTION ("gpu", &options->gpu, "The CUDA device index", "N"),
       TEXT_OPTION ("upload", &options->upload, "How frames reach the GPU (default: auto)",
                    "auto|dma|mapped"),
+      TEXT_OPTION ("priority", &options->priority, "Against other work on the GPU (default: high)",
+                   "high|normal"),
       FLAG_OPTION ("busy-wait", &options->busy_wait,
                    "Spin rather than sleep, for the lowest latency"),
       TEXT_OPTION ("stage-limit-ms", &options->stage_limit,
@@ -105,7 +114,7 @@ char *
 find_only_camera (GError **error)
 {
   g_autoptr (GgCameraList) list = gg_camera_list_new ();
-  guint count = gg_camera_list_get_count (list);
+  guint count = gg_camera_list_count_candidates (list);
 
   if (count == 0)
     gg_set_error (error, GG_ERROR_NOT_FOUND,
@@ -126,13 +135,47 @@ split_setting (const char *setting)
   return parts;
 }
 
+static gboolean
+has_trigger_details (const CameraOptions *options)
+{
+  return options->activation != NULL || options->delay_text != NULL || options->burst_text != NULL;
+}
+
+gboolean
+has_camera_options (const CameraOptions *options)
+{
+  return options->settings != NULL || options->feature_files != NULL || options->trigger != NULL ||
+         has_trigger_details (options);
+}
+
+static gboolean
+apply_trigger_options (const CameraOptions *options, GgCamera *camera, GError **error)
+{
+  gboolean is_off = options->trigger == NULL || g_ascii_strcasecmp (options->trigger, "off") == 0;
+  double delay_us = -1;
+  gint64 burst = 1;
+
+  if (is_off && has_trigger_details (options))
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "--trigger-activation, --trigger-delay-us and --burst need --trigger SOURCE");
+  if (options->delay_text != NULL &&
+      (!gg_text_to_double (options->delay_text, &delay_us) || delay_us < 0))
+    return gg_fail (error, GG_ERROR_INVALID, "--trigger-delay-us takes a number from 0, not \"%s\"",
+                    options->delay_text);
+  return options->trigger == NULL ||
+         (read_integer_option ("--burst", options->burst_text, 1, G_MAXINT, &burst, error) &&
+          gg_camera_set_trigger (camera, is_off ? NULL : options->trigger, options->activation,
+                                 delay_us, (guint) burst, error));
+}
+
 gboolean
 apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **error)
 {
-  if (options->feature_file != NULL &&
-      !gg_camera_load_features (camera, options->feature_file,
-                                options->skip_unknown ? GG_LOAD_SKIP_UNKNOWN : GG_LOAD_DEFAULT,
-                                error))
+  for (char **file = options->feature_files; file != NULL && *file != NULL; file++)
+    if (!gg_camera_load_features (
+            camera, *file, options->skip_unknown ? GG_LOAD_SKIP_UNKNOWN : GG_LOAD_DEFAULT, error))
+      return FALSE;
+  if (!apply_trigger_options (options, camera, error))
     return FALSE;
 
   for (char **setting = options->settings; setting != NULL && *setting != NULL; setting++) {
@@ -144,14 +187,40 @@ apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **e
   return TRUE;
 }
 
+static char *
+join_pipelines (const ProcessingOptions *options, GError **error)
+{
+  char *text = g_strdup (options->pipelines != NULL ? options->pipelines[0] : "");
+
+  for (guint i = 1; text != NULL && options->pipelines != NULL && options->pipelines[i] != NULL;
+       i++) {
+    g_autofree char *earlier = text;
+    text = gg_pipeline_join (earlier, options->pipelines[i], error);
+  }
+  return text;
+}
+
+GgPipeline *
+read_pipeline_options (const ProcessingOptions *options, const char *output, GError **error)
+{
+  g_autofree char *text = join_pipelines (options, error);
+  g_autoptr (GgPipeline) pipeline = text != NULL ? gg_pipeline_parse (text, error) : NULL;
+
+  if (pipeline == NULL || output == NULL || gg_pipeline_has_key (pipeline, "output"))
+    return g_steal_pointer (&pipeline);
+  g_autofree char *with_output = g_strconcat ("output=", output, " ", text, NULL);
+  return gg_pipeline_parse (with_output, error);
+}
+
 gboolean
 apply_processing_options (const ProcessingOptions *options, GgStream *stream, GError **error)
 {
-  int backend = GG_BACKEND_AUTO, upload = GG_UPLOAD_AUTO;
+  int backend = GG_BACKEND_AUTO, upload = GG_UPLOAD_AUTO, priority = GG_PRIORITY_HIGH;
   gint64 gpu = -1, limit_ms = -1, budget_mib = 0;
 
   if (!read_choice_option ("--backend", options->backend, gg_backend_names, &backend, error) ||
       !read_choice_option ("--upload", options->upload, gg_upload_names, &upload, error) ||
+      !read_choice_option ("--priority", options->priority, gg_priority_names, &priority, error) ||
       !read_integer_option ("--stage-limit-ms", options->stage_limit, 0, G_MAXINT, &limit_ms,
                             error) ||
       !read_integer_option ("--gpu", options->gpu, 0, G_MAXINT, &gpu, error) ||
@@ -164,6 +233,7 @@ apply_processing_options (const ProcessingOptions *options, GgStream *stream, GE
     return TRUE;
   gg_stream_set_backend (stream, (GgBackend) backend);
   gg_stream_set_upload (stream, (GgUpload) upload);
+  gg_stream_set_priority (stream, (GgPriority) priority);
   gg_stream_set_busy_wait (stream, options->busy_wait);
   if (limit_ms >= 0)
     gg_stream_set_stage_limit_us (stream, limit_ms > 0 ? 1000 * limit_ms : GG_WAIT_FOREVER);
@@ -176,13 +246,18 @@ void
 clear_camera_options (CameraOptions *options)
 {
   g_strfreev (options->settings);
-  g_free (options->feature_file);
+  g_strfreev (options->feature_files);
+  g_free (options->trigger);
+  g_free (options->activation);
+  g_free (options->delay_text);
+  g_free (options->burst_text);
 }
 
 void
 clear_processing_options (ProcessingOptions *options)
 {
-  g_free (options->pipeline);
+  g_strfreev (options->pipelines);
+  g_free (options->priority);
   g_free (options->backend);
   g_free (options->gpu);
   g_free (options->upload);

@@ -18,13 +18,14 @@
   }
 
 typedef struct {
-  GStrv settings;
-  char *feature_file;
+  GStrv settings, feature_files;
   gboolean skip_unknown;
+  char *trigger, *activation, *delay_text, *burst_text;
 } CameraOptions;
 
 typedef struct {
-  char *pipeline, *backend, *gpu, *pinning_budget, *upload, *stage_limit;
+  GStrv pipelines;
+  char *priority, *backend, *gpu, *pinning_budget, *upload, *stage_limit;
   gboolean busy_wait;
 } ProcessingOptions;
 
@@ -53,8 +54,15 @@ char *find_only_camera (GError **error);
  * value. (transfer full) */
 GStrv split_setting (const char *setting);
 
-/* The feature file first, then each --set in order. */
+/* Whether they ask for any change. */
+gboolean has_camera_options (const CameraOptions *options);
+
+/* The feature files first, then the trigger, then each --set in order. */
 gboolean apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **error);
+
+/* Every --pipeline joined, with `output` if it names none. That may be NULL. (transfer full) */
+GgPipeline *read_pipeline_options (const ProcessingOptions *options, const char *output,
+                                   GError **error);
 
 /* Checks all but the pipeline, and sets the budget. Sets up `stream` unless that is NULL. */
 gboolean apply_processing_options (const ProcessingOptions *options, GgStream *stream,

@@ -8,9 +8,9 @@
 #define N_COUNTERS (GG_COUNTER_CANCELLED + 1)
 
 static void
-add_frame (Totals *totals, GgFrame *frame)
+add_frame (Totals *totals, GgFrame *frame, gint64 time_ns)
 {
-  totals->last_ns = gg_frame_get_host_time_ns (frame);
+  totals->last_ns = time_ns;
   if (totals->first_ns == 0)
     totals->first_ns = totals->last_ns;
   totals->n_frames++;
@@ -21,8 +21,13 @@ add_frame (Totals *totals, GgFrame *frame)
 void
 record_frame (Record *record, GgFrame *frame, gboolean keep)
 {
-  add_frame (&record->run, frame);
-  add_frame (&record->recent, frame);
+  /* A replay's frames have the times of their recording. */
+  gint64 time_ns = gg_source_get_replay (record->source) != NULL
+                       ? 1000 * g_get_monotonic_time ()
+                       : gg_frame_get_host_time_ns (frame);
+
+  add_frame (&record->run, frame, time_ns);
+  add_frame (&record->recent, frame, time_ns);
   g_clear_pointer (&record->last_frame, gg_frame_unref);
   record->last_frame = keep ? gg_frame_ref (frame) : NULL;
 }
@@ -122,7 +127,7 @@ say_statistics (GgImage *image)
   }
 }
 
-static void
+void
 say_damage (GgReplay *replay)
 {
   guint count = replay != NULL ? gg_replay_get_damaged_count (replay) : 0;
@@ -130,6 +135,19 @@ say_damage (GgReplay *replay)
   for (guint i = 0; i < count; i++)
     say ("%s%" G_GUINT64_FORMAT "%s", i == 0 ? "  Damaged frames, from 0: " : ", ",
          gg_replay_get_damaged_position (replay, i), i + 1 == count ? "\n" : "");
+}
+
+static void
+say_buffers (GgCamera *camera)
+{
+  static const char *const texts[] = {
+      [GG_BUFFERS_ANNOUNCED] = "fills gpugrab's own buffers",
+      [GG_BUFFERS_PRODUCER] = "refused gpugrab's buffers; its own are read in place",
+      [GG_BUFFERS_COPIED] = ("refused gpugrab's buffers, and its own cannot be page-locked, so "
+                             "the CPU copies each frame")};
+
+  if (camera != NULL && gg_camera_get_receiver (camera) == GG_RECEIVER_GENTL)
+    say ("  The producer %s\n", texts[gg_camera_get_buffers (camera)]);
 }
 
 void
@@ -144,6 +162,7 @@ say_summary (const Record *record)
   say ("\n  %.1f frames/s, %.1f MB/s, mean latency %.2f ms, %u reconnects\n",
        rates.frames_per_second, rates.megabytes_per_second, rates.latency_ms,
        gg_stream_get_reconnect_count (record->stream));
+  say_buffers (gg_source_get_camera (record->source));
   say_damage (gg_source_get_replay (record->source));
   if (record->last_frame != NULL)
     say_statistics (gg_frame_get_image (record->last_frame, NULL));
@@ -193,11 +212,16 @@ add_json_stream (JsonBuilder *json, const Record *record)
   Rates rates = find_rates (&record->run);
   g_autofree char *reason = gg_stream_dup_incomplete_reason (record->stream);
   g_autoptr (GError) failure = gg_stream_dup_error (record->stream);
+  GgCamera *camera = gg_source_get_camera (record->source);
   GgImage *image =
       record->last_frame != NULL ? gg_frame_get_image (record->last_frame, NULL) : NULL;
 
   add_json_string (json_builder_begin_object (json), "camera",
                    gg_source_get_address (record->source));
+  add_json_string (json, "receiver",
+                   camera != NULL ? gg_receiver_names[gg_camera_get_receiver (camera)] : NULL);
+  add_json_string (json, "buffers",
+                   camera != NULL ? gg_buffers_names[gg_camera_get_buffers (camera)] : NULL);
   for (GgCounter i = 0; i < N_COUNTERS; i++)
     add_json_integer (json, gg_counter_names[i],
                       (gint64) gg_stream_get_counter (record->stream, i));

@@ -26,6 +26,7 @@ void clear_status (void);
 
 void say_backend (GgStream *stream);
 void say_statistics (GgImage *image);
+void say_damage (GgReplay *replay);
 void say_summary (const Record *record);
 
 /* The object is left open. (transfer full) */

@@ -1,15 +1,16 @@
 #include "cli/saver.h"
 
 #include "cli/average.h"
-#include "cli/images.h"
+#include "frame/picture.h"
 
-#include <string.h>
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
 
 struct Saver {
-  /* The name around the frame's number. The user's text never serves as a format. */
-  GString *before, *after;
-  int n_digits; /* -1 if the name has no number */
-  guint64 n_frames, first_number, last_number;
+  NamePattern *pattern; /* NULL for standard output */
+  guint64 n_frames;
+  char *first_path, *last_path;
 
   GThreadPool *writers;
   GError *failure; /* atomic; the first one */
@@ -22,36 +23,22 @@ typedef struct {
   char *path;
 } Job;
 
-static gboolean
-read_pattern (Saver *saver, const char *pattern, GError **error)
+gboolean
+write_to_standard_output (GgFrame *frame, GError **error)
 {
-  for (const char *at = pattern; *at != '\0'; at++) {
-    gsize n_digits = strspn (at + 1, "0123456789");
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  GgPicture picture = gg_image_view (frame, image);
+  g_autofree gpointer fitted G_GNUC_UNUSED = gg_image_fit_to_file (image, "", &picture);
+  gsize size = gg_picture_get_bytes (&picture);
 
-    if (*at != '%' || at[1] == '%') {
-      g_string_append_c (saver->n_digits < 0 ? saver->before : saver->after, *at);
-      at += *at == '%';
-    } else if (at[1 + n_digits] == 'd' && n_digits <= 3 && saver->n_digits < 0) {
-      saver->n_digits = (int) MIN (g_ascii_strtoull (at + 1, NULL, 10), 20);
-      at += 1 + n_digits;
-    } else {
-      return gg_fail (
-          error, GG_ERROR_INVALID,
-          "--out %s: a name takes one %%d or %%04d for the frame's number, and %%%% for a "
-          "percent sign",
-          pattern);
-    }
+  for (gsize done = 0; done < size;) {
+    gssize part = write (STDOUT_FILENO, (const guint8 *) picture.data + done, size - done);
+    if (part < 0 && errno != EINTR)
+      return gg_fail (error, errno == EPIPE ? GG_ERROR_END_OF_STREAM : GG_ERROR_IO,
+                      "Cannot write to standard output: %s", g_strerror (errno));
+    done += (gsize) MAX (part, 0);
   }
   return TRUE;
-}
-
-static char *
-make_path (const Saver *saver, guint64 number)
-{
-  if (saver->n_digits < 0)
-    return g_strdup (saver->before->str);
-  return g_strdup_printf ("%s%0*" G_GUINT64_FORMAT "%s", saver->before->str, saver->n_digits,
-                          number, saver->after->str);
 }
 
 static void
@@ -60,41 +47,55 @@ write_job (gpointer data, gpointer user_data)
   g_autofree Job *job = data;
   Saver *saver = user_data;
   GError *error = NULL;
+  gboolean ok = job->path != NULL
+                    ? gg_image_save (gg_frame_get_image (job->frame, NULL), job->path, &error)
+                    : write_to_standard_output (job->frame, &error);
 
-  if (!save_frame (job->frame, job->path, &error) &&
-      !g_atomic_pointer_compare_and_exchange (&saver->failure, NULL, error))
+  if (!ok && !g_atomic_pointer_compare_and_exchange (&saver->failure, NULL, error))
     g_error_free (error);
   gg_frame_unref (job->frame);
   g_free (job->path);
 }
 
 static gboolean
-set_up (Saver *saver, const char *pattern, int camera, gboolean average, GError **error)
+set_up_standard_output (Saver *saver, const NamedCamera *camera, gboolean average, GError **error)
 {
-  if (!read_pattern (saver, pattern, error))
-    return FALSE;
-  if (camera >= 0) {
-    const char *slash = strrchr (saver->before->str, '/');
-    g_autofree char *prefix = g_strdup_printf ("camera%d-", camera);
-    g_string_insert (saver->before, slash != NULL ? slash + 1 - saver->before->str : 0, prefix);
-  }
+  if (camera->index >= 0 || average)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Standard output takes the frames of one camera; name a file for %s",
+                    average ? "their mean" : "several");
+  if (isatty (STDOUT_FILENO))
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Raw frames are not for a terminal; pipe them into a program");
+  /* A reader that has had enough must not end a recording or leave a camera running. */
+  (void) signal (SIGPIPE, SIG_IGN);
+  saver->writers = g_thread_pool_new (write_job, saver, 1, FALSE, NULL);
+  return TRUE;
+}
 
+static gboolean
+set_up_files (Saver *saver, const char *pattern, const NamedCamera *camera, gboolean average,
+              GError **error)
+{
+  if ((saver->pattern = name_pattern_new (pattern, camera, error)) == NULL)
+    return FALSE;
   if (average)
     saver->average = average_new ();
-  else if (saver->n_digits >= 0)
+  else if (name_pattern_varies (saver->pattern))
     saver->writers =
         g_thread_pool_new (write_job, saver, (int) g_get_num_processors (), FALSE, NULL);
-  g_autofree char *first = make_path (saver, 0);
-  return gg_file_check_writable (first, error);
+  saver->first_path = name_pattern_fill (saver->pattern, NULL, 0);
+  return gg_file_check_ending (saver->first_path, error) &&
+         name_pattern_check_place (saver->pattern, error);
 }
 
 Saver *
-saver_new (const char *pattern, int camera, gboolean average, GError **error)
+saver_new (const char *pattern, const NamedCamera *camera, gboolean average, GError **error)
 {
-  Saver *saver = g_new (Saver, 1);
+  Saver *saver = g_new0 (Saver, 1);
 
-  *saver = (Saver){.before = g_string_new (NULL), .after = g_string_new (NULL), .n_digits = -1};
-  if (!set_up (saver, pattern, camera, average, error))
+  if (!(is_standard_output (pattern) ? set_up_standard_output (saver, camera, average, error)
+                                     : set_up_files (saver, pattern, camera, average, error)))
     g_clear_pointer (&saver, saver_free);
   return saver;
 }
@@ -112,9 +113,10 @@ saver_free (Saver *saver)
   wait_for_writers (saver);
   g_clear_pointer (&saver->last, gg_frame_unref);
   g_clear_pointer (&saver->average, average_free);
+  g_clear_pointer (&saver->pattern, name_pattern_free);
   g_clear_error (&saver->failure);
-  g_string_free (saver->before, TRUE);
-  g_string_free (saver->after, TRUE);
+  g_free (saver->first_path);
+  g_free (saver->last_path);
   g_free (saver);
 }
 
@@ -128,24 +130,40 @@ check_writers (Saver *saver, GError **error)
   return failure == NULL;
 }
 
+static gboolean
+choose_path (Saver *saver, GgFrame *frame, guint64 number, GError **error)
+{
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  GgPicture picture = gg_image_view (frame, image);
+
+  g_free (saver->last_path);
+  saver->last_path = name_pattern_fill (saver->pattern, frame, number);
+  if (saver->n_frames > 0)
+    return saver->writers == NULL ||
+           name_pattern_make_folders (saver->pattern, saver->last_path, error);
+
+  /* Now rather than at the end of a long run. */
+  g_autofree gpointer fitted G_GNUC_UNUSED =
+      gg_image_fit_to_file (image, saver->last_path, &picture);
+  g_free (saver->first_path);
+  saver->first_path = g_strdup (saver->last_path);
+  return gg_file_check_fit (saver->first_path, &picture, error) &&
+         name_pattern_make_folders (saver->pattern, saver->first_path, error);
+}
+
 gboolean
 saver_add (Saver *saver, GgFrame *frame, guint64 number, GError **error)
 {
-  GgPicture picture = view_image (frame, gg_frame_get_image (frame, NULL));
-  g_autofree char *path = make_path (saver, number);
+  GgPicture picture = gg_image_view (frame, gg_frame_get_image (frame, NULL));
 
-  /* Now rather than at the end of a long run. */
-  if (saver->n_frames == 0 && !gg_file_check_fit (path, &picture, error))
-    return FALSE;
-  if (saver->average != NULL && !average_add (saver->average, &picture, error))
+  if ((saver->pattern != NULL && !choose_path (saver, frame, number, error)) ||
+      (saver->average != NULL && !average_add (saver->average, &picture, error)))
     return FALSE;
 
-  if (saver->n_frames++ == 0)
-    saver->first_number = number;
-  saver->last_number = number;
+  saver->n_frames++;
   if (saver->writers != NULL) {
     /* The stream's slots bound this queue, as each job holds one. */
-    Job job = {gg_frame_ref (frame), g_steal_pointer (&path)};
+    Job job = {gg_frame_ref (frame), g_strdup (saver->last_path)};
     g_thread_pool_push (saver->writers, g_memdup2 (&job, sizeof job), NULL);
   } else if (saver->average == NULL) {
     g_clear_pointer (&saver->last, gg_frame_unref);
@@ -157,14 +175,18 @@ saver_add (Saver *saver, GgFrame *frame, guint64 number, GError **error)
 gboolean
 saver_finish (Saver *saver, GError **error)
 {
-  g_autofree char *first = make_path (saver, saver->first_number),
-                  *last = make_path (saver, saver->last_number);
+  const char *first = saver->first_path;
 
   wait_for_writers (saver);
   if (saver->n_frames == 0)
-    return gg_fail (error, GG_ERROR_TIMEOUT, "No frame came, so %s was not written", first);
+    return gg_fail (error, GG_ERROR_TIMEOUT, "No frame came, so %s was not written",
+                    first != NULL ? first : "standard output");
+  if (saver->pattern == NULL)
+    return g_error_matches (saver->failure, GG_ERROR, GG_ERROR_END_OF_STREAM) ||
+           check_writers (saver, error);
   if (!check_writers (saver, error) ||
-      (saver->last != NULL && !save_frame (saver->last, first, error)) ||
+      (saver->last != NULL &&
+       !gg_image_save (gg_frame_get_image (saver->last, NULL), first, error)) ||
       (saver->average != NULL && !average_save (saver->average, first, error)))
     return FALSE;
 
@@ -175,6 +197,6 @@ saver_finish (Saver *saver, GError **error)
   else if (saver->last != NULL)
     say ("Saved the last frame as %s\n", first);
   else
-    say ("Saved %s to %s\n", first, last);
+    say ("Saved %s to %s\n", first, saver->last_path);
   return TRUE;
 }

@@ -1,17 +1,28 @@
-/* Where one camera's frames go under --out: each to a numbered file, the last one to a plain name,
- * or their mean. */
+/* Where one camera's frames go under --out: each to a file of its own, the last one to a plain
+ * name, their mean, or all to standard output. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/name-pattern.h"
 
 typedef struct Saver Saver;
 
-/* `camera` is the camera's place among several, which goes in front of the file's name, or -1. */
-Saver *saver_new (const char *pattern, int camera, gboolean average, GError **error);
+static inline gboolean
+is_standard_output (const char *out)
+{
+  return g_strcmp0 (out, "-") == 0;
+}
+
+/* The first image of a frame that has a host copy, as a .raw file has it. */
+gboolean write_to_standard_output (GgFrame *frame, GError **error);
+
+Saver *saver_new (const char *pattern, const NamedCamera *camera, gboolean average, GError **error);
 void saver_free (Saver *saver);
 
-/* Files are written on other threads, so a failure may be that of an earlier frame. */
+/* Files are written on other threads, so a failure may be that of an earlier frame. It is
+ * GG_ERROR_END_OF_STREAM if the reader of standard output has had enough. */
 gboolean saver_add (Saver *saver, GgFrame *frame, guint64 number, GError **error);
 
 /* Writes what is left, and says what was saved. */
 gboolean saver_finish (Saver *saver, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Saver, saver_free)

@@ -1,5 +1,7 @@
 #include "cli/session.h"
 
+#include "base/names.h"
+
 #include <unistd.h>
 
 #define MAX_SECONDS 4e6
@@ -34,9 +36,26 @@ clear_session (Session *session)
   g_free (session->seconds_text);
   g_free (session->buffers_text);
   g_free (session->slots_text);
+  g_free (session->receiver_text);
+  g_free (session->out);
+  g_free (session->policy_text);
+  clear_range (&session->range);
   g_clear_pointer (&session->pipeline, gg_pipeline_unref);
   g_ptr_array_unref (session->lanes);
   g_main_loop_unref (session->loop);
+}
+
+void
+add_output_options (GOptionContext *context, Session *session)
+{
+  const GOptionEntry entries[] = {
+      TEXT_OPTION (
+          "out", &session->out,
+          "Save each frame (name with %04d, {id} or {time}) or the last one; - is standard output",
+          "FILE"),
+      TEXT_OPTION ("policy", &session->policy_text, "Every frame, or the newest", "ordered|latest"),
+      {0}};
+  g_option_context_add_main_entries (context, entries, NULL);
 }
 
 void
@@ -51,14 +70,17 @@ add_session_options (GOptionContext *context, Session *session)
       TEXT_OPTION ("buffer-count", &session->buffers_text, "How many buffers to receive into", "N"),
       TEXT_OPTION ("slot-count", &session->slots_text,
                    "How many frames can be on the GPU or waiting", "N"),
+      TEXT_OPTION ("receiver", &session->receiver_text,
+                   "direct takes less CPU and time, for GigE (default: aravis)", "aravis|direct"),
       FLAG_OPTION ("packet-ring", &session->packet_ring,
-                   "Less CPU for more latency; needs CAP_NET_RAW"),
+                   "For Aravis: less CPU for more latency; needs CAP_NET_RAW"),
       FLAG_OPTION ("no-reconnect", &session->no_reconnect, "Fail when a camera is lost"),
       FLAG_OPTION ("loop", &session->is_looped, "Play a replay: source again and again"),
       FLAG_OPTION ("fast", &session->is_fast, "Play a replay: source as fast as possible"),
       {0}};
 
   g_option_context_add_main_entries (context, entries, NULL);
+  add_range_options (context, &session->range);
   add_camera_options (context, &session->camera);
   add_processing_options (context, &session->processing);
 }
@@ -66,9 +88,10 @@ add_session_options (GOptionContext *context, Session *session)
 gboolean
 read_session_options (Session *session, const char *output, GError **error)
 {
-  const char *text = session->processing.pipeline != NULL ? session->processing.pipeline : "";
-
-  if (!read_integer_option ("--frames", session->frames_text, 1, G_MAXINT64, &session->n_frames,
+  if (!read_choice_option ("--policy", session->policy_text, gg_policy_names, &session->policy,
+                           error) ||
+      !read_range_options (&session->range, error) ||
+      !read_integer_option ("--frames", session->frames_text, 1, G_MAXINT64, &session->n_frames,
                             error) ||
       !read_integer_option ("--buffer-count", session->buffers_text, 1, 4096, &session->n_buffers,
                             error) ||
@@ -76,16 +99,17 @@ read_session_options (Session *session, const char *output, GError **error)
                             error) ||
       !read_number_option ("--seconds", session->seconds_text, MAX_SECONDS, &session->seconds,
                            error) ||
+      !read_choice_option ("--receiver", session->receiver_text, gg_receiver_names,
+                           &session->receiver, error) ||
       !apply_processing_options (&session->processing, NULL, error))
     return FALSE;
-
-  session->pipeline = gg_pipeline_parse (text, error);
-  if (session->pipeline != NULL && output != NULL &&
-      !gg_pipeline_has_key (session->pipeline, "output")) {
-    g_autofree char *with_output = g_strconcat ("output=", output, " ", text, NULL);
-    gg_pipeline_unref (session->pipeline);
-    session->pipeline = gg_pipeline_parse (with_output, error);
-  }
+  if (session->packet_ring && session->receiver != GG_RECEIVER_ARAVIS)
+    return gg_fail (error, GG_ERROR_INVALID, "--packet-ring is for --receiver aravis");
+  if (session->json && is_standard_output (session->out))
+    return gg_fail (error, GG_ERROR_INVALID, "--json and --out - cannot both have standard output");
+  if (session->average && session->out == NULL)
+    return gg_fail (error, GG_ERROR_INVALID, "--average needs --out, the file for the mean");
+  session->pipeline = read_pipeline_options (&session->processing, output, error);
   return session->pipeline != NULL;
 }
 
@@ -105,7 +129,11 @@ take_frame (Lane *lane, GgFrame *frame, guint64 number)
 
   record_frame (&lane->record, frame,
                 gg_pipeline_has_key (pipeline, "stats") || gg_pipeline_has_key (pipeline, "stage"));
-  if (lane->saver != NULL && !saver_add (lane->saver, frame, number, &error))
+  if (lane->saver == NULL || saver_add (lane->saver, frame, number, &error))
+    return;
+  if (error->code == GG_ERROR_END_OF_STREAM)
+    g_main_loop_quit (lane->session->loop);
+  else
     give_up (lane->session, error);
 }
 
@@ -140,34 +168,62 @@ set_up_source (const Session *session, GgSource *source, GError **error)
   if (replay != NULL) {
     gg_replay_set_loop (replay, session->is_looped);
     gg_replay_set_paced (replay, !session->is_fast);
-    return (session->camera.settings == NULL && session->camera.feature_file == NULL) ||
-           gg_fail (error, GG_ERROR_INVALID, "A replay has no features for --set or --features");
+    if (session->receiver_text != NULL)
+      return gg_fail (error, GG_ERROR_INVALID, "--receiver is for a camera, not a replay");
+    return !has_camera_options (&session->camera) ||
+           gg_fail (error, GG_ERROR_INVALID,
+                    "A replay has no features for --set, --features or --trigger");
   }
   if (session->is_looped || session->is_fast)
     return gg_fail (error, GG_ERROR_INVALID, "--loop and --fast are for a replay: source");
   gg_camera_set_packet_ring (camera, session->packet_ring);
   gg_camera_set_reconnect (camera, !session->no_reconnect);
-  return apply_camera_options (&session->camera, camera, error);
+  return (session->receiver_text == NULL ||
+          gg_camera_set_receiver (camera, (GgReceiver) session->receiver, error)) &&
+         apply_camera_options (&session->camera, camera, error);
 }
 
-Lane *
-add_lane (Session *session, const char *address, GError **error)
+static gboolean
+add_lane (Session *session, GgSource *source, const NamedCamera *camera, GError **error)
 {
   Lane *lane = g_new0 (Lane, 1);
   Record *record = &lane->record;
 
   lane->session = session;
   g_ptr_array_add (session->lanes, lane);
-  if ((record->source = gg_source_open (address, error)) == NULL)
-    return NULL;
+  record->source = gg_source_ref (source);
   record->stream = gg_stream_new (record->source, session->pipeline);
   gg_stream_set_buffer_count (record->stream, (guint) session->n_buffers);
   gg_stream_set_slot_count (record->stream, (guint) session->n_slots);
   gg_stream_attach_state (record->stream, NULL, on_state, lane, NULL);
+  gg_stream_set_host_copy (record->stream, session->out != NULL);
   return apply_processing_options (&session->processing, record->stream, error) &&
-                 set_up_source (session, record->source, error)
-             ? lane
-             : NULL;
+         set_up_source (session, record->source, error) &&
+         (session->out == NULL ||
+          (lane->saver = saver_new (session->out, camera, session->average, error)) != NULL);
+}
+
+gboolean
+add_lanes (Session *session, char *const *addresses, guint count, GError **error)
+{
+  g_autoptr (GArray) opened = new_open_sources ();
+
+  for (guint i = 0; i < count; i++)
+    if (!open_sources (addresses[i], &session->range, opened, error))
+      return FALSE;
+
+  g_auto (GStrv) names = name_cameras (opened);
+  for (guint i = 0; i < opened->len; i++) {
+    const OpenSource *open = &g_array_index (opened, OpenSource, i);
+    NamedCamera camera = {count > 1             ? (int) i
+                          : open->n_cameras > 1 ? (int) open->camera
+                                                : -1,
+                          names[i]};
+
+    if (!add_lane (session, open->source, &camera, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* A run that waits for --frames would otherwise just seem to hang. */

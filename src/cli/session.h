@@ -5,12 +5,16 @@
 #include "cli/report.h"
 #include "cli/saver.h"
 
+#define MAX_CAMERAS 64
+
 typedef struct {
   CameraOptions camera;
+  Range range;
   ProcessingOptions processing;
-  char *frames_text, *seconds_text, *buffers_text, *slots_text;
-  gboolean json, packet_ring, no_reconnect, is_looped, is_fast;
+  char *frames_text, *seconds_text, *buffers_text, *slots_text, *receiver_text, *out, *policy_text;
+  gboolean json, average, packet_ring, no_reconnect, is_looped, is_fast;
 
+  int receiver, policy;
   gint64 n_frames, n_buffers, n_slots;
   double seconds;
   GgPipeline *pipeline;
@@ -31,13 +35,14 @@ typedef struct {
 Session new_session (void);
 void clear_session (Session *session);
 
+void add_output_options (GOptionContext *context, Session *session);
 void add_session_options (GOptionContext *context, Session *session);
 
 /* After parsing. `output` is the pipeline's if its text has none, and may be NULL. */
 gboolean read_session_options (Session *session, const char *output, GError **error);
 
-/* Opens the source and sets its stream up, but attaches no callback for frames. */
-Lane *add_lane (Session *session, const char *address, GError **error);
+/* Opens their sources and sets streams and savers up, but attaches no callback for frames. */
+gboolean add_lanes (Session *session, char *const *addresses, guint count, GError **error);
 
 static inline Lane *
 get_lane (const Session *session, guint index)

@@ -15,6 +15,8 @@ clear_sets (Sets *sets)
   g_free (sets->match_text);
   g_free (sets->tolerance_text);
   g_free (sets->trigger_rate_text);
+  g_free (sets->action_address);
+  g_free (sets->action_lead_text);
 }
 
 void
@@ -27,6 +29,11 @@ add_rig_options (GOptionContext *context, Sets *sets)
                    "MS"),
       TEXT_OPTION ("trigger-rate", &sets->trigger_rate_text, "Trigger all cameras by software",
                    "HZ"),
+      FLAG_OPTION ("action", &sets->uses_actions, "Send those triggers as GigE action commands"),
+      TEXT_OPTION ("action-address", &sets->action_address,
+                   "Send them there, and not to each camera", "IPV4"),
+      TEXT_OPTION ("action-lead-ms", &sets->action_lead_text,
+                   "Schedule them this far ahead, by PTP", "MS"),
       FLAG_OPTION ("complete-only", &sets->is_complete_only, "Drop sets that lack a frame"),
       {0}};
   g_option_context_add_main_entries (context, entries, NULL);
@@ -36,7 +43,13 @@ gboolean
 read_rig_options (Sets *sets, gboolean *is_wanted, GError **error)
 {
   *is_wanted = sets->match_text != NULL || sets->trigger_rate_text != NULL;
-  return read_choice_option ("--match", sets->match_text, match_names, &sets->match, error) &&
+  sets->uses_actions |= sets->action_address != NULL || sets->action_lead_text != NULL;
+  if (sets->uses_actions && sets->trigger_rate_text == NULL)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Action commands need --trigger-rate, which says how often");
+  return read_number_option ("--action-lead-ms", sets->action_lead_text, 6e4, &sets->action_lead_ms,
+                             error) &&
+         read_choice_option ("--match", sets->match_text, match_names, &sets->match, error) &&
          read_number_option ("--tolerance-ms", sets->tolerance_text, 1e6, &sets->tolerance_ms,
                              error) &&
          read_number_option ("--trigger-rate", sets->trigger_rate_text, 1e5, &sets->trigger_rate,
@@ -90,25 +103,41 @@ get_camera (const Sets *sets, guint index)
   return gg_source_get_camera (get_lane (sets->session, index)->record.source);
 }
 
+/* --trigger Software may have asked for a burst, which must stay. */
+static gboolean
+set_up_software_trigger (const Sets *sets, GgCamera *camera, GError **error)
+{
+  const char *chosen = sets->session->camera.trigger;
+
+  if (camera == NULL)
+    return gg_fail (error, GG_ERROR_INVALID, "--trigger-rate needs cameras, not replays");
+  if (chosen != NULL && (sets->uses_actions || g_ascii_strcasecmp (chosen, "Software") != 0))
+    return gg_fail (error, GG_ERROR_INVALID, "--trigger %s does not go with --trigger-rate%s",
+                    chosen, sets->uses_actions ? " and action commands" : "");
+  return chosen != NULL || sets->uses_actions ||
+         gg_camera_set_trigger_source (camera, "Software", error);
+}
+
 static gboolean
 set_up_cameras (Sets *sets, GError **error)
 {
-  for (guint i = 0; sets->trigger_rate > 0 && i < sets->session->lanes->len; i++) {
-    if (get_camera (sets, i) == NULL)
-      return gg_fail (error, GG_ERROR_INVALID, "--trigger-rate needs cameras, not replays");
-    if (!gg_camera_set_trigger_source (get_camera (sets, i), "Software", error))
+  for (guint i = 0; sets->trigger_rate > 0 && i < sets->session->lanes->len; i++)
+    if (!set_up_software_trigger (sets, get_camera (sets, i), error))
+      return FALSE;
+  if (sets->match == MATCH_PTP || sets->action_lead_ms > 0) {
+    say ("Waiting for the cameras to share a clock\n");
+    if (!gg_rig_synchronise (sets->rig, PTP_PATIENCE_US, error))
       return FALSE;
   }
-  if (sets->match != MATCH_PTP) {
+  if (sets->match != MATCH_PTP)
     gg_rig_set_match (sets->rig, (GgMatch) sets->match);
-    return TRUE;
-  }
-  say ("Waiting for the cameras to share a clock\n");
-  return gg_rig_synchronise (sets->rig, PTP_PATIENCE_US, error);
+  return !sets->uses_actions ||
+         gg_rig_use_actions (sets->rig, sets->action_address,
+                             (gint64) ceil (sets->action_lead_ms * 1e3), error);
 }
 
 gboolean
-start_sets (Sets *sets, Session *session, GgPolicy policy, GError **error)
+prepare_sets (Sets *sets, Session *session, GError **error)
 {
   g_autofree GgStream **streams = g_new (GgStream *, session->lanes->len);
 
@@ -117,14 +146,17 @@ start_sets (Sets *sets, Session *session, GgPolicy policy, GError **error)
   sets->session = session;
   if ((sets->rig = gg_rig_new (streams, session->lanes->len, error)) == NULL)
     return FALSE;
-  gg_rig_set_policy (sets->rig, policy);
+  gg_rig_set_policy (sets->rig, (GgPolicy) session->policy);
   gg_rig_set_tolerance_us (sets->rig, (gint64) ceil (sets->tolerance_ms * 1e3));
   gg_rig_set_complete_only (sets->rig, sets->is_complete_only);
   gg_rig_attach (sets->rig, NULL, on_set, session, NULL);
-  if (!set_up_cameras (sets, error))
-    return FALSE;
+  return set_up_cameras (sets, error);
+}
 
-  quit_on_signals (session->loop);
+gboolean
+start_sets (Sets *sets, GError **error)
+{
+  quit_on_signals (sets->session->loop);
   if (!gg_rig_start (sets->rig, error))
     return FALSE;
   g_timeout_add (50, quit_at_the_end, sets);

@@ -1,12 +1,13 @@
 /* The host as a whole, and its Aravis. */
 #include "diagnose/findings.h"
 
+#include "gentl/producer.h"
+
 /* Those that gpugrab cannot work around, by the release of 0.8 that mends each. */
 static const struct {
   guint mended_in;
   const char *text;
 } aravis_faults[] = {
-    {27, "the search for the packet size can miss the largest"},
     {28, "a USB3 camera can lose its first frames, or stall on a restart"},
     {36, "USB3 cameras whose control endpoints have different numbers do not open"},
 };
@@ -36,6 +37,22 @@ check_aravis (GgFindings *findings)
   }
 }
 
+static void
+check_producers (GgFindings *findings)
+{
+  g_auto (GStrv) paths = gg_list_producer_paths ();
+
+  for (char **path = paths; *path != NULL; path++) {
+    g_autoptr (GError) failure = NULL;
+    g_autoptr (GgProducer) producer = gg_producer_open (*path, &failure);
+
+    if (producer != NULL)
+      gg_findings_add (findings, GG_FINDING_OK, "gentl", "The producer %s loads", *path);
+    else
+      gg_findings_add (findings, GG_FINDING_WARNING, "gentl", "%s", failure->message);
+  }
+}
+
 GgFindings *
 gg_findings_new_for_host (void)
 {
@@ -45,5 +62,6 @@ gg_findings_new_for_host (void)
   gg_check_network (findings);
   gg_check_usb (findings, "");
   check_aravis (findings);
+  check_producers (findings);
   return findings;
 }

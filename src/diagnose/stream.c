@@ -35,13 +35,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, clear_case)
 static void
 read_counters (GgStream *stream, Case *c)
 {
-  GgOutlet *outlet = stream->outlet;
-  GG_HOLD (&outlet->lock);
+  c->is_on_cpu = gg_stream_get_backend (stream) == GG_BACKEND_CPU;
+  GG_HOLD (&stream->status.lock);
+  const GgCounters *counters = &stream->status.counters;
 
-  memcpy (c->counters, outlet->counters, sizeof c->counters);
-  memcpy (c->starved_by, outlet->starved_by, sizeof c->starved_by);
-  g_strlcpy (c->reason, outlet->incomplete_reason, sizeof c->reason);
-  c->is_on_cpu = stream->backend == GG_BACKEND_CPU;
+  memcpy (c->counters, counters->frames, sizeof c->counters);
+  memcpy (c->starved_by, counters->starved_by, sizeof c->starved_by);
+  g_strlcpy (c->reason, counters->incomplete_reason, sizeof c->reason);
 }
 
 static Case
@@ -99,22 +99,22 @@ blame_socket (Case *c, guint64 n_lost)
 {
   const GgLinkFacts *link = &c->link;
 
-  if (link->socket_bytes < link->wanted_socket_bytes) {
+  if (link->transport.socket_bytes < link->transport.wanted_socket_bytes) {
     BLAME (
         c, n_lost, "socket",
         "lost in the host's socket buffer, which holds only %zu KiB and overflowed by %u packets",
-        link->socket_bytes >> 10, link->n_socket_drops);
-    gg_prescribe_socket_limit (c->findings, link->wanted_socket_bytes);
+        link->transport.socket_bytes >> 10, link->transport.n_socket_drops);
+    gg_prescribe_socket_limit (c->findings, link->transport.wanted_socket_bytes);
     return;
   }
   BLAME (c, n_lost, "socket",
          "lost in the host's socket buffer: it is large enough, but the CPU was too slow for %u "
          "packets",
-         link->n_socket_drops);
+         link->transport.n_socket_drops);
   if (c->interface.quoted != NULL && c->interface.mtu < 8000)
     gg_findings_prescribe (c->findings, "sudo ip link set %s mtu 9000", c->interface.quoted);
-  else
-    gg_findings_prescribe (c->findings, "--packet-ring");
+  else if (link->transport.copies_packets)
+    gg_findings_prescribe (c->findings, "--receiver direct");
 }
 
 /* Frames that did not arrive, or not whole. */
@@ -128,14 +128,15 @@ blame_link (Case *c)
 
   if (n_lost == 0)
     return;
-  if (n_missed == 0 && link->n_missing_packets == 0 && link->n_socket_drops == 0) {
+  if (n_missed == 0 && link->transport.n_missing_packets == 0 &&
+      link->transport.n_socket_drops == 0) {
     BLAME (c, n_lost, "camera", "unusable as they came: %s", c->reason);
   } else if (interface != NULL && (int) link->packet_bytes > c->interface.mtu) {
     BLAME (c, n_lost, "mtu", "lost because packets of %u bytes exceed the MTU of %s, %d",
            link->packet_bytes, c->interface.name, c->interface.mtu);
     gg_findings_prescribe (c->findings, "sudo ip link set %s mtu %u", interface,
                            MAX (link->packet_bytes, 9000));
-  } else if (link->n_socket_drops > 0) {
+  } else if (link->transport.n_socket_drops > 0) {
     blame_socket (c, n_lost);
   } else if (is_overbooked (c) && c->available != link->throughput_limit) {
     BLAME (c, n_lost, "bandwidth", "lost on a link of %.0f MB/s, as the camera sends %.0f MB/s",
@@ -147,10 +148,14 @@ blame_link (Case *c)
            "or the ring of %s",
            c->interface.name);
     gg_findings_prescribe (c->findings, "sudo ethtool -G %s rx 4096", interface);
-  } else {
+  } else if (link->transport.is_on_usb) {
     BLAME (c, n_lost, "wire",
            "lost on the wire: suspect the cable, or a hub or controller that is shared");
     gg_findings_prescribe (c->findings, "lsusb -t");
+  } else {
+    BLAME (c, n_lost, "wire",
+           "lost before the producer had them: suspect the cable, or the grabber's PCIe link; its "
+           "Stream. features may count the cause");
   }
 }
 
@@ -190,7 +195,11 @@ check_arrival (Case *c)
   } else if (c->link.is_triggered) {
     gg_findings_add (c->findings, GG_FINDING_WARNING, "frames",
                      "No frame came: the camera is waiting for a trigger");
-    gg_findings_prescribe (c->findings, "--set TriggerMode=Off");
+    if (c->link.trigger[0] != '\0')
+      gg_findings_prescribe (c->findings, "--set TriggerSelector=%s --set TriggerMode=Off",
+                             c->link.trigger);
+    else
+      gg_findings_prescribe (c->findings, "--set TriggerMode=Off");
   } else {
     gg_findings_add (
         c->findings, GG_FINDING_WARNING, "frames", "No frame came%s",
@@ -217,11 +226,11 @@ check_link (Case *c)
                      c->available / 1e6);
     prescribe_rate (c);
   }
-  if (link->n_resent_packets > 0)
+  if (link->transport.n_resent_packets > 0)
     gg_findings_add (c->findings, GG_FINDING_ADVICE, "wire",
                      "%" G_GUINT64_FORMAT
                      " packets had to be sent again, and %u had overflowed the socket",
-                     link->n_resent_packets, link->n_socket_drops);
+                     link->transport.n_resent_packets, link->transport.n_socket_drops);
 }
 
 GgFindings *

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MAX_TIMEOUT_MS 3600000
+#define POLL_US 200
+#define LOCK_PATIENCE_US 20000
 
 /* How long an array whose call has timed out may go on being read before the caller is told. */
 #define RELEASE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
@@ -37,16 +39,69 @@ find_deadline_us (int timeout_ms)
          (timeout_ms > 0 ? 500 : 0);
 }
 
+/* GMutex has no time limit. Only a process on another thread keeps it for long. */
+static gboolean
+lock_frame (GgFlatSession *session, gint64 deadline_us, GError **error)
+{
+  deadline_us = MAX (deadline_us, g_get_monotonic_time () + LOCK_PATIENCE_US);
+  while (!g_mutex_trylock (&session->frame_lock)) {
+    if (g_get_monotonic_time () >= deadline_us)
+      return gg_fail (error, GG_ERROR_TIMEOUT,
+                      "The time ran out while another thread was using the session");
+    g_usleep (POLL_US);
+  }
+  return TRUE;
+}
+
+/* The lock is free meanwhile, so that other threads' calls return in their own time. */
+static void
+wait_for_frame (GgFlatSession *session, gint64 deadline_us, GError **error)
+{
+  if (!lock_frame (session, deadline_us, error))
+    return;
+  g_clear_pointer (&session->frame, gg_frame_unref);
+  g_mutex_unlock (&session->frame_lock);
+
+  GgFrame *frame =
+      gg_stream_pop_frame (session->stream, MAX (deadline_us - g_get_monotonic_time (), 0), error);
+  GG_HOLD (&session->frame_lock);
+  if (frame != NULL) {
+    g_clear_pointer (&session->frame, gg_frame_unref);
+    session->frame = frame;
+  }
+}
+
+/* Of arrays, it must not take the frame that a process on another thread is waiting for. */
+static void
+wait_for_array (GgFlatSession *session, gint64 deadline_us, GError **error)
+{
+  for (gboolean is_first = TRUE; lock_frame (session, deadline_us, error); is_first = FALSE) {
+    g_autoptr (GError) failure = NULL;
+    GgFrame *frame = gg_stream_pop_frame (session->stream, 0, &failure);
+
+    if (is_first || frame != NULL) {
+      g_clear_pointer (&session->frame, gg_frame_unref);
+      session->frame = frame;
+    }
+    g_mutex_unlock (&session->frame_lock);
+    if (frame != NULL)
+      return;
+    if (failure->code != GG_ERROR_TIMEOUT || g_get_monotonic_time () >= deadline_us) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return;
+    }
+    g_usleep (POLL_US);
+  }
+}
+
 int
 gg_flat_wait (int session, int timeout_ms)
 {
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
 
-  if (call.session != NULL && WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS)) {
-    gint64 deadline_us = find_deadline_us (timeout_ms);
-    GG_HOLD (&call.session->frame_lock);
-    advance (call.session, deadline_us, &call.error);
-  }
+  if (call.session != NULL && WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS))
+    (call.session->feed != NULL ? wait_for_array : wait_for_frame) (
+        call.session, find_deadline_us (timeout_ms), &call.error);
   return gg_flat_end (&call);
 }
 
@@ -114,9 +169,8 @@ make_frame (GgFlatSession *session, gconstpointer input, gsize length, gint64 de
 
 static void
 process (GgFlatSession *session, gconstpointer input, gsize input_length, gpointer output,
-         gsize output_length, int stride_bytes, int timeout_ms, GError **error)
+         gsize output_length, int stride_bytes, gint64 deadline_us, GError **error)
 {
-  GG_HOLD (&session->frame_lock);
   GgState state = gg_stream_get_state (session->stream);
 
   g_clear_pointer (&session->frame, gg_frame_unref);
@@ -127,8 +181,10 @@ process (GgFlatSession *session, gconstpointer input, gsize input_length, gpoint
   }
   while (gg_feed_pop_released (session->feed, 0, NULL) != NULL)
     ;
+  /* The start is not part of the time that the caller allows. */
+  gint64 left_us = deadline_us - g_get_monotonic_time ();
   if ((state == GG_STATE_RUNNING || gg_flat_start_session (session, error)) &&
-      make_frame (session, input, input_length, find_deadline_us (timeout_ms), error))
+      make_frame (session, input, input_length, g_get_monotonic_time () + left_us, error))
     read_image (session, output, output_length, stride_bytes, error);
 }
 
@@ -137,13 +193,17 @@ gg_flat_process (int session, const void *input, long long input_length, void *o
                  long long output_length, int output_stride_bytes, int timeout_ms)
 {
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  gint64 deadline_us = find_deadline_us (timeout_ms);
 
   if (call.session != NULL && GIVEN (call, input) && WITHIN (call, input_length, 0, G_MAXINT64) &&
       GIVEN (call, output) && WITHIN (call, output_length, 0, G_MAXINT64) &&
       WITHIN (call, output_stride_bytes, 0, G_MAXINT) &&
-      WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS))
+      WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS) &&
+      lock_frame (call.session, deadline_us, &call.error)) {
     process (call.session, input, (gsize) input_length, output, (gsize) output_length,
-             output_stride_bytes, timeout_ms, &call.error);
+             output_stride_bytes, deadline_us, &call.error);
+    g_mutex_unlock (&call.session->frame_lock);
+  }
   return gg_flat_end (&call);
 }
 

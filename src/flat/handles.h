@@ -35,7 +35,7 @@ typedef struct {
   GSList *buffers; /* references, until each is closed */
   gboolean is_closed;
 
-  GMutex frame_lock; /* held through a wait, a read or a process */
+  GMutex frame_lock; /* held through a read or a process */
   GgFrame *frame;
   guint64 n_processed;
 

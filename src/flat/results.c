@@ -24,7 +24,8 @@ give_frame_value (GgFlatSession *session, int place, long long *value, GError **
                             gg_frame_get_id (frame),
                             gg_frame_get_timestamp_ns (frame),
                             (guint64) gg_frame_get_host_time_ns (frame),
-                            gg_frame_get_trigger_number (frame)};
+                            gg_frame_get_trigger_number (frame),
+                            (guint64) gg_frame_get_utc_ns (frame)};
   *value = (long long) values[place];
 }
 
@@ -33,7 +34,7 @@ gg_flat_get_frame_value (int session, const char *name, long long *value)
 {
   static const char *const names[] = {
       "width", "height",       "channel_count", "stride_bytes",   "size_bytes", "output",
-      "id",    "timestamp_ns", "host_time_ns",  "trigger_number", NULL};
+      "id",    "timestamp_ns", "host_time_ns",  "trigger_number", "utc_ns",     NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int place = 0;
 

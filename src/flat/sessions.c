@@ -128,6 +128,8 @@ enum {
   BACKEND,
   POLICY,
   UPLOAD,
+  PRIORITY,
+  RECEIVER,
   BUSY_WAIT,
   PACED,
   LOOP,
@@ -140,10 +142,11 @@ enum {
 static gboolean
 read_option (int option, const char *text, int *value, GError **error)
 {
-  const char *const *const choices[] = {gg_backend_names, gg_policy_names, gg_upload_names};
+  const char *const *const choices[] = {gg_backend_names, gg_policy_names, gg_upload_names,
+                                        gg_priority_names, gg_receiver_names};
   gint64 number = 0;
 
-  if (option <= UPLOAD)
+  if (option <= RECEIVER)
     return gg_flat_find_name (text, choices[option], value, error);
   if (option <= LOOP)
     return gg_text_to_boolean (text, value) ||
@@ -169,6 +172,12 @@ apply_option (GgFlatSession *session, int option, int value, GError **error)
     else
       (option == PACED ? gg_replay_set_paced : gg_replay_set_loop) (replay, value);
     break;
+  case RECEIVER:
+    if (gg_source_get_camera (session->source) == NULL)
+      gg_set_error (error, GG_ERROR_UNSUPPORTED, "The session has no camera");
+    else
+      gg_camera_set_receiver (gg_source_get_camera (session->source), (GgReceiver) value, error);
+    break;
   case BACKEND:
     gg_stream_set_backend (stream, (GgBackend) value);
     break;
@@ -177,6 +186,9 @@ apply_option (GgFlatSession *session, int option, int value, GError **error)
     break;
   case UPLOAD:
     gg_stream_set_upload (stream, (GgUpload) value);
+    break;
+  case PRIORITY:
+    gg_stream_set_priority (stream, (GgPriority) value);
     break;
   case BUSY_WAIT:
     gg_stream_set_busy_wait (stream, value);
@@ -199,9 +211,9 @@ apply_option (GgFlatSession *session, int option, int value, GError **error)
 int
 gg_flat_set_option (int session, const char *name, const char *value)
 {
-  static const char *const names[] = {"backend",    "policy",         "upload", "busy_wait",
-                                      "paced",      "loop",           "gpu",    "buffer_count",
-                                      "slot_count", "stage_limit_ms", NULL};
+  static const char *const names[] = {
+      "backend", "policy", "upload",       "priority",   "receiver",       "busy_wait", "paced",
+      "loop",    "gpu",    "buffer_count", "slot_count", "stage_limit_ms", NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int option = 0, number = 0;
 

@@ -22,9 +22,15 @@ fail (GstGpugrabSrc *self, const GError *error)
 }
 
 static void
-on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer self)
+on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
 {
-  GG_GST_SOURCE (self)->frame = gg_frame_ref (frame);
+  GstGpugrabSrc *self = data;
+
+  GST_OBJECT_LOCK (self);
+  gboolean is_from_a_pause = gg_frame_get_host_time_ns (frame) < self->playing_ns;
+  GST_OBJECT_UNLOCK (self);
+  if (!is_from_a_pause || gg_source_get_camera (self->source) == NULL)
+    self->frame = gg_frame_ref (frame);
 }
 
 static void
@@ -150,11 +156,10 @@ static void
 ask_for_rate (GstGpugrabSrc *self, GstVideoInfo *video)
 {
   GgCamera *camera = gg_source_get_camera (self->source);
-  g_autofree char *trigger_mode =
-      camera != NULL ? gg_camera_get (camera, "TriggerMode", NULL) : NULL;
+  g_autofree char *trigger = camera != NULL ? gg_camera_dup_trigger_source (camera, NULL) : NULL;
   double rate = 0;
 
-  if (camera != NULL && g_strcmp0 (trigger_mode, "On") != 0 &&
+  if (g_strcmp0 (trigger, "") == 0 &&
       gg_camera_get_float (camera, "AcquisitionFrameRate", &rate, NULL) && rate > 0 && rate < 1e6)
     gst_util_double_to_fraction ((double) (gint64) (1000 * rate + 0.5) / 1000, &video->fps_n,
                                  &video->fps_d);
@@ -234,6 +239,16 @@ query (GstBaseSrc *base, GstQuery *asked)
   return TRUE;
 }
 
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange change)
+{
+  GST_OBJECT_LOCK (element);
+  if (change == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
+    GG_GST_SOURCE (element)->playing_ns = 1000 * g_get_monotonic_time ();
+  GST_OBJECT_UNLOCK (element);
+  return GST_ELEMENT_CLASS (gg_gst_source_parent_class)->change_state (element, change);
+}
+
 static void
 finalize (GObject *object)
 {
@@ -266,6 +281,7 @@ gg_gst_source_class_init (GstGpugrabSrcClass *klass)
       GST_ELEMENT_CLASS (klass), "gpugrab source", "Source/Video",
       "Frames from a GigE Vision or USB3 Vision camera, processed on a CUDA GPU",
       "The gpugrab project");
+  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   base->start = start;
   base->stop = stop;
   base->unlock = unlock;

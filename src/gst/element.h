@@ -9,7 +9,7 @@ G_DECLARE_FINAL_TYPE (GstGpugrabSrc, gg_gst_source, GG, GST_SOURCE, GstPushSrc)
 
 typedef struct {
   char *camera, *features, *feature_file, *pipeline;
-  int backend, gpu, policy;
+  int backend, gpu, policy, receiver;
   guint n_slots;
   gboolean is_looped;
 } GgGstSettings;
@@ -23,6 +23,7 @@ struct _GstGpugrabSrc { /* NOLINT: GObject's name for it */
   GgGstSettings settings;
   gboolean has_new_features, has_new_pipeline;
   GstClockTime latency;
+  gint64 playing_ns; /* since when, on the clock of the frames' host times */
 
   /* The streaming thread's. */
   GgSource *source;

@@ -10,7 +10,8 @@ enum {
   GPU,
   POLICY,
   SLOTS,
-  LOOP
+  LOOP,
+  RECEIVER
 };
 
 static void
@@ -33,6 +34,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec G
     set_text (texts[id], value);
   else if (id == BACKEND || id == POLICY)
     *(id == BACKEND ? &settings->backend : &settings->policy) = g_value_get_enum (value);
+  else if (id == RECEIVER)
+    settings->receiver = g_value_get_enum (value);
   else if (id == GPU)
     settings->gpu = g_value_get_int (value);
   else if (id == SLOTS)
@@ -63,6 +66,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_
     g_value_set_string (value, texts[id]);
   else if (id == BACKEND || id == POLICY)
     g_value_set_enum (value, id == BACKEND ? settings->backend : settings->policy);
+  else if (id == RECEIVER)
+    g_value_set_enum (value, settings->receiver);
   else if (id == GPU)
     g_value_set_int (value, settings->gpu);
   else if (id == SLOTS)
@@ -82,14 +87,18 @@ gg_gst_install_properties (GObjectClass *klass)
   static const GEnumValue policies[] = {{GG_POLICY_ORDERED, "Every frame", "ordered"},
                                         {GG_POLICY_LATEST, "The newest frame", "latest"},
                                         {0}};
+  static const GEnumValue receivers[] = {
+      {GG_RECEIVER_ARAVIS, "Aravis, or the producer of a gentl: address", "aravis"},
+      {GG_RECEIVER_DIRECT, "Less CPU and latency, for GigE Vision", "direct"},
+      {0}};
   const GParamFlags ready = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   const GParamFlags playing =
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING;
   GParamSpec *specs[] = {
       NULL,
       g_param_spec_string ("camera", "Camera",
-                           "sim, gige:IPV4, usb:ID, replay:FOLDER or a camera's id; unset, the "
-                           "only camera that answers",
+                           "sim, gige:IPV4, usb:ID, gentl:FILE.cti, replay:FOLDER or a camera's "
+                           "id; unset, the only camera that answers",
                            NULL, ready),
       g_param_spec_string ("features", "Features",
                            "Name=Value pairs and commands, separated and quoted as in a shell",
@@ -107,7 +116,10 @@ gg_gst_install_properties (GObjectClass *klass)
           "slot-count", "Slot count",
           "While downstream holds nearly this many buffers, further ones are copies; 0 chooses", 0,
           4096, 0, ready),
-      g_param_spec_boolean ("loop", "Loop", "Play a replay again and again", FALSE, ready)};
+      g_param_spec_boolean ("loop", "Loop", "Play a replay again and again", FALSE, ready),
+      g_param_spec_enum ("receiver", "Receiver", "What takes the camera's frames off the link",
+                         g_enum_register_static ("GgGstReceiver", receivers), GG_RECEIVER_ARAVIS,
+                         ready)};
 
   klass->set_property = set_property;
   klass->get_property = get_property;
@@ -184,8 +196,8 @@ gg_gst_apply_changes (GstGpugrabSrc *self, GError **error)
     return TRUE;
 
   g_auto (GgGstSettings) settings = copy_settings (self);
-  return (!has_new_features || set_features (self, settings.features, error)) &&
-         (!has_new_pipeline || set_pipeline (self, settings.pipeline, error));
+  gboolean ok = !has_new_features || set_features (self, settings.features, error);
+  return (!has_new_pipeline || set_pipeline (self, settings.pipeline, ok ? error : NULL)) && ok;
 }
 
 gboolean
@@ -202,12 +214,12 @@ static GgSource *
 open_only_camera (GError **error)
 {
   g_autoptr (GgCameraList) list = gg_camera_list_new ();
+  guint count = gg_camera_list_count_candidates (list);
 
-  if (gg_camera_list_get_count (list) == 1)
+  if (count == 1)
     return gg_source_open (gg_camera_list_get_info (list, 0, GG_CAMERA_INFO_ADDRESS), error);
   g_set_error (error, GG_ERROR, GG_ERROR_NOT_FOUND,
-               "%u cameras were found; name one with camera=, or try camera=sim",
-               gg_camera_list_get_count (list));
+               "%u cameras were found; name one with camera=, or try camera=sim", count);
   return NULL;
 }
 
@@ -237,7 +249,11 @@ gg_gst_open (GstGpugrabSrc *self, GError **error)
   GST_OBJECT_LOCK (self);
   self->has_new_features = self->has_new_pipeline = TRUE;
   GST_OBJECT_UNLOCK (self);
-  return (settings.feature_file == NULL ||
+  return (settings.receiver == GG_RECEIVER_ARAVIS ||
+          (need_camera (self, error) != NULL &&
+           gg_camera_set_receiver (gg_source_get_camera (self->source),
+                                   (GgReceiver) settings.receiver, error))) &&
+         (settings.feature_file == NULL ||
           (need_camera (self, error) != NULL &&
            gg_camera_load_features (gg_source_get_camera (self->source), settings.feature_file,
                                     GG_LOAD_DEFAULT, error))) &&

@@ -9,12 +9,16 @@ GgPicture *gg_png_read (FILE *file, GError **error);
 GgPicture *gg_tiff_read (FILE *file, GError **error);
 GgPicture *gg_pnm_read (FILE *file, GError **error);
 GgPicture *gg_npy_read (FILE *file, GError **error);
+GgPicture *gg_jpeg_read (FILE *file, GError **error);
+GgPicture *gg_bmp_read (FILE *file, GError **error);
 
 /* The caller has checked that the format can hold the picture, and checks the stream for errors. */
 gboolean gg_png_write (FILE *file, const GgPicture *picture, GError **error);
 gboolean gg_tiff_write (FILE *file, const GgPicture *picture, GError **error);
 gboolean gg_pnm_write (FILE *file, const GgPicture *picture, GError **error);
 gboolean gg_npy_write (FILE *file, const GgPicture *picture, GError **error);
+gboolean gg_jpeg_write (FILE *file, const GgPicture *picture, GError **error);
+gboolean gg_bmp_write (FILE *file, const GgPicture *picture, GError **error);
 
 /* Bare samples, in memory order. */
 gboolean gg_samples_read (FILE *file, gpointer data, gsize n_bytes, GError **error);

@@ -32,15 +32,20 @@ static const Codec codecs[] = {
                      "PPM holds 8-bit and 16-bit RGB images"},
     [GG_FILE_NPY] = {gg_npy_read, gg_npy_write, ~0u, ~0u, NULL},
     [GG_FILE_RAW] = {NULL, gg_samples_write, ~0u, ~0u, NULL},
+    [GG_FILE_JPEG] = {gg_jpeg_read, gg_jpeg_write, HOLDS (GG_SAMPLE_U8),
+                      HOLDS (1) | HOLDS (3) | HOLDS (4), "JPEG holds 8-bit images"},
+    [GG_FILE_BMP] = {gg_bmp_read, gg_bmp_write, HOLDS (GG_SAMPLE_U8),
+                     HOLDS (1) | HOLDS (3) | HOLDS (4), "BMP holds 8-bit images"},
 };
 
 GgFileKind
 gg_file_get_kind (const char *path)
 {
-  static const char *const endings[] = {".png", ".tif", ".tiff", ".pgm",
-                                        ".ppm", ".npy", ".raw",  NULL};
-  static const GgFileKind kinds[] = {GG_FILE_PNG, GG_FILE_TIFF, GG_FILE_TIFF, GG_FILE_PGM,
-                                     GG_FILE_PPM, GG_FILE_NPY,  GG_FILE_RAW};
+  static const char *const endings[] = {".png", ".tif", ".tiff", ".pgm", ".ppm", ".npy",
+                                        ".raw", ".jpg", ".jpeg", ".bmp", NULL};
+  static const GgFileKind kinds[] = {GG_FILE_PNG,  GG_FILE_TIFF, GG_FILE_TIFF, GG_FILE_PGM,
+                                     GG_FILE_PPM,  GG_FILE_NPY,  GG_FILE_RAW,  GG_FILE_JPEG,
+                                     GG_FILE_JPEG, GG_FILE_BMP};
   const char *ending = strrchr (path, '.');
   int place = ending != NULL ? gg_text_find (ending, endings) : -1;
 
@@ -59,7 +64,7 @@ gg_file_read (const char *path, GError **error)
 
   if (codec->read == NULL) {
     gg_set_error (error, GG_ERROR_UNSUPPORTED,
-                  "The name must end in .png, .tif, .tiff, .pgm, .ppm or .npy");
+                  "The name must end in .png, .tif, .tiff, .jpg, .bmp, .pgm, .ppm or .npy");
   } else if (file == NULL) {
     gg_set_error (error, GG_ERROR_IO, "%s", is_special ? "It is not a file" : g_strerror (errno));
   } else {
@@ -72,16 +77,11 @@ gg_file_read (const char *path, GError **error)
 }
 
 gboolean
-gg_file_check_writable (const char *path, GError **error)
+gg_file_check_place (const char *path, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *inside = g_build_filename (folder, ".", NULL);
 
-  if (gg_file_get_kind (path) == GG_FILE_UNKNOWN)
-    return gg_fail (error, GG_ERROR_INVALID,
-                    "Cannot write %s: the name must end in .png, .tif, .tiff, .pgm, .ppm, .npy "
-                    "or .raw",
-                    path);
   if (access (inside, W_OK) != 0)
     return gg_fail (error, GG_ERROR_IO,
                     "Cannot write %s: %s; choose a folder that exists and that you may write to",
@@ -90,6 +90,17 @@ gg_file_check_writable (const char *path, GError **error)
       (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || access (path, W_OK) != 0))
     return gg_fail (error, GG_ERROR_IO,
                     "Cannot write %s: it is read-only or not a file; choose another name", path);
+  return TRUE;
+}
+
+gboolean
+gg_file_check_ending (const char *path, GError **error)
+{
+  if (gg_file_get_kind (path) == GG_FILE_UNKNOWN)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Cannot write %s: the name must end in .png, .tif, .tiff, .jpg, .bmp, .pgm, "
+                    ".ppm, .npy or .raw",
+                    path);
   return TRUE;
 }
 
@@ -116,12 +127,20 @@ gg_file_check_fit (const char *path, const GgPicture *picture, GError **error)
                                             : "channel");
 }
 
+int
+gg_file_open_draft (const char *path, char **draft)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  *draft = g_build_filename (folder, ".gpugrab-XXXXXX", NULL);
+  return g_mkstemp_full (*draft, O_RDWR | O_CLOEXEC, 0666);
+}
+
 static gboolean
 write_then_rename (const Codec *codec, const char *path, const GgPicture *picture, GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *draft = g_build_filename (folder, ".gpugrab-XXXXXX", NULL);
-  int fd = g_mkstemp_full (draft, O_RDWR | O_CLOEXEC, 0666);
+  g_autofree char *draft = NULL;
+  int fd = gg_file_open_draft (path, &draft);
   FILE *file = fd >= 0 ? fdopen (fd, "w+b") : NULL;
 
   if (file == NULL)
@@ -142,7 +161,8 @@ gg_file_write (const char *path, const GgPicture *picture, GError **error)
 {
   const Codec *codec = &codecs[gg_file_get_kind (path)];
 
-  if (!gg_file_check_writable (path, error) || !gg_file_check_fit (path, picture, error))
+  if (!gg_file_check_ending (path, error) || !gg_file_check_place (path, error) ||
+      !gg_file_check_fit (path, picture, error))
     return FALSE;
   if (write_then_rename (codec, path, picture, error))
     return TRUE;

@@ -24,6 +24,7 @@
 #define YUYV   {GG_PACKING_YUV, 16, 8, 2, {1, 3, 0, 2}}
 #define UYVY   {GG_PACKING_YUV, 16, 8, 2, {0, 2, 1, 3}}
 #define UYV    {GG_PACKING_YUV, 24, 8, 1, {0, 2, 1}}
+#define YUV    {GG_PACKING_YUV, 24, 8, 1, {1, 2, 0}}
 #define UYYVYY {GG_PACKING_YUV, 12, 8, 4, {0, 3, 1, 2, 4, 5}}
 #define YYUYYV {GG_PACKING_YUV, 12, 8, 4, {2, 5, 0, 1, 3, 4}}
 
@@ -39,14 +40,28 @@ static const GgFormatInfo formats[] = {
   FAMILY ("10Packed", LEGACY, 12, 10, 0x010C0004, 0x010C0026, 0x010C0027, 0x010C0028, 0x010C0029),
   FAMILY ("12Packed", LEGACY, 12, 12, 0x010C0006, 0x010C002A, 0x010C002B, 0x010C002C, 0x010C002D),
 
-  RGB ("RGB8",  0x02180014, 24,  8, 0, 1, 2),
-  RGB ("BGR8",  0x02180015, 24,  8, 2, 1, 0),
-  RGB ("RGBa8", 0x02200016, 32,  8, 0, 1, 2),
-  RGB ("BGRa8", 0x02200017, 32,  8, 2, 1, 0),
-  RGB ("RGB10", 0x02300018, 48, 10, 0, 1, 2),
-  RGB ("RGB12", 0x0230001A, 48, 12, 0, 1, 2),
-  RGB ("RGB16", 0x02300033, 48, 16, 0, 1, 2),
-  RGB ("BGR16", 0x0230004B, 48, 16, 2, 1, 0),
+  RGB ("RGB8",     0x02180014, 24,  8,  0,  8, 16),
+  RGB ("BGR8",     0x02180015, 24,  8, 16,  8,  0),
+  RGB ("RGBa8",    0x02200016, 32,  8,  0,  8, 16),
+  RGB ("BGRa8",    0x02200017, 32,  8, 16,  8,  0),
+  RGB ("RGB10",    0x02300018, 48, 10,  0, 16, 32),
+  RGB ("BGR10",    0x02300019, 48, 10, 32, 16,  0),
+  RGB ("RGB12",    0x0230001A, 48, 12,  0, 16, 32),
+  RGB ("BGR12",    0x0230001B, 48, 12, 32, 16,  0),
+  RGB ("RGB14",    0x0230005E, 48, 14,  0, 16, 32),
+  RGB ("BGR14",    0x0230004A, 48, 14, 32, 16,  0),
+  RGB ("RGB16",    0x02300033, 48, 16,  0, 16, 32),
+  RGB ("BGR16",    0x0230004B, 48, 16, 32, 16,  0),
+  RGB ("RGB10p",   0x021E005C, 30, 10,  0, 10, 20),
+  RGB ("BGR10p",   0x021E0048, 30, 10, 20, 10,  0),
+  RGB ("RGB10p32", 0x0220001D, 32, 10,  0, 10, 20),
+  RGB ("RGB12p",   0x0224005D, 36, 12,  0, 12, 24),
+  RGB ("BGR12p",   0x02240049, 36, 12, 24, 12,  0),
+
+  {"RGB8_Planar",  0x02180021, GG_COLOURS_RGB, SAMPLES (PLANAR, 24,  8)},
+  {"RGB10_Planar", 0x02300022, GG_COLOURS_RGB, SAMPLES (PLANAR, 48, 10)},
+  {"RGB12_Planar", 0x02300023, GG_COLOURS_RGB, SAMPLES (PLANAR, 48, 12)},
+  {"RGB16_Planar", 0x02300024, GG_COLOURS_RGB, SAMPLES (PLANAR, 48, 16)},
 
   {"YUV422_8",                0x02100032, GG_COLOURS_YUV_FULL_601,    YUYV},
   {"YUV422_8_UYVY",           0x0210001F, GG_COLOURS_YUV_FULL_601,    UYVY},
@@ -56,6 +71,7 @@ static const GgFormatInfo formats[] = {
   {"YCbCr422_8_CbYCrY",       0x02100043, GG_COLOURS_YUV_FULL_601,    UYVY},
   {"YCbCr411_8",              0x020C005A, GG_COLOURS_YUV_FULL_601,    YYUYYV},
   {"YCbCr411_8_CbYYCrYY",     0x020C003C, GG_COLOURS_YUV_FULL_601,    UYYVYY},
+  {"YCbCr8",                  0x0218005B, GG_COLOURS_YUV_FULL_601,    YUV},
   {"YCbCr8_CbYCr",            0x0218003A, GG_COLOURS_YUV_FULL_601,    UYV},
   {"YCbCr601_422_8",          0x0210003E, GG_COLOURS_YUV_LIMITED_601, YUYV},
   {"YCbCr601_422_8_CbYCrY",   0x02100044, GG_COLOURS_YUV_LIMITED_601, UYVY},
@@ -66,6 +82,9 @@ static const GgFormatInfo formats[] = {
   {"YCbCr709_411_8_CbYYCrYY", 0x020C0042, GG_COLOURS_YUV_LIMITED_709, UYYVYY},
   {"YCbCr709_8_CbYCr",        0x02180040, GG_COLOURS_YUV_LIMITED_709, UYV},
 
+  MONO ("Confidence8",           0x010800C6, STREAM,  8,  8),
+  MONO ("Confidence16",          0x011000C7, STREAM, 16, 16),
+  MONO ("Coord3D_C8",            0x010800B1, STREAM,  8,  8),
   MONO ("Coord3D_C16",           0x011000B8, STREAM, 16, 16),
   /* PFNC has no float intensity, so this code is gpugrab's own. */
   MONO ("Mono32f",               0x81200F32, FLOAT,  32, 32),
@@ -74,6 +93,10 @@ static const GgFormatInfo formats[] = {
   MONO ("Polarized10p",          0x010A0061, STREAM, 10, 10),
   MONO ("Polarized12p",          0x010C0062, STREAM, 12, 12),
   MONO ("Polarized16",           0x01100063, STREAM, 16, 16),
+  MONO ("BayerRGPolarized8",     0x01080064, STREAM,  8,  8),
+  MONO ("BayerRGPolarized10p",   0x010A0065, STREAM, 10, 10),
+  MONO ("BayerRGPolarized12p",   0x010C0066, STREAM, 12, 12),
+  MONO ("BayerRGPolarized16",    0x01100067, STREAM, 16, 16),
   MONO ("PolarizeMono8",         0x81080001, STREAM,  8,  8),
   MONO ("PolarizeMono12",        0x81100008, STREAM, 16, 12),
   MONO ("PolarizeMono12p",       0x810C0047, STREAM, 12, 12),
@@ -90,6 +113,9 @@ static const GgFormatInfo formats[] = {
 static const char *const old_names[][2] = {
   {"RGB8Packed", "RGB8"}, {"BGR8Packed", "BGR8"}, {"RGBA8Packed", "RGBa8"},
   {"BGRA8Packed", "BGRa8"}, {"RGB10Packed", "RGB10"}, {"RGB12Packed", "RGB12"},
+  {"BGR10Packed", "BGR10"}, {"BGR12Packed", "BGR12"}, {"RGB10V2Packed", "RGB10p32"},
+  {"RGB8Planar", "RGB8_Planar"}, {"RGB10Planar", "RGB10_Planar"}, {"RGB12Planar", "RGB12_Planar"},
+  {"RGB16Planar", "RGB16_Planar"},
   {"YUV422_YUYV_Packed", "YUV422_8"}, {"YUV422Packed", "YUV422_8_UYVY"},
   {"YUV411Packed", "YUV411_8_UYYVYY"}, {"YUV444Packed", "YUV8_UYV"},
 };

@@ -31,6 +31,12 @@ gg_colours_are_mosaic (GgColours colours)
   return colours < GG_COLOURS_MONO;
 }
 
+static inline float
+gg_format_get_full_scale (const GgFormatInfo *info)
+{
+  return info->encoding.packing == GG_PACKING_FLOAT ? 1 : (float) ((1 << info->encoding.depth) - 1);
+}
+
 /* Every format, up to a row without a name. */
 const GgFormatInfo *gg_format_get_table (void);
 

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <string.h>
+
 /* Even an unknown code says how many bits a pixel occupies. */
 static guint64
 bits_per_pixel (GgFormat format)
@@ -32,7 +34,8 @@ gboolean
 gg_layout_init (GgLayout *layout, GgFormat format, const GgFormatInfo *info, guint width,
                 guint height, GError **error)
 {
-  *layout = (GgLayout){.format = info != NULL ? info->code : format,
+  format = info != NULL ? info->code : format;
+  *layout = (GgLayout){.format = format,
                        .info = info,
                        .width = width,
                        .height = height,
@@ -47,6 +50,10 @@ gg_layout_set_stride (GgLayout *layout, guint64 stride_bytes, GError **error)
     return gg_fail (error, GG_ERROR_INVALID,
                     "A stride of %" G_GUINT64_FORMAT " bytes is less than a row's %zu bytes",
                     stride_bytes, gg_layout_get_row_bytes (layout));
+  if (stride_bytes != gg_layout_get_row_bytes (layout) && layout->info != NULL &&
+      layout->info->encoding.packing == GG_PACKING_PLANAR)
+    return gg_fail (error, GG_ERROR_UNSUPPORTED, "The rows of %s cannot be padded",
+                    layout->info->name);
   if (stride_bytes > GG_MAX_IMAGE_BYTES / layout->height)
     return gg_fail (error, GG_ERROR_LIMIT,
                     "%u rows of %" G_GUINT64_FORMAT " bytes are above the limit of 2 GiB",
@@ -75,4 +82,12 @@ gg_layout_describe (const GgLayout *layout)
     return g_strdup_printf ("%ux%u in format 0x%08X", layout->width, layout->height,
                             layout->format);
   return g_strdup_printf ("%ux%u %s", layout->width, layout->height, layout->info->name);
+}
+
+gboolean
+gg_layout_equal (const GgLayout *a, const GgLayout *b)
+{
+  return a->format == b->format && a->info == b->info && a->width == b->width &&
+         a->height == b->height && a->x == b->x && a->y == b->y && a->row_bits == b->row_bits &&
+         memcmp (&a->readout, &b->readout, sizeof a->readout) == 0;
 }

@@ -4,7 +4,34 @@
 #include "image/format.h"
 
 #define GG_MAX_SIDE 65536u
+#define GG_MAX_STEP 64u /* of binning, and of decimation */
 #define GG_MAX_IMAGE_BYTES (G_GUINT64_CONSTANT (1) << 31)
+
+/* How the pixels along one axis of a frame come from the sensor's. As in the GenICam standard, the
+ * sensor is reversed first, then binned and decimated, and then the region is cut. */
+typedef struct {
+  guint extent;              /* in the sensor's pixels; 0 if unknown */
+  guint binning, decimation; /* 0 is 1 */
+  gboolean is_reversed;
+} GgAxis;
+
+typedef struct {
+  gboolean has_sensor; /* so that a frame may be a part of something larger */
+  GgAxis axes[2];
+} GgReadout;
+
+static inline guint
+gg_axis_get_step (const GgAxis *axis)
+{
+  return MAX (axis->binning, 1) * MAX (axis->decimation, 1);
+}
+
+/* Where the frame's pixel 0 is among the sensor's, without an offset. */
+static inline double
+gg_axis_get_centre (const GgAxis *axis)
+{
+  return (MAX (axis->binning, 1) - 1) / 2.0;
+}
 
 typedef struct {
   GgFormat format;
@@ -12,6 +39,7 @@ typedef struct {
   guint width, height;
   guint x, y; /* on the sensor */
   guint64 row_bits;
+  GgReadout readout;
 } GgLayout;
 
 /* `what` begins the message, as in "The output". */
@@ -33,3 +61,5 @@ gsize gg_layout_get_bytes (const GgLayout *layout);
 
 /* Such as "640x480 BayerRG8". (transfer full) */
 char *gg_layout_describe (const GgLayout *layout);
+
+gboolean gg_layout_equal (const GgLayout *a, const GgLayout *b);

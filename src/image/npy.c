@@ -11,12 +11,17 @@
 #define MAX_HEADER_BYTES 65535
 
 /* The first four are in the order of GgSampleType; the others are read into one of those. */
-static const char *const type_names[] = {"u1", "u2", "f2", "f4", "b1", "f8", "i4", "i8", NULL};
+static const char *const type_names[] = {"u1", "u2", "f2", "f4", "b1", "f8", "i1",
+                                         "i2", "i4", "i8", "u4", "u8", NULL};
 enum {
   TYPE_BOOLEAN = 4,
   TYPE_DOUBLE,
+  TYPE_INT8,
+  TYPE_INT16,
   TYPE_INT32,
-  TYPE_INT64
+  TYPE_INT64,
+  TYPE_UINT32,
+  TYPE_UINT64
 };
 
 static char *
@@ -41,37 +46,39 @@ match (const char *pattern, const char *header)
   return g_regex_match (regex, header, 0, &found) ? g_match_info_fetch_all (found) : NULL;
 }
 
+/* `bits` has the value at its low end. */
 static void
-set_sample (GgPicture *picture, gsize index, int type, gconstpointer value)
+set_sample (GgPicture *picture, gsize index, int type, guint64 bits)
 {
   gsize size = gg_sample_type_get_bytes (picture->type);
+  int unused = 64 - 8 * (type_names[type][1] - '0');
+  double real = 0;
 
+  memcpy (&real, &bits, sizeof real);
   if (type < TYPE_DOUBLE)
-    memcpy ((guint8 *) picture->data + index * size, value, size);
+    memcpy ((guint8 *) picture->data + index * size, &bits, size);
   else
-    ((float *) picture->data)[index] = type == TYPE_DOUBLE  ? (float) *(const double *) value
-                                       : type == TYPE_INT32 ? (float) *(const gint32 *) value
-                                                            : (float) *(const gint64 *) value;
+    ((float *) picture->data)[index] = type == TYPE_DOUBLE ? (float) real
+                                       : type >= TYPE_UINT32
+                                           ? (float) bits
+                                           : (float) ((gint64) (bits << unused) >> unused);
 }
 
 /* For arrays that need converting, or whose first axis runs fastest. */
 static gboolean
-read_one_by_one (FILE *file, GgPicture *picture, int type, gboolean is_fortran, GError **error)
+read_one_by_one (FILE *file, GgPicture *picture, int type, gboolean is_fortran,
+                 gboolean is_big_endian, GError **error)
 {
   gsize size = (gsize) (type_names[type][1] - '0'), count = gg_picture_count_samples (picture);
   gsize height = picture->height, width = picture->width;
-  union {
-    double real;
-    gint32 narrow;
-    gint64 wide;
-  } value = {0};
 
   for (gsize i = 0; i < count; i++) {
-    if (fread (&value, size, 1, file) != 1)
+    guint64 bits = 0;
+    if (fread (&bits, size, 1, file) != 1)
       return gg_fail (error, GG_ERROR_INVALID, "The array ends after %zu of %zu values", i, count);
     gsize pixel = i % height * width + i / height % width;
     set_sample (picture, is_fortran ? pixel * picture->n_channels + i / (height * width) : i, type,
-                &value);
+                is_big_endian ? GUINT64_FROM_BE (bits) >> (64 - 8 * size) : bits);
   }
   return TRUE;
 }
@@ -85,15 +92,15 @@ gg_npy_read (FILE *file, GError **error)
     return NULL;
   }
 
-  g_auto (GStrv) descr = match ("'descr':\\s*'[<|=](\\w+)'", header);
+  g_auto (GStrv) descr = match ("'descr':\\s*'([<>|=])(\\w+)'", header);
   g_auto (GStrv) shape =
       match ("'shape':\\s*\\((\\d+),\\s*(\\d+)(?:,\\s*(\\d+))?,?\\s*\\)", header);
   g_auto (GStrv) fortran = match ("'fortran_order':\\s*True", header);
-  int type = descr != NULL ? gg_text_find (descr[1], type_names) : -1;
+  int type = descr != NULL ? gg_text_find (descr[2], type_names) : -1;
   if (type < 0 || shape == NULL) {
     g_autofree char *shown = gg_text_make_printable (g_strstrip (header));
     gg_set_error (error, GG_ERROR_UNSUPPORTED,
-                  "The array must be little-endian bool, uint8, uint16, int32, int64 or float, of "
+                  "The array must be of booleans, integers or floats, of "
                   "shape (height, width) or (height, width, channels), but it is %.200s",
                   shown);
     return NULL;
@@ -108,8 +115,11 @@ gg_npy_read (FILE *file, GError **error)
                       error);
   if (picture == NULL)
     return NULL;
-  gboolean ok = type >= TYPE_DOUBLE || fortran != NULL
-                    ? read_one_by_one (file, picture, type, fortran != NULL, error)
+  gboolean is_big_endian = descr[1][0] == '>';
+  picture->has_counts = type > TYPE_DOUBLE;
+  picture->full_scale = type == TYPE_INT16 ? G_MAXUINT16 : picture->full_scale;
+  gboolean ok = type >= TYPE_DOUBLE || fortran != NULL || is_big_endian
+                    ? read_one_by_one (file, picture, type, fortran != NULL, is_big_endian, error)
                     : gg_samples_read (file, picture->data, gg_picture_get_bytes (picture), error);
   return ok ? g_steal_pointer (&picture) : NULL;
 }

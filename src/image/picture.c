@@ -107,3 +107,30 @@ gg_picture_copy_rgb_row (const GgPicture *picture, guint y, guint8 *row)
     memcpy (row + at + 2 * size, from + at, size);
   }
 }
+
+gboolean
+gg_picture_straighten (GgPicture **picture, guint orientation, gboolean drops_alpha, GError **error)
+{
+  g_autoptr (GgPicture) from = g_steal_pointer (picture);
+  gboolean swaps = orientation >= 5;
+  gboolean mirrors_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  gboolean mirrors_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  GgPicture *to =
+      gg_picture_new (swaps ? from->height : from->width, swaps ? from->width : from->height,
+                      drops_alpha ? 1 : from->n_channels, from->type, error);
+  gsize size = gg_sample_type_get_bytes (from->type);
+
+  if (to == NULL)
+    return FALSE;
+  for (gsize i = 0; i < (gsize) from->width * from->height; i++) {
+    gsize x = mirrors_x ? from->width - 1 - i % from->width : i % from->width;
+    gsize y = mirrors_y ? from->height - 1 - i / from->width : i / from->width;
+    memcpy ((guint8 *) to->data +
+                (swaps ? x * to->width + y : y * to->width + x) * to->n_channels * size,
+            (const guint8 *) from->data + i * from->n_channels * size, to->n_channels * size);
+  }
+  to->full_scale = from->full_scale;
+  to->was_turned = orientation > 1;
+  *picture = to;
+  return TRUE;
+}

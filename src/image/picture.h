@@ -19,6 +19,8 @@ typedef struct {
   gboolean is_bytes; /* packed in a way that no image file has, such as NV12 */
   guint full_scale;  /* of integer samples that were read from a file */
   gpointer data;
+  gboolean has_counts; /* floats that the file had as integers */
+  gboolean was_turned; /* or mirrored, as the file asked */
 } GgPicture;
 
 /* Checks the size before it allocates. */
@@ -33,6 +35,11 @@ gsize gg_picture_get_bytes (const GgPicture *picture);
 
 /* The `index`th sample in memory order, unscaled. */
 float gg_picture_get_sample (const GgPicture *picture, gsize index);
+
+/* Replaces `*picture` by its first channel alone, if `drops_alpha`, and as TIFF's `orientation`
+ * says that it is to be shown. */
+gboolean gg_picture_straighten (GgPicture **picture, guint orientation, gboolean drops_alpha,
+                                GError **error);
 
 /* Copies row `y` of an interleaved picture to `row`, red first. */
 void gg_picture_copy_rgb_row (const GgPicture *picture, guint y, guint8 *row);

@@ -29,9 +29,8 @@ gg_pages_new (gsize size, GError **error)
                   size >> 20, g_strerror (errno));
     return NULL;
   }
-  /* Huge pages pin faster. A child must not share pages that DMA addresses physically. */
+  /* Huge pages pin faster. */
   madvise (pages, size, MADV_HUGEPAGE);
-  madvise (pages, size, MADV_DONTFORK);
 
   gsize page_size = gg_pages_round_up (1);
   for (gsize at = 0; at < size; at += page_size)
@@ -43,4 +42,10 @@ void
 gg_pages_free (gpointer pages, gsize size)
 {
   munmap (pages, size);
+}
+
+void
+gg_pages_withhold_from_children (gpointer pages, gsize size)
+{
+  madvise (pages, size, MADV_DONTFORK);
 }

@@ -4,18 +4,65 @@
 
 #include <math.h>
 
+/* Cameras round their largest region down. */
+#define MAX_MARGIN 32
+
+static const GgKey map_keys[] = {GG_KEY_DARK, GG_KEY_FLAT, GG_KEY_DEFECTS};
+
+typedef enum {
+  FIT_NONE,
+  FIT_FRAME,
+  FIT_BINNED_SENSOR,
+  FIT_SENSOR,
+} Fit;
+
 static gboolean
-check_size (const GgPlan *plan, GgKey key, GError **error)
+covers_axis (guint side, guint step, const GgLayout *layout, int index)
+{
+  const GgAxis *axis = &layout->readout.axes[index];
+  guint64 end =
+      index == 0 ? (guint64) layout->x + layout->width : (guint64) layout->y + layout->height;
+  gint64 whole = axis->extent / gg_axis_get_step (axis), length = side / step;
+
+  return layout->readout.has_sensor && (guint64) length >= end &&
+         (whole == 0 || ABS (length - whole) <= MAX_MARGIN);
+}
+
+static Fit
+find_fit (const GgLayout *layout, const GgPicture *map)
+{
+  const GgAxis *axes = layout->readout.axes;
+
+  if (map->width == layout->width && map->height == layout->height)
+    return FIT_FRAME;
+  if (covers_axis (map->width, gg_axis_get_step (&axes[0]), layout, 0) &&
+      covers_axis (map->height, gg_axis_get_step (&axes[1]), layout, 1))
+    return FIT_SENSOR;
+  return covers_axis (map->width, 1, layout, 0) && covers_axis (map->height, 1, layout, 1)
+             ? FIT_BINNED_SENSOR
+             : FIT_NONE;
+}
+
+static gboolean
+check_map (const GgPlan *plan, GgKey key, GError **error)
 {
   const GgSetting *setting = &plan->pipeline->settings[key];
   const GgPicture *map = setting->picture;
+  const GgAxis *axes = plan->layout.readout.axes;
   guint n_planes = (guint) plan->job.input.n_planes;
+  g_autofree char *sensor = axes[0].extent > 0 ? g_strdup_printf (", of a sensor of %ux%u",
+                                                                  axes[0].extent, axes[1].extent)
+                                               : NULL;
 
-  if (map->width != plan->layout.width || map->height != plan->layout.height)
-    return gg_fail (error, GG_ERROR_INVALID,
-                    "%s=%s is %ux%u, but the input is %ux%u; make it with the same region",
+  if (find_fit (&plan->layout, map) == FIT_NONE)
+    return gg_fail (error, GG_ERROR_INVALID, "%s=%s is %ux%u, but the input is %ux%u%s",
                     gg_key_get_name (key), setting->text, map->width, map->height,
-                    plan->layout.width, plan->layout.height);
+                    plan->layout.width, plan->layout.height, sensor != NULL ? sensor : "");
+  if (map->was_turned && plan->job.input.is_mosaic)
+    return gg_fail (
+        error, GG_ERROR_INVALID,
+        "%s=%s has an orientation tag, which would change a mosaic's pattern; save it without",
+        gg_key_get_name (key), setting->text);
   if (key != GG_KEY_DEFECTS && MIN (map->n_channels, 3) != n_planes)
     return gg_fail (error, GG_ERROR_INVALID,
                     "%s=%s has %u channels, but %s has %u; make it with `gpugrab grab --average`",
@@ -24,42 +71,101 @@ check_size (const GgPlan *plan, GgKey key, GError **error)
   return TRUE;
 }
 
-static gpointer
-allocate (GgNeed *need, gsize size, GError **error)
+/* The maps share one size: the sensor's if all of them cover that, and otherwise the frame's. */
+static gboolean
+measure_maps (GgPlan *plan, GError **error)
 {
-  *need = (GgNeed){size, g_try_malloc0 (size)};
-  if (need->contents == NULL)
+  const GgAxis *axes = plan->layout.readout.axes;
+  guint width = G_MAXUINT, height = G_MAXUINT;
+  gboolean has_frames_size = FALSE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (map_keys); i++) {
+    const GgPicture *map = plan->pipeline->settings[map_keys[i]].picture;
+    if (map == NULL)
+      continue;
+    if (!check_map (plan, map_keys[i], error))
+      return FALSE;
+    Fit fit = find_fit (&plan->layout, map);
+    has_frames_size |= fit == FIT_FRAME;
+    width = MIN (width, map->width / (fit == FIT_SENSOR ? gg_axis_get_step (&axes[0]) : 1));
+    height = MIN (height, map->height / (fit == FIT_SENSOR ? gg_axis_get_step (&axes[1]) : 1));
+  }
+  plan->do_maps_cover_sensor = !has_frames_size && width != G_MAXUINT;
+  plan->map_width = plan->do_maps_cover_sensor ? width : plan->layout.width;
+  plan->map_height = plan->do_maps_cover_sensor ? height : plan->layout.height;
+  return TRUE;
+}
+
+/* The `k`th of the sensor's pixels that a binned one is made of. A mosaic is binned by colour. */
+static gsize
+unbin (const GgAxis *axis, gsize place, guint k, gsize cell, guint side)
+{
+  return MIN ((place / cell * gg_axis_get_step (axis) + k) * cell + place % cell, side - 1);
+}
+
+/* What a file has for one sample of the plan's maps: the mean of all that is binned into it. */
+static float
+read_map (const GgPlan *plan, const GgPicture *map, Fit fit, gsize pixel, gsize channel)
+{
+  static const GgAxis as_it_is[2];
+  const GgAxis *axes = fit == FIT_SENSOR ? plan->layout.readout.axes : as_it_is;
+  gboolean is_cut = fit != FIT_FRAME && !plan->do_maps_cover_sensor;
+  gsize x = pixel % plan->map_width + (is_cut ? plan->layout.x : 0),
+        y = pixel / plan->map_width + (is_cut ? plan->layout.y : 0);
+  guint across = MAX (axes[0].binning, 1), count = across * MAX (axes[1].binning, 1);
+  gsize cell = plan->job.input.is_mosaic ? 2 : 1;
+  float sum = 0;
+
+  for (guint k = 0; k < count; k++)
+    sum += gg_picture_get_sample (map,
+                                  (unbin (&axes[1], y, k / across, cell, map->height) * map->width +
+                                   unbin (&axes[0], x, k % across, cell, map->width)) *
+                                          map->n_channels +
+                                      channel);
+  return sum / (float) count;
+}
+
+static gpointer
+allocate (GgAuxiliary *auxiliary, gsize size, GError **error)
+{
+  *auxiliary = (GgAuxiliary){size, g_try_malloc0 (size)};
+  if (auxiliary->contents == NULL)
     gg_set_error (error, GG_ERROR_NO_MEMORY, "No memory for a map of %zu bytes", size);
-  return need->contents;
+  return auxiliary->contents;
 }
 
 /* Loads a dark or flat frame as floats, one per input sample. */
 static gboolean
-load_counts (GgPlan *plan, GgKey key, float highest, GgNeed *need, GError **error)
+load_counts (GgPlan *plan, GgKey key, float highest, GgAuxiliary *auxiliary, GError **error)
 {
   const GgSetting *setting = &plan->pipeline->settings[key];
   const GgPicture *map = setting->picture;
-  gsize n_planes = (gsize) plan->job.input.n_planes, count = n_planes * map->width * map->height;
-  float *counts =
-      check_size (plan, key, error) ? allocate (need, count * sizeof (float), error) : NULL;
+  gsize n_planes = (gsize) plan->job.input.n_planes,
+        count = n_planes * plan->map_width * plan->map_height;
+  Fit fit = find_fit (&plan->layout, map);
+  float *counts = allocate (auxiliary, count * sizeof (float), error);
 
   for (gsize i = 0; counts != NULL && i < count; i++) {
     gsize pixel = i / n_planes;
-    counts[i] = gg_picture_get_sample (map, pixel * map->n_channels + i % n_planes);
+    counts[i] = read_map (plan, map, fit, pixel, i % n_planes);
     if (!(fabsf (counts[i]) <= highest))
       return gg_fail (error, GG_ERROR_INVALID,
                       "%s=%s holds %g at (%zu, %zu), but %s has counts up to %g; make it with "
                       "`gpugrab grab --average` or output=samples",
-                      gg_key_get_name (key), setting->text, counts[i], pixel % map->width,
-                      pixel / map->width, plan->layout.info->name, plan->job.input.highest);
+                      gg_key_get_name (key), setting->text, counts[i], pixel % plan->map_width,
+                      pixel / plan->map_width, plan->layout.info->name, plan->job.input.highest);
   }
   return counts != NULL;
 }
 
 static int
-find_channel (const GgInput *in, gsize sample)
+find_channel (const GgPlan *plan, gsize sample)
 {
-  int x = (int) (sample % (gsize) in->width), y = (int) (sample / (gsize) in->width);
+  const GgInput *in = &plan->job.input;
+  /* The pattern is that of the frame's corner. */
+  int x = (int) (sample % plan->map_width + (plan->do_maps_cover_sensor ? plan->layout.x : 0));
+  int y = (int) (sample / plan->map_width + (plan->do_maps_cover_sensor ? plan->layout.y : 0));
+
   return in->is_mosaic ? ((x ^ in->red_x) & 1) + ((y ^ in->red_y) & 1)
                        : (int) (sample % (gsize) in->n_planes);
 }
@@ -70,29 +176,29 @@ static gboolean
 load_gains (GgPlan *plan, GError **error)
 {
   const GgInput *in = &plan->job.input;
-  const float *dark = plan->needs[GG_NEED_DARK].contents;
+  const float *dark = plan->auxiliaries[GG_AUXILIARY_DARK].contents;
   float black = plan->job.correction.black;
-  GgNeed *need = &plan->needs[GG_NEED_GAIN];
+  GgAuxiliary *auxiliary = &plan->auxiliaries[GG_AUXILIARY_GAIN];
   double sums[3] = {0}, counts[3] = {0};
 
   /* With nothing to subtract, the flat frame's scale does not matter. */
-  if (!load_counts (plan, GG_KEY_FLAT, dark != NULL || black != 0 ? in->highest : G_MAXFLOAT, need,
-                    error))
+  if (!load_counts (plan, GG_KEY_FLAT, dark != NULL || black != 0 ? in->highest : G_MAXFLOAT,
+                    auxiliary, error))
     return FALSE;
 
-  float *flat = need->contents;
-  gsize count = need->size / sizeof (float);
+  float *flat = auxiliary->contents;
+  gsize count = auxiliary->size / sizeof (float);
   for (gsize i = 0; i < count; i++) {
     flat[i] = (float) ((double) flat[i] - black - (dark != NULL ? dark[i] : 0));
-    sums[find_channel (in, i)] += MAX (flat[i], 0);
-    counts[find_channel (in, i)]++;
+    sums[find_channel (plan, i)] += MAX (flat[i], 0);
+    counts[find_channel (plan, i)]++;
   }
   if (sums[0] + sums[1] + sums[2] <= 0)
     return gg_fail (error, GG_ERROR_INVALID,
                     "flat=%s is nowhere brighter than the dark frame and black level",
                     plan->pipeline->settings[GG_KEY_FLAT].text);
   for (gsize i = 0; i < count; i++) {
-    int channel = find_channel (in, i);
+    int channel = find_channel (plan, i);
     flat[i] = flat[i] > 0 ? (float) MIN (sums[channel] / counts[channel] / flat[i], 1e9) : 1;
   }
   return TRUE;
@@ -102,14 +208,14 @@ static gboolean
 load_defects (GgPlan *plan, GError **error)
 {
   const GgPicture *map = plan->pipeline->settings[GG_KEY_DEFECTS].picture;
-  gsize count = (gsize) map->width * map->height, n_colours = map->n_channels >= 3 ? 3 : 1;
-  guint8 *defects = check_size (plan, GG_KEY_DEFECTS, error)
-                        ? allocate (&plan->needs[GG_NEED_DEFECTS], count, error)
-                        : NULL;
+  gsize count = (gsize) plan->map_width * plan->map_height,
+        n_colours = map->n_channels >= 3 ? 3 : 1;
+  guint8 *defects = allocate (&plan->auxiliaries[GG_AUXILIARY_DEFECTS], count, error);
+  Fit fit = find_fit (&plan->layout, map);
 
   for (gsize i = 0; defects != NULL && i < count; i++)
     for (gsize c = 0; c < n_colours; c++)
-      defects[i] |= gg_picture_get_sample (map, i * map->n_channels + c) != 0;
+      defects[i] |= read_map (plan, map, fit, i, c) != 0;
   return defects != NULL;
 }
 
@@ -126,7 +232,7 @@ load_table (GgPlan *plan, GError **error)
                     "numpy.dstack((map_x, map_y))",
                     setting->text, map->height, map->width, map->n_channels);
 
-  float *table = allocate (&plan->needs[GG_NEED_TABLE], count * sizeof (float), error);
+  float *table = allocate (&plan->auxiliaries[GG_AUXILIARY_TABLE], count * sizeof (float), error);
   for (gsize i = 0; table != NULL && i < count; i++)
     table[i] = gg_picture_get_sample (map, i);
   return table != NULL;
@@ -137,10 +243,30 @@ gg_maps_prepare (GgPlan *plan, GError **error)
 {
   const GgSetting *settings = plan->pipeline->settings;
 
-  return (!settings[GG_KEY_DARK].is_given ||
-          load_counts (plan, GG_KEY_DARK, plan->job.input.highest, &plan->needs[GG_NEED_DARK],
-                       error)) &&
+  return measure_maps (plan, error) &&
+         (!settings[GG_KEY_DARK].is_given ||
+          load_counts (plan, GG_KEY_DARK, plan->job.input.highest,
+                       &plan->auxiliaries[GG_AUXILIARY_DARK], error)) &&
          (!settings[GG_KEY_FLAT].is_given || load_gains (plan, error)) &&
          (!settings[GG_KEY_DEFECTS].is_given || load_defects (plan, error)) &&
          (!settings[GG_KEY_REMAP].is_given || load_table (plan, error));
+}
+
+void
+gg_maps_aim (const GgPlan *plan, const GgLayout *layout, gpointer const *auxiliaries, GgJob *job)
+{
+  GgCorrection *correction = &job->correction;
+  gsize corner = plan->do_maps_cover_sensor ? (gsize) layout->y * plan->map_width + layout->x : 0;
+  gsize sample = corner * (gsize) job->input.n_planes;
+
+  correction->map_width = (int) plan->map_width;
+  correction->dark = auxiliaries[GG_AUXILIARY_DARK] != NULL
+                         ? (const float *) auxiliaries[GG_AUXILIARY_DARK] + sample
+                         : NULL;
+  correction->gain = auxiliaries[GG_AUXILIARY_GAIN] != NULL
+                         ? (const float *) auxiliaries[GG_AUXILIARY_GAIN] + sample
+                         : NULL;
+  correction->defects = auxiliaries[GG_AUXILIARY_DEFECTS] != NULL
+                            ? (const guint8 *) auxiliaries[GG_AUXILIARY_DEFECTS] + corner
+                            : NULL;
 }

@@ -39,6 +39,7 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_RANGE] = {"range", KEYWORD, 0, WORDS ("full", "limited"), NULL},
     [GG_KEY_BYTESWAP] = {"byteswap", SWITCH, 0, NULL, "on or off"},
     [GG_KEY_BLACK] = {"black", NUMBERS, COUNT (1), NULL, "one number, 0 or more"},
+    [GG_KEY_PEDESTAL] = {"pedestal", NUMBERS, COUNT (1), NULL, "one number, 0 or more"},
     [GG_KEY_DARK] = {"dark", PICTURE, 0, NULL, "an image file"},
     [GG_KEY_FLAT] = {"flat", PICTURE, 0, NULL, "an image file"},
     [GG_KEY_DEFECTS] = {"defects", PICTURE, 0, NULL, "an image file"},
@@ -50,6 +51,7 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_MATRIX] = {"matrix", NUMBERS, COUNT (9), NULL, "nine numbers, row by row"},
     [GG_KEY_UNDISTORT] = {"undistort", NUMBERS, COUNT (8) | COUNT (9), NULL,
                           "fx,fy,cx,cy,k1,k2,p1,p2,k3 with fx and fy above 0"},
+    [GG_KEY_LENS] = {"lens", KEYWORD, 0, WORDS ("frame", "sensor"), NULL},
     [GG_KEY_REMAP] = {"remap", PICTURE, 0, NULL, "a .npy file"},
     [GG_KEY_CROP] = {"crop", REGION, 0, NULL, "WxH+X+Y, such as 640x480+100+50"},
     [GG_KEY_FLIP] = {"flip", KEYWORD, 0, WORDS ("h", "v", "hv"), NULL},
@@ -112,6 +114,7 @@ are_numbers_sensible (GgKey key, const GgSetting *setting)
     least = MIN (least, n[i]);
   switch (key) {
   case GG_KEY_BLACK:
+  case GG_KEY_PEDESTAL:
   case GG_KEY_BALANCE:
     return least >= 0;
   case GG_KEY_STD:

@@ -27,12 +27,12 @@ describe_frame (const GgSetting *settings, const GgLayout *layout, gsize size, G
   }
 }
 
-static void
-set_yuv_matrix (GgInput *in, GgColours colours, const GgSetting *range)
+void
+gg_input_set_yuv_matrix (GgInput *in, GgColours colours, const GgSetting *range)
 {
   gboolean is_709 = colours == GG_COLOURS_YUV_LIMITED_709;
-  gboolean is_limited =
-      range->is_given ? range->keyword == GG_RANGE_LIMITED : colours != GG_COLOURS_YUV_FULL_601;
+  gboolean is_limited = range != NULL && range->is_given ? range->keyword == GG_RANGE_LIMITED
+                                                         : colours != GG_COLOURS_YUV_FULL_601;
   double red = is_709 ? 0.2126 : 0.299, blue = is_709 ? 0.0722 : 0.114, green = 1 - red - blue;
   double luma = is_limited ? 255.0 / 219 : 1, chroma = is_limited ? 255.0 / 224 : 1;
   double from_u = 2 * (1 - blue) * chroma, from_v = 2 * (1 - red) * chroma;
@@ -58,11 +58,11 @@ plan_read (GgPlan *plan)
   in->encoding = info->encoding;
   in->byteswap = settings[GG_KEY_BYTESWAP].is_given;
   in->n_planes = info->colours >= GG_COLOURS_RGB ? 3 : 1;
-  in->full_scale = is_float ? 1 : (float) ((1 << info->encoding.depth) - 1);
+  in->full_scale = gg_format_get_full_scale (info);
   in->lowest = is_float ? -FLOAT_LIMIT : 0;
   in->highest = is_float ? FLOAT_LIMIT : in->full_scale;
   if (info->encoding.packing == GG_PACKING_YUV)
-    set_yuv_matrix (in, info->colours, &settings[GG_KEY_RANGE]);
+    gg_input_set_yuv_matrix (in, info->colours, &settings[GG_KEY_RANGE]);
 }
 
 static void
@@ -70,16 +70,25 @@ plan_correct (GgPlan *plan)
 {
   const GgSetting *settings = plan->pipeline->settings, *balance = &settings[GG_KEY_BALANCE];
   GgCorrection *correction = &plan->job.correction;
+  const GgInput *in = &plan->job.input;
 
   correction->black = (float) settings[GG_KEY_BLACK].numbers[0];
   for (int c = 0; c < 3; c++)
     correction->balance[c] = balance->n_numbers == 3 ? (float) balance->numbers[c] : 1;
-  correction->is_active = correction->black != 0 || settings[GG_KEY_DARK].is_given ||
-                          settings[GG_KEY_FLAT].is_given || settings[GG_KEY_DEFECTS].is_given ||
-                          balance->is_given;
+  correction->pedestal = (float) settings[GG_KEY_PEDESTAL].numbers[0];
+  /* Gains that differ between colours would tint what has lost its colour. A gain of 0 switches
+   * its colour off. */
+  correction->keeps_saturated =
+      (balance->is_given || settings[GG_KEY_FLAT].is_given) &&
+      (in->is_mosaic || in->n_planes == 3) && in->encoding.packing != GG_PACKING_FLOAT &&
+      correction->balance[0] * correction->balance[1] * correction->balance[2] > 0;
+  correction->is_active = correction->black != 0 || correction->pedestal != 0 ||
+                          settings[GG_KEY_DARK].is_given || settings[GG_KEY_FLAT].is_given ||
+                          settings[GG_KEY_DEFECTS].is_given || balance->is_given;
   plan->has_statistics = settings[GG_KEY_STATS].is_given || gg_setting_is_keyword (balance);
   if (plan->has_statistics)
-    plan->needs[GG_NEED_TALLY_PARTS].size = sizeof (GgTallyPart) * 3 * GG_MAX_TALLY_PARTS;
+    plan->auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS].size =
+        sizeof (GgPartialTotals) * 3 * GG_MAX_PARTIAL_TOTALS;
 }
 
 /* Chooses the method, and the output if the text gives none. */
@@ -268,19 +277,36 @@ gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes, 
 
   /* A resize that the full frame does not need may be needed by a shorter one. */
   if (job->geometry.is_active || pipeline->settings[GG_KEY_RESIZE].is_given)
-    plan->needs[GG_NEED_LINEAR].size = sizeof (float) * (gsize) job->develop.width *
-                                       (gsize) job->develop.height *
-                                       (gsize) gg_method_count_channels (job->develop.method);
+    plan->auxiliaries[GG_AUXILIARY_LINEAR].size =
+        sizeof (float) * (gsize) job->develop.width * (gsize) job->develop.height *
+        (gsize) gg_method_count_channels (job->develop.method);
   return g_steal_pointer (&plan);
 }
 
 void
 gg_plan_free (GgPlan *plan)
 {
-  for (int i = 0; i < GG_N_NEEDS; i++)
-    g_free (plan->needs[i].contents);
+  for (int i = 0; i < GG_N_AUXILIARIES; i++)
+    g_free (plan->auxiliaries[i].contents);
   gg_pipeline_unref (plan->pipeline);
   g_free (plan);
+}
+
+/* From the sensor's pixels to the frame's. */
+static void
+aim_lens (const GgPlan *plan, const GgLayout *layout, GgLens *lens)
+{
+  if (plan->pipeline->settings[GG_KEY_LENS].keyword != GG_LENS_SENSOR)
+    return;
+  float across = (float) gg_axis_get_step (&layout->readout.axes[0]),
+        down = (float) gg_axis_get_step (&layout->readout.axes[1]);
+
+  lens->fx /= across;
+  lens->fy /= down;
+  lens->cx = (lens->cx - (float) gg_axis_get_centre (&layout->readout.axes[0])) / across -
+             (float) layout->x;
+  lens->cy =
+      (lens->cy - (float) gg_axis_get_centre (&layout->readout.axes[1])) / down - (float) layout->y;
 }
 
 static gboolean
@@ -296,8 +322,8 @@ differ_in_pattern_at_most (const GgLayout *a, const GgLayout *b)
          first->depth == second->depth;
 }
 
-static gboolean
-check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GError **error)
+gboolean
+gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GError **error)
 {
   gboolean is_plain_copy = plan->job.is_copy && !plan->has_statistics;
 
@@ -309,6 +335,11 @@ check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GError **er
     return gg_fail (error, GG_ERROR_INVALID, "The frame is %s, but the stream was started for %s",
                     got, expected);
   }
+  if (plan->do_maps_cover_sensor && ((guint64) layout->x + layout->width > plan->map_width ||
+                                     (guint64) layout->y + layout->height > plan->map_height))
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "The frame at %u, %u lies outside the pipeline's maps of %ux%u", layout->x,
+                    layout->y, plan->map_width, plan->map_height);
   if (size < MAX (gg_layout_get_bytes (layout), 1))
     return gg_fail (error, GG_ERROR_INVALID, "Only %zu bytes arrived of an image of %zu", size,
                     gg_layout_get_bytes (layout));
@@ -319,19 +350,18 @@ gboolean
 gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize size, const GgJobMemory *memory,
                   GgJob *job, GError **error)
 {
-  if (!check_frame (plan, layout, size, error))
+  if (!gg_plan_check_frame (plan, layout, size, error))
     return FALSE;
 
   *job = plan->job;
   describe_frame (plan->pipeline->settings, layout, size, &job->input);
   job->input.data = memory->input;
   job->write.data = memory->output;
-  job->correction.dark = memory->needs[GG_NEED_DARK];
-  job->correction.gain = memory->needs[GG_NEED_GAIN];
-  job->correction.defects = memory->needs[GG_NEED_DEFECTS];
-  job->geometry.table = memory->needs[GG_NEED_TABLE];
-  job->geometry.linear = memory->needs[GG_NEED_LINEAR];
-  job->tally_parts = memory->needs[GG_NEED_TALLY_PARTS];
+  gg_maps_aim (plan, layout, memory->auxiliaries, job);
+  aim_lens (plan, layout, &job->geometry.lens);
+  job->geometry.table = memory->auxiliaries[GG_AUXILIARY_TABLE];
+  job->geometry.linear = memory->auxiliaries[GG_AUXILIARY_LINEAR];
+  job->partial_totals = memory->auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS];
   job->statistics = plan->has_statistics ? memory->statistics : NULL;
   if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_BALANCE]))
     job->correction.auto_balance = memory->statistics->balance;

@@ -8,26 +8,30 @@
 
 /* What a job needs in device memory besides its input and results. */
 typedef enum {
-  GG_NEED_DARK,
-  GG_NEED_GAIN,
-  GG_NEED_DEFECTS,
-  GG_NEED_TABLE,
-  GG_NEED_LINEAR,
-  GG_NEED_TALLY_PARTS,
-  GG_N_NEEDS,
-} GgNeedKind;
+  GG_AUXILIARY_DARK,
+  GG_AUXILIARY_GAIN,
+  GG_AUXILIARY_DEFECTS,
+  GG_AUXILIARY_TABLE,
+  GG_AUXILIARY_LINEAR,
+  GG_AUXILIARY_PARTIAL_TOTALS,
+  GG_N_AUXILIARIES,
+} GgAuxiliaryKind;
 
 typedef struct {
   gsize size;        /* 0 if not needed */
   gpointer contents; /* NULL for scratch space */
-} GgNeed;
+} GgAuxiliary;
 
 typedef struct {
   GgPipeline *pipeline;
   GgLayout layout; /* of the largest frame */
   GgOutput output;
   gboolean has_statistics;
-  GgNeed needs[GG_N_NEEDS];
+  GgAuxiliary auxiliaries[GG_N_AUXILIARIES];
+  /* The size of the dark, flat and defect maps among them. If they cover the sensor, binned as the
+   * frames are, each frame uses the part at its own offset. */
+  guint map_width, map_height;
+  gboolean do_maps_cover_sensor;
   GgJob job; /* for the largest frame, with no pointer set */
 } GgPlan;
 
@@ -36,12 +40,16 @@ typedef struct {
   const guint8 *input;
   guint8 *output;
   GgStatistics *statistics;
-  gpointer const *needs;
+  gpointer const *auxiliaries;
 } GgJobMemory;
 
 GgPlan *gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes,
                      GError **error);
 void gg_plan_free (GgPlan *plan);
+
+/* Whether the plan is for such a frame, if that is long enough for its crop. */
+gboolean gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size,
+                              GError **error);
 
 /* Makes the job for one frame, without allocating. The frame may be shorter than the plan's, or
  * have another stride or Bayer pattern. Fails if it differs otherwise or `size` is too small. */
@@ -52,3 +60,6 @@ gboolean gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize siz
 GgShape gg_plan_get_shape (const GgPlan *plan, const GgJob *job);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgPlan, gg_plan_free)
+
+/* Without a `range`, which may be NULL, the format says it. */
+void gg_input_set_yuv_matrix (GgInput *in, GgColours colours, const GgSetting *range);

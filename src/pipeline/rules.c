@@ -63,6 +63,10 @@ find_input_objection (const GgPlan *plan, GgKey key)
                : "its samples are not 16-bit words";
   case GG_KEY_BLACK:
     return settings[key].numbers[0] < in->highest ? NULL : "it leaves nothing above black";
+  case GG_KEY_PEDESTAL:
+    return settings[key].numbers[0] < in->highest ? NULL : "it leaves nothing below full scale";
+  case GG_KEY_LENS:
+    return settings[GG_KEY_UNDISTORT].is_given ? NULL : "it needs undistort=";
   case GG_KEY_BALANCE:
     return has_colour ? NULL : "it has no colour (a mosaic stored as mono needs pattern=)";
   case GG_KEY_DEMOSAIC:

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <gpugrab/pipeline.h>
 #include <string.h>
 
 /* The length of the white space character at `at`, or 0. Pasted text brings no-break spaces, and
@@ -67,4 +68,33 @@ gg_pipeline_split (const char *text, GError **error)
     return g_new0 (char *, 1);
   gg_set_error (error, GG_ERROR_INVALID, "Bad quoting in the pipeline: %s", shell_error->message);
   return NULL;
+}
+
+static gboolean
+has_key (GStrv words, const char *word)
+{
+  gsize length = strcspn (word, "=") + 1;
+
+  for (; *words != NULL; words++)
+    if (g_ascii_strncasecmp (*words, word, length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+char *
+gg_pipeline_join (const char *earlier, const char *later, GError **error)
+{
+  g_return_val_if_fail (earlier != NULL && later != NULL, NULL);
+  g_auto (GStrv) firsts = gg_pipeline_split (earlier, error);
+  g_auto (GStrv) seconds = firsts != NULL ? gg_pipeline_split (later, error) : NULL;
+
+  if (seconds == NULL)
+    return NULL;
+  GString *text = g_string_new ("");
+  for (char **word = firsts; *word != NULL; word++) {
+    g_autofree char *quoted = g_shell_quote (*word);
+    if (g_ascii_strncasecmp (*word, "stage=", strlen ("stage=")) == 0 || !has_key (seconds, *word))
+      g_string_append_printf (text, "%s ", quoted);
+  }
+  return g_string_free (g_string_append (text, later), FALSE);
 }

@@ -1,25 +1,41 @@
-/* The files of a recording that is being written. Data is always written before the line that lists
- * it, so whatever ends the process, the index is true. */
+/* The folder of a recording that is being written. Its cameras share the numbers of segments, so
+ * that the cap takes the same stretch of time from all. */
 #pragma once
 
 #include "record/format.h"
+#include "record/options.h"
 
 #include <gpugrab/source.h>
 
 typedef struct {
   char *path;
-  gboolean has_made_folder;
-  int frames_fd, index_fd;
-  guint64 listed_bytes, index_bytes, n_listed;
-  GString *line;
+  gboolean has_made_folder, is_claimed, is_rig;
+  int version;
+  GPtrArray *camera_paths;
+  guint64 segment_bytes, cap_bytes;
+  gint64 segment_ns;
+
+  GMutex lock; /* guards the rest */
+  guint oldest, current;
+  GArray *sizes; /* of those segments */
+  guint64 total_bytes;
+  gboolean has_frame; /* in the current segment */
+  gint64 first_frame_ns;
 } GgFolder;
 
-/* Leaves nothing behind on failure. */
-gboolean gg_folder_open (GgFolder *folder, const char *path, GgSource *source, GError **error);
+/* gg_folder_close() must follow even a failure. */
+gboolean gg_folder_open (GgFolder *folder, const char *path, GgSource *const *sources, guint count,
+                         gboolean is_rig, const GgRecorderOptions *options, GError **error);
 
-/* Each for one thread, in the same order of frames. */
-gboolean gg_folder_write_data (GgFolder *folder, const GgRawFrame *raw, GError **error);
-gboolean gg_folder_list (GgFolder *folder, const GgRawFrame *raw, GError **error);
+/* Returns the segment for a frame, and makes room for it under the cap. */
+guint gg_folder_place (GgFolder *folder, gsize stored_bytes, gint64 host_time_ns);
 
-/* Cuts off what is not listed, and waits for the disk. Removes a recording without a frame. */
-gboolean gg_folder_close (GgFolder *folder, GError **error);
+/* The same for a segment's text. */
+void gg_folder_add_text (GgFolder *folder, guint segment, gsize bytes);
+
+/* After a segment's files are closed. The cap may have passed it while some were still to be made.
+ */
+void gg_folder_tidy (GgFolder *folder, guint segment);
+
+/* Unless `is_kept`, removes all that it has made. */
+void gg_folder_close (GgFolder *folder, gboolean is_kept);

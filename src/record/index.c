@@ -1,16 +1,15 @@
-/* index.csv */
+/* A segment's index, with a line for each frame. */
 #include "record/format.h"
 
 #include "base/error.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <libdeflate.h>
 #include <string.h>
 
+#define MAX_LINE 4096
 #define MAX_CHUNK_NAME 128
-#define CHECKSUM_DIGITS 8
-#define MAX_TITLE_LINES 16
+#define WORD_LENGTH 10 /* 0x and eight digits */
 
 enum {
   OFFSET,
@@ -28,15 +27,54 @@ enum {
   FORMAT,
   CHUNKS,
   CHECKSUM,
+  /* From version 2. */
+  STORED_BYTES,
+  UTC,
+  SET,
+  SET_TIME,
+  FOLLOWS_PAUSE,
+  LINE_CHECKSUM,
   N_COLUMNS
 };
 
-/* The checksum is last and of one length, so that a line that was cut short never passes for whole.
+G_STATIC_ASSERT (N_COLUMNS <= GG_CSV_MAX_COLUMNS);
+
+/* The readout goes among the chunks, where earlier versions pass it over. */
+static const char *const readout_names[] = {
+    "ReadoutExtentX",     "ReadoutBinningX", "ReadoutDecimationX",
+    "ReadoutReverseX",    "ReadoutExtentY",  "ReadoutBinningY",
+    "ReadoutDecimationY", "ReadoutReverseY", NULL};
+
+/* A checksum is last and of one length, so that a line that was cut short never passes for whole.
  */
-static const char *const columns[N_COLUMNS + 1] = {
-    "offset", "bytes", "id", "timestamp_ns", "host_time_ns", "trigger_number", "width",
-    "height", "x",     "y",  "row_bits",     "format_code",  "format",         "chunks",
-    "crc32",  NULL};
+static const char *const columns[N_COLUMNS] = {"offset",
+                                               "bytes",
+                                               "id",
+                                               "timestamp_ns",
+                                               "host_time_ns",
+                                               "trigger_number",
+                                               "width",
+                                               "height",
+                                               "x",
+                                               "y",
+                                               "row_bits",
+                                               "format_code",
+                                               "format",
+                                               "chunks",
+                                               "crc32",
+                                               "stored_bytes",
+                                               "utc_ns",
+                                               "set",
+                                               "set_time_ns",
+                                               "follows_pause",
+                                               "line_crc32"};
+
+static GgCsvTable
+get_table (int version)
+{
+  return (GgCsvTable){columns, version == 1 ? STORED_BYTES : N_COLUMNS, 1 << FORMAT | 1 << CHUNKS,
+                      MAX_LINE, FALSE};
+}
 
 guint32
 gg_recording_checksum (gconstpointer data, gsize size)
@@ -45,10 +83,10 @@ gg_recording_checksum (gconstpointer data, gsize size)
 }
 
 char *
-gg_index_make_header (void)
+gg_index_make_header (int version)
 {
-  g_autofree char *names = g_strjoinv (",", (char **) columns);
-  return g_strconcat (names, "\n", NULL);
+  GgCsvTable table = get_table (version);
+  return gg_csv_make_header (&table);
 }
 
 static void
@@ -67,30 +105,59 @@ add_chunk (const GgChunk *chunk, GString *line)
                           strpbrk (number, ".en") != NULL ? "" : ".0");
 }
 
-void
-gg_index_make_line (const GgRawFrame *raw, guint64 offset, guint32 checksum, GString *line)
+/* Nothing for a sensor that is read pixel by pixel, whose size does not matter. */
+static void
+add_readout (const GgReadout *readout, GString *line)
 {
-  const GgLayout *layout = &raw->layout;
-  const guint64 numbers[] = {offset,
-                             raw->size,
-                             raw->id,
-                             raw->timestamp_ns,
-                             (guint64) raw->host_time_ns,
-                             raw->trigger_number,
-                             layout->width,
-                             layout->height,
-                             layout->x,
-                             layout->y,
-                             layout->row_bits};
+  for (int i = 0; i < 2; i++) {
+    const GgAxis *axis = &readout->axes[i];
+    const guint values[] = {axis->extent, axis->binning, axis->decimation,
+                            (guint) axis->is_reversed};
 
-  g_string_truncate (line, 0);
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    for (int k = 0; k < 4 && (axis->is_reversed || gg_axis_get_step (axis) > 1); k++)
+      g_string_append_printf (line, "%s%s=%u", line->str[line->len - 1] == ',' ? "" : " ",
+                              readout_names[4 * i + k], values[k]);
+  }
+}
+
+static void
+add_numbers (const guint64 *numbers, gsize count, GString *line)
+{
+  for (gsize i = 0; i < count; i++)
     g_string_append_printf (line, "%" G_GUINT64_FORMAT ",", numbers[i]);
+}
+
+void
+gg_index_make_line (int version, const GgEntry *entry, GString *line)
+{
+  const GgRawFrame *raw = &entry->raw;
+  const GgLayout *layout = &raw->layout;
+  const guint64 first[] = {entry->offset,
+                           raw->size,
+                           raw->id,
+                           raw->timestamp_ns,
+                           (guint64) raw->host_time_ns,
+                           raw->trigger_number,
+                           layout->width,
+                           layout->height,
+                           layout->x,
+                           layout->y,
+                           layout->row_bits};
+  const guint64 last[] = {entry->stored_bytes, (guint64) raw->utc_ns, raw->set_number,
+                          (guint64) raw->set_time_ns, (guint64) entry->follows_pause};
+
+  add_numbers (first, G_N_ELEMENTS (first), g_string_truncate (line, 0));
   g_string_append_printf (line, "0x%08X,%s,", layout->format,
                           layout->info != NULL ? layout->info->name : "");
   for (guint i = 0; i < raw->n_chunks; i++)
     add_chunk (&raw->chunks[i], i > 0 ? g_string_append_c (line, ' ') : line);
-  g_string_append_printf (line, ",0x%08X\n", checksum);
+  add_readout (&layout->readout, line);
+  g_string_append_printf (line, ",0x%08X", entry->checksum);
+  if (version > 1) {
+    add_numbers (last, G_N_ELEMENTS (last), g_string_append_c (line, ','));
+    g_string_append_printf (line, "0x%08X", gg_recording_checksum (line->str, line->len));
+  }
+  g_string_append_c (line, '\n');
 }
 
 static gboolean
@@ -102,57 +169,126 @@ refuse (int column, const char *text, GError **error)
 }
 
 static gboolean
-read_chunk (char *text, GgChunk *chunk)
+is_digit (char character)
+{
+  return character >= '0' && character <= '9';
+}
+
+/* GLib's parser takes as long as all the rest of a line, so it only gets what might overflow. */
+static gboolean
+read_digits (const char *text, guint64 *number)
+{
+  gsize length = 0;
+  guint64 value = 0;
+
+  for (; is_digit (text[length]) && is_digit (text[length + 1]); length += 2)
+    value = 100 * value + (guint64) (10 * (text[length] - '0') + text[length + 1] - '0');
+  if (is_digit (text[length]))
+    value = 10 * value + (guint64) (text[length++] - '0');
+  *number = value;
+  return length < 20 ? length > 0 && text[length] == '\0'
+                     : g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, number, NULL);
+}
+
+static gboolean
+read_chunk (char *text, const char **known_name, GgChunk *chunk)
 {
   char *value = strchr (text, '='), *end = NULL;
+  guint64 digits = 0;
 
   if (value == NULL || value - text > MAX_CHUNK_NAME)
     return FALSE;
   *value++ = '\0';
-  chunk->name = g_intern_string (text);
-  chunk->is_integer = gg_text_to_integer (value, &chunk->integer);
-  chunk->real = g_ascii_strtod (value, &end);
+  if (*known_name == NULL || strcmp (*known_name, text) != 0)
+    *known_name = g_intern_string (text);
+  if (read_digits (value, &digits) && digits <= G_MAXINT64) {
+    *chunk = (GgChunk){*known_name, TRUE, (gint64) digits, (double) digits};
+    return TRUE;
+  }
+  *chunk = (GgChunk){*known_name, .real = g_ascii_strtod (value, &end)};
+  chunk->is_integer = strchr (value, '.') == NULL && gg_text_to_integer (value, &chunk->integer);
   return end != value && *end == '\0';
 }
 
 static gboolean
-read_chunks (const char *text, GgRawFrame *raw, GError **error)
+take_chunk (const GgChunk *chunk, GgRawFrame *raw)
 {
-  g_auto (GStrv) words = g_strsplit (text, " ", 0);
+  int place = (chunk->name[0] | 0x20) == 'r' ? gg_text_find (chunk->name, readout_names) : -1;
+
+  if (place < 0 && raw->n_chunks == GG_MAX_CHUNKS)
+    return FALSE;
+  if (place < 0) {
+    raw->chunks[raw->n_chunks++] = *chunk;
+    return TRUE;
+  }
+  GgAxis *axis = &raw->layout.readout.axes[place / 4];
+  guint *const values[] = {&axis->extent, &axis->binning, &axis->decimation,
+                           (guint *) &axis->is_reversed};
+  *values[place % 4] = (guint) chunk->integer;
+  return chunk->is_integer && chunk->integer >= 0 &&
+         chunk->integer <= (place % 4 == 0 ? G_MAXINT : GG_MAX_STEP);
+}
+
+static gboolean
+read_chunks (GgIndexReader *reader, GgRawFrame *raw, GError **error)
+{
+  const char *text = reader->csv.values[CHUNKS];
+  char words[MAX_LINE], *rest = NULL;
+  GgChunk chunk = {0};
+  guint count = 0;
 
   raw->n_chunks = 0;
-  for (char **word = words; *word != NULL; word++)
-    if (**word != '\0' &&
-        (raw->n_chunks == GG_MAX_CHUNKS || !read_chunk (*word, &raw->chunks[raw->n_chunks++])))
+  raw->layout.readout.has_sensor = TRUE;
+  if (text == NULL || *text == '\0')
+    return TRUE;
+  memcpy (words, text, strlen (text) + 1);
+  for (char *word = strtok_r (words, " ", &rest); word != NULL; word = strtok_r (NULL, " ", &rest))
+    if (!read_chunk (word, &reader->chunk_names[count++ % G_N_ELEMENTS (reader->chunk_names)],
+                     &chunk) ||
+        !take_chunk (&chunk, raw))
       return refuse (CHUNKS, text, error);
   return TRUE;
 }
 
 static gboolean
-read_word (char **fields, int column, guint32 *value, GError **error)
+read_word (char **values, int column, guint32 *word, GError **error)
 {
-  const char *text = fields[column];
-  guint64 number = 0;
+  const char *text = values[column];
+  gboolean ok = strlen (text) == WORD_LENGTH && text[0] == '0' && (text[1] | 0x20) == 'x';
+  guint32 value = 0;
 
-  if (strlen (text) != 2 + CHECKSUM_DIGITS || g_ascii_strncasecmp (text, "0x", 2) != 0 ||
-      !g_ascii_string_to_unsigned (text + 2, 16, 0, G_MAXUINT32, &number, NULL))
-    return refuse (column, text, error);
-  *value = (guint32) number;
-  return TRUE;
+  for (int i = 2; ok && i < WORD_LENGTH; i++) {
+    ok = g_ascii_isxdigit (text[i]);
+    value = value << 4 | (guint32) ((text[i] & 15) + 9 * (text[i] >> 6 & 1));
+  }
+  *word = value;
+  return ok || refuse (column, text, error);
 }
 
 /* The name says how to unpack, as vendors give their own codes different meanings. */
-static gboolean
-read_layout (char **fields, const guint64 *numbers, GgLayout *layout, GError **error)
+static const GgFormatInfo *
+find_format (GgIndexReader *reader, const char *name)
 {
-  const GgFormatInfo *info = NULL;
+  if (strcmp (name, reader->format_name) != 0) {
+    g_strlcpy (reader->format_name, name, sizeof reader->format_name);
+    reader->format = gg_format_find (gg_format_parse (name, NULL));
+  }
+  return reader->format;
+}
+
+static gboolean
+read_layout (GgIndexReader *reader, const guint64 *numbers, GgLayout *layout, GError **error)
+{
+  char **values = reader->csv.values;
+  gboolean is_named = values[FORMAT] != NULL && values[FORMAT][0] != '\0';
   guint32 code = 0;
 
-  if (!read_word (fields, FORMAT_CODE, &code, error))
+  if (!read_word (values, FORMAT_CODE, &code, error))
     return FALSE;
-  if (fields[FORMAT][0] != '\0' &&
-      (info = gg_format_find (gg_format_parse (fields[FORMAT], NULL))) == NULL)
-    return refuse (FORMAT, fields[FORMAT], error);
+  const GgFormatInfo *info =
+      is_named ? find_format (reader, values[FORMAT]) : gg_format_find (code);
+  if (info == NULL && is_named)
+    return refuse (FORMAT, values[FORMAT], error);
   if (!gg_layout_init (layout, code, info, (guint) numbers[WIDTH], (guint) numbers[HEIGHT], error))
     return FALSE;
   layout->x = (guint) numbers[X];
@@ -160,126 +296,130 @@ read_layout (char **fields, const guint64 *numbers, GgLayout *layout, GError **e
   if (numbers[ROW_BITS] == layout->row_bits)
     return TRUE;
   return numbers[ROW_BITS] % 8 == 0 ? gg_layout_set_stride (layout, numbers[ROW_BITS] / 8, error)
-                                    : refuse (ROW_BITS, fields[ROW_BITS], error);
+                                    : refuse (ROW_BITS, values[ROW_BITS], error);
 }
 
 static gboolean
-read_entry (char **fields, GgEntry *entry, GError **error)
+read_numbers (const GgCsv *csv, guint64 *numbers, GError **error)
+{
+  /* 0 for a column that is no decimal number. */
+  static const guint64 most[N_COLUMNS] = {
+      [OFFSET] = G_MAXUINT64,    [BYTES] = GG_MAX_IMAGE_BYTES, [ID] = G_MAXUINT64,
+      [TIMESTAMP] = G_MAXUINT64, [HOST_TIME] = G_MAXINT64 / 2, [TRIGGER] = G_MAXUINT64,
+      [WIDTH] = G_MAXUINT,       [HEIGHT] = G_MAXUINT,         [X] = G_MAXUINT,
+      [Y] = G_MAXUINT,           [ROW_BITS] = G_MAXUINT64,     [STORED_BYTES] = GG_MAX_IMAGE_BYTES,
+      [UTC] = G_MAXINT64,        [SET] = G_MAXUINT64,          [SET_TIME] = G_MAXINT64 / 2,
+      [FOLLOWS_PAUSE] = 1};
+
+  for (guint i = 0; i < csv->table.count; i++)
+    if (csv->values[i] == NULL && i != FORMAT && i != CHUNKS)
+      return gg_fail (error, GG_ERROR_INVALID, "It has %u columns, and ends before %s",
+                      csv->n_fields, columns[i]);
+  for (guint i = 0; i < csv->table.count; i++)
+    if (most[i] != 0 && (!read_digits (csv->values[i], &numbers[i]) || numbers[i] > most[i]))
+      return refuse ((int) i, csv->values[i], error);
+  return TRUE;
+}
+
+static gboolean
+read_entry (GgIndexReader *reader, GgEntry *entry, GError **error)
 {
   GgRawFrame *raw = &entry->raw;
-  guint64 numbers[ROW_BITS + 1];
+  guint64 numbers[N_COLUMNS] = {0};
 
-  if (g_strv_length (fields) != N_COLUMNS)
-    return gg_fail (error, GG_ERROR_INVALID, "It has %u columns, not %d", g_strv_length (fields),
-                    N_COLUMNS);
-  for (int i = 0; i <= ROW_BITS; i++) {
-    guint64 most = i == BYTES             ? GG_MAX_IMAGE_BYTES
-                   : i >= WIDTH && i <= Y ? G_MAXUINT
-                   : i == HOST_TIME       ? G_MAXINT64 / 2
-                                          : G_MAXUINT64;
-    if (!g_ascii_string_to_unsigned (fields[i], 10, 0, most, &numbers[i], NULL))
-      return refuse (i, fields[i], error);
-  }
+  if (!read_numbers (&reader->csv, numbers, error))
+    return FALSE;
+  entry->flaw = NULL;
   entry->offset = numbers[OFFSET];
+  entry->stored_bytes = numbers[reader->version > 1 ? STORED_BYTES : BYTES];
+  entry->follows_pause = (gboolean) numbers[FOLLOWS_PAUSE];
   raw->size = numbers[BYTES];
   raw->id = numbers[ID];
   raw->timestamp_ns = numbers[TIMESTAMP];
   raw->host_time_ns = (gint64) numbers[HOST_TIME];
+  raw->utc_ns = (gint64) numbers[UTC];
   raw->trigger_number = numbers[TRIGGER];
-  return read_layout (fields, numbers, &raw->layout, error) &&
-         read_chunks (fields[CHUNKS], raw, error) &&
-         read_word (fields, CHECKSUM, &entry->checksum, error);
+  raw->set_number = numbers[SET];
+  raw->set_time_ns = (gint64) numbers[SET_TIME];
+  return read_layout (reader, numbers, &raw->layout, error) && read_chunks (reader, raw, error) &&
+         read_word (reader->csv.values, CHECKSUM, &entry->checksum, error);
 }
 
+/* The checksum is of the line as it was written, so one that an editor has saved again is written
+ * anew for it. */
 static gboolean
-is_header (char **fields)
+is_line_intact (GgIndexReader *reader, const GgEntry *entry)
 {
-  for (int i = 0; i < N_COLUMNS; i++)
-    if (fields[i] == NULL || g_ascii_strcasecmp (fields[i], columns[i]) != 0)
-      return FALSE;
-  return fields[N_COLUMNS] == NULL;
+  GgCsv *csv = &reader->csv;
+  gboolean is_in_order = csv->row_bytes > WORD_LENGTH;
+  guint32 checksum = 0, code = 0;
+
+  if (!read_word (csv->values, LINE_CHECKSUM, &checksum, NULL))
+    return FALSE;
+  for (guint i = 0; i < N_COLUMNS; i++)
+    is_in_order &= csv->places[i] == i;
+  if (is_in_order && gg_recording_checksum (csv->row, csv->row_bytes - WORD_LENGTH) == checksum)
+    return TRUE;
+
+  g_autoptr (GString) line = g_string_new (NULL);
+  gg_index_make_line (reader->version, entry, line);
+  return read_word (csv->values, FORMAT_CODE, &code, NULL) && code == entry->raw.layout.format &&
+         gg_recording_checksum (line->str, line->len - WORD_LENGTH - 1) == checksum;
 }
 
-/* As a spreadsheet may have saved it: with other separators, quotes and empty last columns. NULL
- * for an empty row. */
-static GStrv
-split (const char *line)
+gboolean
+gg_index_open (GgIndexReader *reader, int fd, int version, GError **error)
 {
-  GStrv fields = g_strsplit_set (line, ",;\t", 0);
-  guint count = 0;
+  GgCsvTable table = get_table (version);
 
-  for (; fields[count] != NULL; count++)
-    g_strstrip (g_strdelimit (fields[count], "\"", ' '));
-  while (count > 0 && fields[count - 1][0] == '\0')
-    g_clear_pointer (&fields[--count], g_free);
-  if (count == 0)
-    g_clear_pointer (&fields, g_strfreev);
-  return fields;
-}
-
-/* Returns what ended the line: '\n' for any kind of line end, EOF, or 0 if it is not text or too
- * long. */
-static int
-read_line (FILE *file, char *line)
-{
-  for (gsize length = 0; length < GG_MAX_INDEX_LINE; length++) {
-    int next = getc_unlocked (file);
-
-    if (next == '\r') {
-      if ((next = getc_unlocked (file)) != '\n')
-        (void) ungetc (next, file);
-      next = '\n';
-    }
-    line[length] = '\0';
-    if (next == '\n' || next == EOF || next == '\0')
-      return next;
-    line[length] = (char) next;
-  }
-  return 0;
+  reader->version = version;
+  return gg_csv_open (&reader->csv, fd, &table, version > 1, error);
 }
 
 static gboolean
 refuse_line (const GgIndexReader *reader, const char *flaw, GError **error)
 {
-  return gg_fail (error, GG_ERROR_INVALID,
-                  "Line %" G_GUINT64_FORMAT " of " GG_RECORDING_INDEX ": %s", reader->line_number,
-                  flaw);
+  return gg_fail (error, GG_ERROR_INVALID, "Line %" G_GUINT64_FORMAT " of index.csv: %s",
+                  reader->csv.place.line_number, flaw);
 }
 
+/* Version 1 cannot tell a damaged line from a mistyped one, and refuses both. */
 gboolean
 gg_index_read (GgIndexReader *reader, GgEntry *entry, GError **error)
 {
-  char line[GG_MAX_INDEX_LINE];
+  GgCsv *csv = &reader->csv;
 
-  for (int end = '\n';
-       end != EOF && (reader->has_header || reader->line_number <= MAX_TITLE_LINES);) {
+  for (GgRowEnd end = GG_ROW_WHOLE; end != GG_ROW_LAST;) {
     g_autoptr (GError) flaw = NULL;
+    gboolean follows_hole = csv->place.follows_hole;
 
-    end = read_line (reader->file, line);
-    reader->line_number++;
-    if (end == 0)
-      return refuse_line (
-          reader, "It is not text, or longer than " G_STRINGIFY (GG_MAX_INDEX_LINE) " bytes",
-          error);
+    end = gg_csv_read (csv);
+    if (end == GG_ROW_TOO_LONG && (reader->version == 1 || csv->place.follows_hole))
+      return refuse_line (reader, "It is not text, or longer than " G_STRINGIFY (MAX_LINE) " bytes",
+                          error);
 
-    g_auto (GStrv) fields = split (reader->line_number == 1 ? gg_text_skip_mark (line) : line);
-    if (fields == NULL)
-      continue;
-    if (!reader->has_header)
-      reader->has_header = is_header (fields);
-    else if (read_entry (fields, entry, &flaw))
+    gboolean is_read = csv->n_fields > 0 && read_entry (reader, entry, &flaw);
+    if (is_read && (reader->version == 1 || is_line_intact (reader, entry)))
       return TRUE;
+    if (end == GG_ROW_AT_HOLE) {
+      *entry = (GgEntry){.flaw = "its line did not reach the disk"};
+      return TRUE;
+    }
     /* A last line without its end may be one that a crash has torn, and is then no frame. */
-    else if (end != EOF)
-      return refuse_line (reader, flaw->message, error);
+    if ((csv->n_fields == 0 && end != GG_ROW_TOO_LONG) || end == GG_ROW_LAST || follows_hole)
+      continue;
+    if (reader->version == 1)
+      return refuse_line (reader, flaw != NULL ? flaw->message : "", error);
+    g_snprintf (reader->flaw, sizeof reader->flaw,
+                "its line in the index, number %" G_GUINT64_FORMAT ", is wrong: %s",
+                csv->place.line_number,
+                is_read        ? "It does not match its checksum"
+                : flaw != NULL ? flaw->message
+                               : "It is too long");
+    *entry = (GgEntry){.flaw = reader->flaw};
+    return TRUE;
   }
-  if (ferror (reader->file))
-    return gg_fail (error, GG_ERROR_IO, "Cannot read " GG_RECORDING_INDEX ": %s",
-                    g_strerror (errno));
-  if (!reader->has_header) {
-    g_autofree char *header = gg_index_make_header ();
-    gg_set_error (error, GG_ERROR_INVALID, GG_RECORDING_INDEX " must begin with the line %s",
-                  g_strchomp (header));
-  }
+  if (csv->failure != 0)
+    gg_set_error (error, GG_ERROR_IO, "Cannot read its index: %s", g_strerror (csv->failure));
   return FALSE;
 }

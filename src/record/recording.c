@@ -1,170 +1,202 @@
 #include "record/recording.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define MAX_SEGMENTS 65536
-
-/* Only a plain file: a pipe of that name would block for good. */
-static int
-open_file (const char *folder, const char *name, guint64 *size, GError **error)
+char **
+gg_recording_list_cameras (const char *folder, GError **error)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status;
+  g_return_val_if_fail (folder != NULL, NULL);
+  g_auto (GgRecordingInfo) info = {0};
 
-  if (fd >= 0 && fstat (fd, &status) == 0 && S_ISREG (status.st_mode)) {
-    *size = (guint64) status.st_size;
-    return fd;
-  }
-  gg_set_error (error, GG_ERROR_INVALID, "Cannot read %s: %s", path,
-                fd < 0 ? g_strerror (errno) : "It is not a file");
-  if (fd >= 0)
-    close (fd);
-  return -1;
+  if (!gg_recording_info_read (&info, folder, error))
+    return NULL;
+
+  char **folders = g_new0 (char *, info.n_cameras + 2);
+  for (guint i = 0; i < MAX (info.n_cameras, 1); i++)
+    folders[i] = info.n_cameras > 0 ? gg_recording_make_camera_path (folder, i) : g_strdup (folder);
+  return folders;
 }
 
-/* The recording may still be growing, and its data grows first. */
+/* The folder of a rig of one stands for that camera's. */
 static gboolean
-check_inside (GgRecording *recording, const GgEntry *entry, GError **error)
+read_info (GgRecording *recording, const char *folder, GError **error)
 {
-  if (entry->offset > recording->data_bytes ||
-      entry->raw.size > recording->data_bytes - entry->offset)
-    recording->data_bytes = (guint64) MAX (lseek (recording->frames_fd, 0, SEEK_END), 0);
-  if (entry->offset <= recording->data_bytes &&
-      entry->raw.size <= recording->data_bytes - entry->offset)
-    return TRUE;
-  return gg_fail (error, GG_ERROR_INVALID,
-                  "Line %" G_GUINT64_FORMAT " of " GG_RECORDING_INDEX
-                  " points outside the %" G_GUINT64_FORMAT " bytes of " GG_RECORDING_FRAMES
-                  "; copy that file again, or delete the lines from there on",
-                  recording->reader.line_number, recording->data_bytes);
-}
+  GgRecordingInfo *info = &recording->info;
 
-/* `begun` says where the entry's line was. */
-static gboolean
-add_to_segments (GArray *segments, GgSegment *begun, const GgRawFrame *raw, GError **error)
-{
-  GgSegment *last =
-      segments->len > 0 ? &g_array_index (segments, GgSegment, segments->len - 1) : NULL;
-
-  if (last != NULL && last->layout.format == raw->layout.format &&
-      last->layout.info == raw->layout.info && last->layout.width == raw->layout.width) {
-    if (raw->layout.height > last->layout.height)
-      last->layout = raw->layout;
-    last->payload_bytes = MAX (last->payload_bytes, raw->size);
-    return TRUE;
-  }
-  if (segments->len == MAX_SEGMENTS)
-    return gg_fail (error, GG_ERROR_LIMIT, "The format or width changes more than %d times",
-                    MAX_SEGMENTS);
-  begun->layout = raw->layout;
-  begun->payload_bytes = MAX (raw->size, 1);
-  g_array_append_val (segments, *begun);
-  return TRUE;
-}
-
-static gboolean
-survey (GgRecording *recording, GError **error)
-{
-  GgSegment begun = {.reader = recording->reader};
-  gint64 first_ns = 0;
-  GgEntry entry;
-
-  while (gg_index_read (&recording->reader, &entry, error)) {
-    if (!check_inside (recording, &entry, error) ||
-        !add_to_segments (recording->segments, &begun, &entry.raw, error))
+  if (!gg_recording_info_read (info, folder, error))
+    return FALSE;
+  recording->folder =
+      info->n_cameras > 0 ? gg_recording_make_camera_path (folder, 0) : g_strdup (folder);
+  if (info->n_cameras == 1) {
+    gg_recording_info_clear (info);
+    if (!gg_recording_info_read (info, recording->folder, error))
       return FALSE;
-    if (recording->n_frames == 0)
-      first_ns = entry.raw.host_time_ns;
-    else
-      recording->mean_period_ns =
-          (entry.raw.host_time_ns - first_ns) / (gint64) recording->n_frames;
-    begun = (GgSegment){.first = ++recording->n_frames,
-                        .reader = recording->reader,
-                        .position = ftello (recording->reader.file)};
   }
-  return *error == NULL &&
-         (recording->n_frames > 0 || gg_fail (error, GG_ERROR_INVALID, "It has no frame"));
+  return info->n_cameras == 0 ||
+         gg_fail (error, GG_ERROR_INVALID,
+                  "%s is a recording of %u cameras; open each by its own folder, such as %s",
+                  folder, info->n_cameras, recording->folder);
 }
 
 GgRecording *
 gg_recording_open (const char *folder, GError **error)
 {
-  if (!gg_recording_check (folder, error))
-    return NULL;
-
+  g_return_val_if_fail (folder != NULL, NULL);
   g_autoptr (GgRecording) recording = g_new0 (GgRecording, 1);
-  GError *flaw = NULL;
-  guint64 index_bytes = 0;
-  recording->folder = g_strdup (folder);
-  recording->segments = g_array_new (FALSE, FALSE, sizeof (GgSegment));
-  recording->frames_fd = open_file (folder, GG_RECORDING_FRAMES, &recording->data_bytes, error);
-  int index_fd =
-      recording->frames_fd >= 0 ? open_file (folder, GG_RECORDING_INDEX, &index_bytes, error) : -1;
-  if (index_fd < 0)
-    return NULL;
 
-  recording->reader.file = fdopen (index_fd, "r");
-  posix_fadvise (recording->frames_fd, 0, 0, POSIX_FADV_SEQUENTIAL);
-  if (survey (recording, &flaw))
+  recording->blocks = g_array_new (FALSE, FALSE, sizeof (GgIndexBlock));
+  recording->runs = g_array_new (FALSE, FALSE, sizeof (GgFormatRun));
+  recording->exposure_us = -1;
+  gg_notes_init (&recording->notes);
+  g_mutex_init (&recording->lock);
+  if (!read_info (recording, folder, error))
+    return NULL;
+  recording->cursor = gg_cursor_new (recording->folder, &recording->info, &recording->notes);
+  if (gg_recording_survey (recording, error))
     return g_steal_pointer (&recording);
-  g_propagate_error (error, flaw);
-  gg_prefix_error (error, "Cannot replay %s: ", folder);
+  gg_prefix_error (error, "Cannot open the recording %s: ", folder);
   return NULL;
 }
 
 void
 gg_recording_free (GgRecording *recording)
 {
-  if (recording->reader.file != NULL)
-    (void) fclose (recording->reader.file);
-  if (recording->frames_fd >= 0)
-    close (recording->frames_fd);
-  g_array_unref (recording->segments);
+  g_return_if_fail (recording != NULL);
+  g_clear_pointer (&recording->cursor, gg_cursor_free);
+  g_mutex_clear (&recording->lock);
+  gg_notes_clear (&recording->notes);
+  gg_recording_info_clear (&recording->info);
+  g_array_unref (recording->runs);
+  g_array_unref (recording->blocks);
+  g_free (recording->first_damage);
   g_free (recording->folder);
   g_free (recording);
 }
 
-void
-gg_recording_seek (GgRecording *recording, guint segment)
+const char *
+gg_recording_get_source (GgRecording *recording)
 {
-  const GgSegment *target = &g_array_index (recording->segments, GgSegment, segment);
-
-  recording->reader = target->reader;
-  recording->next = target->first;
-  (void) fseeko (recording->reader.file, target->position, SEEK_SET);
+  g_return_val_if_fail (recording != NULL, NULL);
+  return recording->info.source;
 }
 
-gboolean
-gg_recording_read_entry (GgRecording *recording, GgEntry *entry, GError **error)
+guint64
+gg_recording_get_total (GgRecording *recording, GgRecordingTotal total)
 {
-  recording->next++;
-  return gg_index_read (&recording->reader, entry, NULL) ||
-         gg_fail (error, GG_ERROR_IO, "The index of %s has changed or failed since it was opened",
-                  recording->folder);
+  g_return_val_if_fail (recording != NULL && total <= GG_RECORDING_VERSION, 0);
+  return recording->totals[total];
 }
 
-gboolean
-gg_recording_read_data (const GgRecording *recording, const GgEntry *entry, guint8 *to,
-                        gsize capacity, GError **error)
+/* The last of the blocks or runs that begins at or before `position`. */
+static guint
+find_last_before (GArray *array, guint64 position)
 {
-  gsize size = entry->raw.size;
+  gsize size = g_array_get_element_size (array);
+  guint low = 0, high = array->len;
 
-  if (size > capacity)
-    return gg_fail (error, GG_ERROR_IO, "its line has changed");
-  for (gsize done = 0; done < size;) {
-    gssize part =
-        pread (recording->frames_fd, to + done, size - done, (off_t) (entry->offset + done));
-    if (part == 0 || (part < 0 && errno != EINTR))
-      return gg_fail (error, GG_ERROR_IO, "%s",
-                      part == 0 ? "the file has been cut short" : g_strerror (errno));
-    done += (gsize) MAX (part, 0);
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+    if (*(const guint64 *) (array->data + middle * size) <= position)
+      low = middle;
+    else
+      high = middle;
   }
-  return gg_recording_checksum (to, size) == entry->checksum ||
-         gg_fail (error, GG_ERROR_IO, "its checksum is wrong");
+  return low;
+}
+
+guint
+gg_recording_find_run (const GgRecording *recording, guint64 position)
+{
+  return find_last_before (recording->runs, position);
+}
+
+static const GgIndexBlock *
+get_block (const GgRecording *recording, guint index)
+{
+  return &g_array_index (recording->blocks, GgIndexBlock, index);
+}
+
+gboolean
+gg_recording_move_to (GgRecording *recording, guint64 position, GError **error)
+{
+  GgCursor *cursor = recording->cursor;
+
+  if (position >= recording->totals[GG_RECORDING_FRAMES])
+    return gg_fail (error, GG_ERROR_NOT_FOUND,
+                    "There is no frame %" G_GUINT64_FORMAT " among the %" G_GUINT64_FORMAT " of %s",
+                    position, recording->totals[GG_RECORDING_FRAMES], recording->folder);
+
+  const GgCursorPlace *start =
+      &get_block (recording, find_last_before (recording->blocks, position))->start;
+  gboolean ok = (cursor->has_frame && cursor->place.position > start->position &&
+                 cursor->place.position <= position + 1) ||
+                gg_cursor_seek (cursor, start, NULL);
+  while (ok && cursor->place.position <= position)
+    ok = gg_cursor_next (cursor, NULL);
+  return ok || gg_fail (error, GG_ERROR_IO,
+                        "The index of %s has changed, gone or failed since it was opened",
+                        recording->folder);
+}
+
+guint64
+gg_recording_find (GgRecording *recording, GgRecordedValue value, guint64 least, guint64 most,
+                   guint64 start)
+{
+  g_return_val_if_fail (recording != NULL && value < GG_N_RECORDED_VALUES, 0);
+  GG_HOLD (&recording->lock);
+  const GgCursor *cursor = recording->cursor;
+  guint64 n_frames = recording->totals[GG_RECORDING_FRAMES];
+
+  for (guint i = find_last_before (recording->blocks, start); i < recording->blocks->len; i++) {
+    const GgIndexBlock *block = get_block (recording, i);
+    guint64 end = i + 1 < recording->blocks->len ? block[1].start.position : n_frames;
+
+    if (block->least[value] > most || block->most[value] < least)
+      continue;
+    for (guint64 position = MAX (start, block->start.position);
+         position < end && gg_recording_move_to (recording, position, NULL); position++)
+      if (cursor->values[value] >= least && cursor->values[value] <= most &&
+          (cursor->entry.flaw == NULL || value == GG_RECORDED_IS_DAMAGED))
+        return position;
+  }
+  return n_frames;
+}
+
+gboolean
+gg_recording_read_entry (GgRecording *recording, guint64 position, GgEntry *entry, guint8 *payload,
+                         gsize capacity, GError **error)
+{
+  GG_HOLD (&recording->lock);
+  GgCursor *cursor = recording->cursor;
+
+  if (!gg_recording_move_to (recording, position, error)) {
+    *entry = (GgEntry){.flaw = "it has no line"};
+    return FALSE;
+  }
+  *entry = cursor->entry;
+  if (cursor->damage == NULL && entry->raw.size > capacity)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "Frame %" G_GUINT64_FORMAT " has %zu bytes, and there is room for %zu",
+                    position, entry->raw.size, capacity);
+  if (gg_cursor_read_payload (cursor, payload, error))
+    return TRUE;
+  if (entry->flaw != NULL)
+    gg_prefix_error (error, "Frame %" G_GUINT64_FORMAT " of the recording is damaged: ", position);
+  else
+    gg_prefix_error (error,
+                     "Frame %" G_GUINT64_FORMAT " of the recording (id %" G_GUINT64_FORMAT
+                     ") is damaged: ",
+                     position, entry->raw.id);
+  return FALSE;
+}
+
+gboolean
+gg_recording_read_payload (GgRecording *recording, guint64 position, gpointer data, gsize size,
+                           GError **error)
+{
+  g_return_val_if_fail (recording != NULL && (data != NULL || size == 0), FALSE);
+  GgEntry entry;
+
+  return gg_recording_read_entry (recording, position, &entry, data, size, error);
 }

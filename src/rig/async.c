@@ -1,16 +1,21 @@
 /* The _async twins, which make their blocking call on a thread of GLib's. */
-#include <gpugrab/rig.h>
+#include "rig/rig.h"
+
+typedef struct {
+  GgRig *rig;
+  guint64 n_stops; /* at the call, so that a stop right after it counts */
+} Order;
 
 static void
 start_in_thread (GTask *task, gpointer object G_GNUC_UNUSED, gpointer data,
                  GCancellable *cancellable G_GNUC_UNUSED)
 {
-  g_autoptr (GgRig) rig = data;
+  g_autoptr (GgRig) rig = ((Order *) data)->rig;
   GError *error = NULL;
 
   if (g_task_return_error_if_cancelled (task))
     return;
-  if (gg_rig_start (rig, &error))
+  if (gg_rig_start_since (rig, ((Order *) data)->n_stops, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -20,7 +25,7 @@ static void
 trigger_in_thread (GTask *task, gpointer object G_GNUC_UNUSED, gpointer data,
                    GCancellable *cancellable G_GNUC_UNUSED)
 {
-  g_autoptr (GgRig) rig = data;
+  g_autoptr (GgRig) rig = ((Order *) data)->rig;
   GError *error = NULL;
 
   if (g_task_return_error_if_cancelled (task))
@@ -38,9 +43,10 @@ run (GgRig *rig, GTaskThreadFunc func, GCancellable *cancellable, GAsyncReadyCal
 {
   g_return_if_fail (rig != NULL);
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+  Order order = {gg_rig_ref (rig), gg_rig_count_stops (rig)};
 
   g_task_set_check_cancellable (task, FALSE);
-  g_task_set_task_data (task, gg_rig_ref (rig), NULL);
+  g_task_set_task_data (task, g_memdup2 (&order, sizeof order), g_free);
   g_task_run_in_thread (task, func);
 }
 

@@ -132,11 +132,45 @@ blame_cameras (const GgRig *rig, guint64 number, GError **error)
   return gg_fail (error, GG_ERROR_CAMERA, "No camera of the rig has taken the trigger");
 }
 
+static guint64
+trigger_by_action (GgRig *rig, GError **error)
+{
+  g_mutex_lock (&rig->lock);
+  guint64 number = rig->state == GG_STATE_RUNNING ? rig->matcher.last_fired = ++rig->n_triggers : 0;
+  guint64 absent = rig->matcher.absent;
+  g_mutex_unlock (&rig->lock);
+
+  if (number == 0)
+    return gg_fail (error, GG_ERROR_NOT_RUNNING, "A trigger needs a running rig");
+  return gg_rig_actions_fire (rig->actions, number, absent, error) ? number : 0;
+}
+
+gboolean
+gg_rig_use_actions (GgRig *rig, const char *ipv4, gint64 lead_us, GError **error)
+{
+  g_return_val_if_fail (rig != NULL, FALSE);
+  GgSource *sources[GG_MAX_RIG_STREAMS];
+
+  for (guint i = 0; i < rig->count; i++)
+    sources[i] = rig->lanes[i].stream->source;
+  GgRigActions *actions = gg_rig_actions_new (sources, rig->count, ipv4, lead_us, error);
+  if (actions == NULL)
+    return FALSE;
+
+  GG_HOLD (&rig->trigger_lock);
+  g_clear_pointer (&rig->actions, gg_rig_actions_free);
+  rig->actions = actions;
+  return TRUE;
+}
+
 guint64
 gg_rig_trigger (GgRig *rig, GError **error)
 {
   g_return_val_if_fail (rig != NULL, 0);
   g_autoptr (GMutexLocker) one_at_a_time G_GNUC_UNUSED = g_mutex_locker_new (&rig->trigger_lock);
+  if (rig->actions != NULL)
+    return trigger_by_action (rig, error);
+
   GG_HOLD (&rig->lock);
   gboolean is_taken = FALSE, is_awaited = TRUE;
 

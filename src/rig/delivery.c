@@ -1,11 +1,13 @@
 /* From sets that are closed to the application. */
 #include "rig/rig.h"
 
-#include "base/attachment.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "record/replay.h"
 #include "stream/stream.h"
+
+#include <gpugrab/frame.h>
 
 static void
 account (GgRig *rig, const GgFrameSet *set, GgCounter counter)
@@ -22,29 +24,26 @@ discard (GgRig *rig, GgFrameSet *set, GgCounter counter)
   gg_frame_set_unref (set);
 }
 
-static void
-announce (GgRig *rig)
-{
-  gg_flag_set (&rig->readable, rig->ready.length > 0 || rig->is_end_unreported);
-  g_cond_broadcast (&rig->changed);
-}
-
 void
 gg_rig_set_state (GgRig *rig, GgState state)
 {
-  rig->is_end_unreported = rig->state == GG_STATE_RUNNING;
+  GgMailboxMode mode = state == GG_STATE_RUNNING    ? GG_MAILBOX_OPEN
+                       : state == GG_STATE_STARTING ? GG_MAILBOX_PAUSED
+                                                    : GG_MAILBOX_ENDED;
+
+  gg_mailbox_set_mode (&rig->mailbox, mode, rig->state == GG_STATE_RUNNING);
   rig->state = state;
   g_cond_signal (&rig->timer_has_work);
   g_cond_signal (&rig->has_triggered);
   for (guint i = 0; i < rig->count; i++)
     g_cond_signal (&rig->lanes[i].has_order);
-  announce (rig);
 }
 
 void
 gg_rig_cancel_sets (GgRig *rig)
 {
-  GQueue *queues[] = {&rig->matcher.open, &rig->ready};
+  GQueue untaken = gg_mailbox_take_all (&rig->mailbox);
+  GQueue *queues[] = {&rig->matcher.open, &untaken};
 
   for (gsize i = 0; i < G_N_ELEMENTS (queues); i++)
     while (queues[i]->length > 0)
@@ -54,14 +53,36 @@ gg_rig_cancel_sets (GgRig *rig)
 static void
 end_if_done (GgRig *rig)
 {
-  if (rig->state == GG_STATE_RUNNING && rig->n_running == 0 && rig->ready.length == 0)
+  if (rig->state == GG_STATE_RUNNING && rig->n_running == 0 && rig->mailbox.items.length == 0)
     gg_rig_set_state (rig, rig->error != NULL ? GG_STATE_FAILED : GG_STATE_ENDED);
+}
+
+/* A recorded camera is silent only where it was silent then, and not because the disk is slow. */
+static GgFrameSet *
+close_next (GgRig *rig)
+{
+  const GgFrameSet *earliest = g_queue_peek_head (&rig->matcher.open);
+  gint64 opened_ns = G_MAXINT64;
+
+  for (guint i = 0; earliest != NULL && i < rig->count; i++)
+    if (earliest->frames[i] != NULL)
+      opened_ns = MIN (opened_ns, gg_frame_get_host_time_ns (earliest->frames[i]));
+  for (const GgLane *lane = rig->lanes; lane < rig->lanes + rig->count; lane++) {
+    guint64 bit = G_GUINT64_CONSTANT (1) << lane->index;
+
+    if (lane->replay == NULL || lane->has_ended)
+      continue;
+    rig->matcher.absent &= ~bit;
+    if (gg_replay_is_silent (lane->replay, lane->taken_ns, opened_ns, rig->settings.wait_us))
+      rig->matcher.absent |= bit;
+  }
+  return gg_matcher_close_next (&rig->matcher);
 }
 
 void
 gg_rig_deliver (GgRig *rig)
 {
-  for (GgFrameSet *set; (set = gg_matcher_close_next (&rig->matcher)) != NULL;) {
+  for (GgFrameSet *set; (set = close_next (rig)) != NULL;) {
     gboolean is_complete = gg_frame_set_is_complete (set);
 
     rig->counters[is_complete ? GG_RIG_COMPLETE_SETS : GG_RIG_INCOMPLETE_SETS]++;
@@ -69,10 +90,9 @@ gg_rig_deliver (GgRig *rig)
       discard (rig, set, GG_COUNTER_DROPPED);
       continue;
     }
-    if (rig->settings.policy == GG_POLICY_LATEST && rig->ready.length > 0)
-      discard (rig, g_queue_pop_head_link (&rig->ready)->data, GG_COUNTER_DROPPED);
-    g_queue_push_tail_link (&rig->ready, &set->link);
-    announce (rig);
+    GgFrameSet *dropped = gg_mailbox_post (&rig->mailbox, &set->link);
+    if (dropped != NULL)
+      discard (rig, dropped, GG_COUNTER_DROPPED);
   }
   if (rig->matcher.open.length > 0 && rig->is_timer_asleep)
     g_cond_signal (&rig->timer_has_work);
@@ -109,7 +129,8 @@ gg_rig_keep_time (gpointer data)
         now_us - MAX (earliest->opened_us, held_up_us) >= rig->settings.wait_us) {
       rig->matcher.absent |= awaited;
       gg_rig_deliver (rig);
-      continue;
+      if (gg_matcher_get_awaited (&rig->matcher) != awaited || awaited == 0)
+        continue;
     }
     rig->is_timer_asleep = earliest == NULL;
     g_cond_wait_until (
@@ -143,23 +164,15 @@ gg_rig_pop_set (GgRig *rig, gint64 timeout_us, GError **error)
 {
   g_return_val_if_fail (rig != NULL, NULL);
   GG_HOLD (&rig->lock);
-  gint64 deadline_us = gg_deadline_us (timeout_us);
-  GgFrameSet *set = NULL;
+  GgFrameSet *set = gg_mailbox_pop (&rig->mailbox, timeout_us);
 
-  while (rig->ready.length == 0 &&
-         (rig->state == GG_STATE_RUNNING || rig->state == GG_STATE_STARTING) && timeout_us != 0 &&
-         g_cond_wait_until (&rig->changed, &rig->lock, deadline_us))
-    ;
-  if (rig->ready.length > 0) {
-    set = g_queue_pop_head_link (&rig->ready)->data;
+  if (set != NULL) {
     account (rig, set, GG_COUNTER_DELIVERED);
     rig->counters[GG_RIG_DELIVERED_SETS]++;
     end_if_done (rig);
   } else {
     explain_no_set (rig, timeout_us, error);
-    rig->is_end_unreported = FALSE;
   }
-  gg_flag_set (&rig->readable, rig->ready.length > 0 || rig->is_end_unreported);
   return set;
 }
 
@@ -167,7 +180,8 @@ int
 gg_rig_get_fd (GgRig *rig)
 {
   g_return_val_if_fail (rig != NULL, -1);
-  return rig->readable.fd;
+  GG_HOLD (&rig->lock);
+  return gg_mailbox_get_fd (&rig->mailbox);
 }
 
 static gboolean
@@ -188,10 +202,6 @@ gg_rig_attach (GgRig *rig, GMainContext *context, GgFrameSetFunc func, gpointer 
   g_return_if_fail (rig != NULL);
   static const GgAttachmentKind kind = {"gpugrab sets", dispatch,
                                         (GDestroyNotify) gg_rig_release_struct};
-  GSource *source = NULL;
 
-  if (func != NULL)
-    source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (rig), rig->readable.fd,
-                                G_CALLBACK (func), user_data, destroy);
-  gg_attachment_replace (&rig->lock, &rig->callback, source, context);
+  gg_mailbox_attach (&rig->mailbox, &kind, rig, context, G_CALLBACK (func), user_data, destroy);
 }

@@ -3,9 +3,8 @@
 
 #include "base/error.h"
 #include "base/lock.h"
+#include "frame/frame.h"
 #include "stream/stream.h"
-
-#include <gpugrab/frame.h>
 
 /* An exposure comes before its frame's arrival, give or take the estimate, and not minutes before.
  */
@@ -40,6 +39,8 @@ find_time_ns (GgLane *lane, GgFrame *frame, gboolean has_reconnected)
   gg_clock_add (&lane->by_arrival, timestamp_ns, G_MININT64, gg_frame_get_host_time_ns (frame));
   if (rig->settings.match == GG_MATCH_TIMESTAMP)
     return (gint64) MIN (timestamp_ns, G_MAXINT64 / 2);
+  if (frame->raw.set_time_ns != 0)
+    return frame->raw.set_time_ns;
 
   if (lane->camera != NULL && !lane->cannot_latch &&
       (may_be_reset || (!translate_by_latch (lane, frame, &time_ns) &&
@@ -60,9 +61,13 @@ add_frame (GgLane *lane, GgFrame *frame, gboolean has_reconnected)
   GG_HOLD (&rig->lock);
   gint64 time_ns = find_time_ns (lane, frame, has_reconnected);
   gboolean is_running = rig->state == GG_STATE_RUNNING;
+  guint64 set_number = is_running ? gg_matcher_add (&rig->matcher, lane->index, frame, time_ns,
+                                                    g_get_monotonic_time ())
+                                  : 0;
 
-  if (!is_running ||
-      !gg_matcher_add (&rig->matcher, lane->index, frame, time_ns, g_get_monotonic_time ())) {
+  lane->taken_ns = gg_frame_get_host_time_ns (frame);
+  gg_source_note_set (lane->stream->source, &frame->raw, set_number, time_ns);
+  if (set_number == 0) {
     rig->counters[GG_RIG_LATE_FRAMES] += (guint64) is_running;
     gg_stream_account (lane->stream, is_running ? GG_COUNTER_DROPPED : GG_COUNTER_CANCELLED);
     gg_frame_unref (frame);
@@ -94,6 +99,7 @@ gg_lane_take_frames (gpointer data)
       end->code != GG_ERROR_NOT_RUNNING)
     rig->error = g_steal_pointer (&end);
   rig->matcher.absent |= G_GUINT64_CONSTANT (1) << lane->index;
+  lane->has_ended = TRUE;
   rig->n_running--;
   gg_rig_deliver (rig);
   return NULL;

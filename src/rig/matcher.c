@@ -1,10 +1,13 @@
 #include "rig/matcher.h"
 
-#include <gpugrab/frame.h>
+#include "frame/frame.h"
 
 #define FIRST_TOLERANCE_NS 500000
 #define MAX_TOLERANCE_NS 20000000
 #define MAX_EMPTY_SETS 4096
+
+/* Sets of one number that lie further apart are of different recordings. */
+#define MAX_RECORDED_SPREAD_NS G_GINT64_CONSTANT (60000000000)
 
 #define BIT(index) (G_GUINT64_CONSTANT (1) << (index))
 
@@ -27,15 +30,25 @@ have_triggers (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
 static gint64
 measure_spread (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
 {
+  gint64 spread_ns = MAX (a->latest_ns, b->latest_ns) - MIN (a->earliest_ns, b->earliest_ns);
+
+  if (a->lap != b->lap)
+    return G_MAXINT64;
+  if (a->recorded_set != 0 && b->recorded_set != 0)
+    return a->recorded_set == b->recorded_set &&
+                   ABS (a->earliest_ns - b->earliest_ns) < MAX_RECORDED_SPREAD_NS
+               ? 0
+               : G_MAXINT64;
   if (have_triggers (matcher, a, b))
     return a->trigger_number == b->trigger_number ? 0 : G_MAXINT64;
-  gint64 spread_ns = MAX (a->latest_ns, b->latest_ns) - MIN (a->earliest_ns, b->earliest_ns);
   return spread_ns <= get_tolerance_ns (matcher) ? spread_ns : G_MAXINT64;
 }
 
 static gboolean
 is_before (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
 {
+  if (a->lap != b->lap)
+    return a->lap < b->lap;
   return have_triggers (matcher, a, b) ? a->trigger_number < b->trigger_number
                                        : a->earliest_ns < b->earliest_ns;
 }
@@ -87,6 +100,7 @@ open_set (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
   GList *before = matcher->open.tail;
 
   set->instant = *instant;
+  set->number = ++matcher->n_sets;
   set->opened_us = now_us;
   while (before != NULL && is_before (matcher, instant, &((GgFrameSet *) before->data)->instant))
     before = before->prev;
@@ -97,25 +111,38 @@ open_set (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
 /* A trigger that every camera has lost must show too. Its set cannot be opened when it is fired, as
  * a long exposure would use up the wait. */
 static void
-open_skipped_triggers (GgMatcher *matcher, const GgInstant *instant, gint64 now_us)
+open_skipped_triggers (GgMatcher *matcher, const GgInstant *instant, guint64 most, gint64 now_us)
 {
   guint64 number = instant->trigger_number;
 
-  if (!matcher->by_trigger || number <= matcher->last_opened || number > matcher->last_fired)
+  if (instant->lap > matcher->last_opened_lap) {
+    matcher->last_opened_lap = instant->lap;
+    matcher->last_opened = 0;
+  }
+  if (!matcher->by_trigger || instant->lap < matcher->last_opened_lap ||
+      number <= matcher->last_opened ||
+      (number > matcher->last_fired && instant->recorded_set == 0))
     return;
-  for (guint64 back = MIN (number - matcher->last_opened - 1, MAX_EMPTY_SETS); back > 0; back--)
-    open_set (matcher, &(GgInstant){number - back, instant->earliest_ns, instant->latest_ns},
-              now_us);
+  for (guint64 back = MIN (number - matcher->last_opened - 1, MIN (most, MAX_EMPTY_SETS)); back > 0;
+       back--)
+    open_set (
+        matcher,
+        &(GgInstant){number - back, instant->earliest_ns, instant->latest_ns, instant->lap, 0},
+        now_us);
   matcher->last_opened = number;
 }
 
-gboolean
+guint64
 gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns, gint64 now_us)
 {
-  GgInstant instant = {gg_frame_get_trigger_number (frame), time_ns, time_ns};
+  GgInstant instant = {gg_frame_get_trigger_number (frame), time_ns, time_ns,
+                       frame->raw.set_time_ns != 0 ? frame->raw.lap : 0,
+                       matcher->by_recorded_set ? frame->raw.set_number : 0};
 
   note_progress (matcher, index, &instant, gg_frame_get_id (frame));
-  open_skipped_triggers (matcher, &instant, now_us);
+  open_skipped_triggers (matcher, &instant,
+                         instant.recorded_set != 0 ? frame->raw.n_sets_missed : G_MAXUINT64,
+                         now_us);
   GgFrameSet *set = find_open (matcher, index, &instant);
   GgGone *gone = set == NULL ? find_gone (matcher, index, &instant) : NULL;
 
@@ -126,7 +153,7 @@ gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
     matcher->absent &= ~BIT (index);
   if (gone != NULL) {
     gone->members |= BIT (index);
-    return FALSE;
+    return 0;
   }
 
   if (set == NULL)
@@ -135,8 +162,9 @@ gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
   set->members |= BIT (index);
   set->instant =
       (GgInstant){MAX (set->instant.trigger_number, instant.trigger_number),
-                  MIN (set->instant.earliest_ns, time_ns), MAX (set->instant.latest_ns, time_ns)};
-  return TRUE;
+                  MIN (set->instant.earliest_ns, time_ns), MAX (set->instant.latest_ns, time_ns),
+                  instant.lap, MAX (set->instant.recorded_set, instant.recorded_set)};
+  return set->number;
 }
 
 guint64

@@ -26,6 +26,8 @@ typedef struct {
   gint64 tolerance_ns; /* 0 follows the frame period */
   gint64 wait_us;
   guint64 last_fired, last_opened; /* of the rig's own triggers */
+  gboolean by_recorded_set;
+  guint64 n_sets, last_opened_lap;
 
   gint64 shortest_period_ns;
   GgProgress progress[GG_MAX_RIG_STREAMS];
@@ -37,9 +39,9 @@ typedef struct {
   guint n_gone;
 } GgMatcher;
 
-/* Takes the frame, unless it is too late for its set. */
-gboolean gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
-                         gint64 now_us);
+/* Takes the frame and returns the number of its set, or 0 if it is too late for that. */
+guint64 gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
+                        gint64 now_us);
 
 /* The streams that the earliest open set is waiting for, as bits. */
 guint64 gg_matcher_get_awaited (const GgMatcher *matcher);

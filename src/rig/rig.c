@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "record/recorder.h"
+#include "record/replay.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -39,13 +41,14 @@ gg_rig_new (GgStream *const *streams, guint count, GError **error)
   g_mutex_init (&rig->start_lock);
   g_mutex_init (&rig->trigger_lock);
   g_mutex_init (&rig->lock);
-  g_cond_init (&rig->changed);
   g_cond_init (&rig->timer_has_work);
   g_cond_init (&rig->has_triggered);
-  gg_flag_init (&rig->readable);
+  gg_mailbox_init (&rig->mailbox, &rig->lock);
   for (guint i = 0; i < count; i++) {
-    rig->lanes[i] = (GgLane){rig, i, gg_stream_ref (streams[i]),
-                             .camera = gg_source_get_camera (streams[i]->source)};
+    GgReplay *replay = gg_source_get_replay (streams[i]->source);
+    rig->lanes[i] =
+        (GgLane){rig, i, gg_stream_ref (streams[i]), gg_source_get_camera (streams[i]->source),
+                 .replay = replay != NULL && gg_replay_is_of_rig (replay) ? replay : NULL};
     g_cond_init (&rig->lanes[i].has_order);
   }
   return rig;
@@ -68,13 +71,13 @@ clear_rig (gpointer data)
     g_clear_error (&rig->lanes[i].trigger_error);
     g_cond_clear (&rig->lanes[i].has_order);
   }
+  g_clear_pointer (&rig->actions, gg_rig_actions_free);
   g_free (rig->lanes);
   gg_set_stock_unref (rig->stock);
   g_clear_error (&rig->error);
-  gg_flag_clear (&rig->readable);
+  gg_mailbox_clear (&rig->mailbox);
   g_cond_clear (&rig->has_triggered);
   g_cond_clear (&rig->timer_has_work);
-  g_cond_clear (&rig->changed);
   g_mutex_clear (&rig->lock);
   g_mutex_clear (&rig->trigger_lock);
   g_mutex_clear (&rig->start_lock);
@@ -174,14 +177,16 @@ stop_streams (GgRig *rig)
 }
 
 static gboolean
-begin_start (GgRig *rig, GError **error)
+begin_start (GgRig *rig, guint64 n_stops, GError **error)
 {
   GG_HOLD (&rig->lock);
 
   if (rig->state == GG_STATE_RUNNING)
     return gg_fail (error, GG_ERROR_BUSY, "The rig has been started already");
-  if (rig->readable.fd < 0)
-    return gg_fail (error, GG_ERROR_IO, "The process is out of file descriptors; raise ulimit -n");
+  if (rig->n_stops != n_stops)
+    return gg_fail (error, GG_ERROR_NOT_RUNNING, "The rig was stopped while it was starting");
+  if (!gg_mailbox_check (&rig->mailbox, error))
+    return FALSE;
   for (guint i = 0; i < rig->count; i++)
     if (gg_stream_has_frame_callback (rig->lanes[i].stream))
       return gg_fail (error, GG_ERROR_INVALID,
@@ -205,13 +210,19 @@ reset (GgRig *rig)
                              rig->settings.tolerance_ns,
                              .wait_us = rig->settings.wait_us,
                              .last_fired = rig->n_triggers,
-                             .last_opened = rig->n_triggers};
+                             .last_opened = rig->n_triggers,
+                             .by_recorded_set = rig->settings.match == GG_MATCH_TRIGGER &&
+                                                rig->settings.tolerance_ns == 0,
+                             .n_sets = rig->matcher.n_sets};
+  rig->mailbox.capacity = rig->settings.policy == GG_POLICY_LATEST ? 1 : rig->count * GG_MAX_COUNT;
   rig->n_running = rig->count;
   memset (rig->counters, 0, sizeof rig->counters);
   g_clear_error (&rig->error);
   for (GgLane *lane = rig->lanes; lane < rig->lanes + rig->count; lane++) {
     lane->by_latch.n_points = lane->by_arrival.n_points = 0;
     lane->by_arrival.last_camera_ns = 0;
+    lane->has_ended = FALSE;
+    lane->taken_ns = 0;
     lane->ordered_trigger = lane->handled_trigger;
     turn += (guint) gg_stream_take_turn (lane->stream, turn);
   }
@@ -235,16 +246,21 @@ static gboolean
 start_streams (GgRig *rig, GError **error)
 {
   GThread *starters[GG_MAX_RIG_STREAMS];
+  GgReplay *replays[GG_MAX_RIG_STREAMS];
   gboolean ok = TRUE;
 
-  for (guint i = 0; i < rig->count; i++)
+  for (guint i = 0; i < rig->count; i++) {
+    if ((replays[i] = gg_source_get_replay (rig->lanes[i].stream->source)) != NULL)
+      gg_replay_hold (replays[i]);
     starters[i] = g_thread_new ("gg-rig-start", start_lane, &rig->lanes[i]);
+  }
   for (guint i = 0; i < rig->count; i++) {
     GError *failure = g_thread_join (starters[i]);
     if (failure != NULL)
       g_propagate_error (ok ? error : NULL, failure);
     ok = ok && failure == NULL;
   }
+  gg_replays_release (replays, rig->count);
   return ok;
 }
 
@@ -265,13 +281,26 @@ run (GgRig *rig, GError **error)
   return TRUE;
 }
 
+guint64
+gg_rig_count_stops (GgRig *rig)
+{
+  GG_HOLD (&rig->lock);
+  return rig->n_stops;
+}
+
 gboolean
 gg_rig_start (GgRig *rig, GError **error)
 {
   g_return_val_if_fail (rig != NULL, FALSE);
+  return gg_rig_start_since (rig, gg_rig_count_stops (rig), error);
+}
+
+gboolean
+gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error)
+{
   GG_HOLD (&rig->start_lock);
 
-  if (!begin_start (rig, error))
+  if (!begin_start (rig, n_stops, error))
     return FALSE;
   join_threads (rig);
   reset (rig);
@@ -287,10 +316,26 @@ gg_rig_stop (GgRig *rig)
   g_return_if_fail (rig != NULL);
   GG_HOLD (&rig->lock);
 
+  rig->n_stops++;
   stop_streams (rig);
   gg_rig_cancel_sets (rig);
   if (rig->state == GG_STATE_RUNNING || rig->state == GG_STATE_STARTING)
     gg_rig_set_state (rig, GG_STATE_IDLE);
+}
+
+GgRecorder *
+gg_recorder_new_for_rig (GgRig *rig, const char *folder, const GgRecorderOptions *options,
+                         GError **error)
+{
+  g_return_val_if_fail (rig != NULL && folder != NULL, NULL);
+  GgSource *sources[GG_MAX_RIG_STREAMS];
+
+  for (guint i = 0; i < rig->count; i++)
+    sources[i] = rig->lanes[i].stream->source;
+  g_mutex_lock (&rig->lock);
+  guint64 n_sets = rig->matcher.n_sets;
+  g_mutex_unlock (&rig->lock);
+  return gg_recorder_new_for_sets (sources, rig->count, n_sets, folder, options, error);
 }
 
 GgState

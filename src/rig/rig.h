@@ -3,7 +3,8 @@
  * thread gives up on sets that wait too long (delivery.c). */
 #pragma once
 
-#include "base/flag.h"
+#include "base/mailbox.h"
+#include "rig/actions.h"
 #include "rig/clock.h"
 #include "rig/matcher.h"
 
@@ -12,9 +13,12 @@ typedef struct {
   guint index;
   GgStream *stream;
   GgCamera *camera; /* NULL for a feed or a replay */
+  GgReplay *replay; /* NULL unless it plays a camera of a recorded rig */
   GThread *taker, *controller;
 
   /* Under the rig's lock. */
+  gboolean has_ended;
+  gint64 taken_ns; /* the host time of its last frame */
   GgClock by_latch, by_arrival;
   gboolean cannot_latch;
   gint64 latched_us, last_reading_ns;
@@ -41,22 +45,21 @@ struct GgRig {
 
   GMutex start_lock; /* held through a start, and guards the threads */
   GThread *timer;
-  GMutex trigger_lock;
+  GMutex trigger_lock;   /* held through a trigger, and guards the actions */
+  GgRigActions *actions; /* NULL while triggers go by software */
 
-  GMutex lock;
+  GMutex lock; /* guards the rest */
   GgRigSettings settings, next_settings;
   GgState state;
   GError *error; /* the first of a stream */
   guint n_running;
+  guint64 n_stops;
   GgMatcher matcher;
-  GQueue ready;
-  GCond changed, timer_has_work, has_triggered;
+  GgMailbox mailbox;
+  GCond timer_has_work, has_triggered;
   gboolean is_timer_asleep;
-  GgFlag readable;
-  gboolean is_end_unreported;
-  GSource *callback;
   guint64 counters[GG_RIG_LATE_FRAMES + 1], n_triggers;
-  gint64 triggered_us;
+  gint64 triggered_us; /* by software */
 };
 
 /* The threads of a lane and of a rig. Each ends when the state is no longer GG_STATE_RUNNING. */
@@ -67,6 +70,10 @@ gpointer gg_rig_keep_time (gpointer data);
 /* Reads the camera's clock, up to `n_tries` times for a quick answer. Blocks; needs the lock free.
  */
 void gg_lane_latch (GgLane *lane, guint n_tries);
+
+/* gg_rig_start(), unless the rig has been stopped since gg_rig_count_stops() gave `n_stops`. */
+guint64 gg_rig_count_stops (GgRig *rig);
+gboolean gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error);
 
 /* These need the lock. */
 void gg_rig_deliver (GgRig *rig);

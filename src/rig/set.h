@@ -9,6 +9,7 @@
 typedef struct {
   guint64 trigger_number; /* decides where both sides have one */
   gint64 earliest_ns, latest_ns;
+  guint64 lap, recorded_set; /* in the replay of a rig; they decide before all else */
 } GgInstant;
 
 typedef struct GgSetStock GgSetStock;
@@ -18,6 +19,7 @@ struct GgFrameSet {
   GgSetStock *stock;
   gint refs;
   GgInstant instant;
+  guint64 number; /* from 1, in the order in which the rig has opened them */
   gint64 opened_us;
   guint64 members; /* a bit for each frame */
   guint count;

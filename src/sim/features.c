@@ -46,16 +46,20 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
   [GG_SIM_STOP] = {"AcquisitionStop", GG_FEATURE_COMMAND},
   [GG_SIM_FRAME_RATE] = {"AcquisitionFrameRate", GG_FEATURE_FLOAT, 0, 30, 0.1, 1e6, .unit = "Hz"},
   [GG_SIM_TRIGGER_SELECTOR] = {"TriggerSelector", GG_FEATURE_ENUMERATION,
-                               ENTRIES ("FrameStart", "AcquisitionStart")},
+                               ENTRIES ("FrameStart", "AcquisitionStart", "FrameBurstStart")},
   [GG_SIM_TRIGGER_MODE] = {"TriggerMode", GG_FEATURE_ENUMERATION, ENTRIES ("Off", "On"),
                            .selector = GG_SIM_TRIGGER_SELECTOR},
   [GG_SIM_TRIGGER_SOURCE] = {"TriggerSource", GG_FEATURE_ENUMERATION,
-                             ENTRIES ("Software", "Line0", "Line1", "Line2", "Line3"),
+                             ENTRIES ("Software", "Line0", "Line1", "Line2", "Line3", "Action0",
+                                      "Action1"),
                              .selector = GG_SIM_TRIGGER_SELECTOR},
   [GG_SIM_TRIGGER_ACTIVATION] = {"TriggerActivation", GG_FEATURE_ENUMERATION,
                                  ENTRIES ("RisingEdge", "FallingEdge"),
                                  .selector = GG_SIM_TRIGGER_SELECTOR},
+  [GG_SIM_TRIGGER_DELAY] = {"TriggerDelay", GG_FEATURE_FLOAT, 0, 0, 0, 1e7, .unit = "us",
+                            .selector = GG_SIM_TRIGGER_SELECTOR},
   [GG_SIM_TRIGGER_SOFTWARE] = {"TriggerSoftware", GG_FEATURE_COMMAND},
+  [GG_SIM_BURST_COUNT] = {"AcquisitionBurstFrameCount", GG_FEATURE_INTEGER, 0, 1, 1, 65535},
   [GG_SIM_EXPOSURE] = {"ExposureTime", GG_FEATURE_FLOAT, GG_SIM_REPAINTS, 10000, 1, 1e7,
                        .unit = "us"},
 
@@ -84,6 +88,14 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
   [GG_SIM_PTP_STATUS] = {"PtpStatus", GG_FEATURE_ENUMERATION, READ_ONLY,
                          ENTRIES ("Disabled", "Listening", "Slave")},
 
+  [GG_SIM_ACTION_DEVICE_KEY] = {"ActionDeviceKey", GG_FEATURE_INTEGER, 0, 0, 0, 4294967295,
+                                .category = "ActionControl"},
+  [GG_SIM_ACTION_SELECTOR] = {"ActionSelector", GG_FEATURE_INTEGER, 0, 0, 0, 1},
+  [GG_SIM_ACTION_GROUP_KEY] = {"ActionGroupKey", GG_FEATURE_INTEGER, 0, 0, 0, 4294967295,
+                               .selector = GG_SIM_ACTION_SELECTOR},
+  [GG_SIM_ACTION_GROUP_MASK] = {"ActionGroupMask", GG_FEATURE_INTEGER, 0, 0, 0, 4294967295,
+                                .selector = GG_SIM_ACTION_SELECTOR},
+
   [GG_SIM_LINE0] = {"SimLine0", GG_FEATURE_BOOLEAN, .category = "SimulatorControl",
                     .description = "The level of Line0; Line2 and Line3 stay low"},
   [GG_SIM_PULSE_RATE] = {"SimPulseRate", GG_FEATURE_FLOAT, GG_SIM_LOCKS, 0, 0, 1e5, .unit = "Hz",
@@ -95,7 +107,7 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
                       ENTRIES ("Scene", "Counter", "Instant"),
                       .description = "Counter: byte i of the nth frame sent is (i + n) mod 251"},
   [GG_SIM_PAYLOAD] = {"SimPayload", GG_FEATURE_ENUMERATION, GG_SIM_LOCKS,
-                      ENTRIES ("Image", "Multipart", "ChunksOnly", "JPEG", "ExtendedChunks"),
+                      ENTRIES ("Image", "Multipart", "ChunksOnly", "JPEG", "ExtendedChunks", "ImageChunk"),
                       .description = "The kind of payload announced"},
   [GG_SIM_ROW_PADDING] = {"SimRowPadding", GG_FEATURE_INTEGER, RESHAPES, 0, 0, 4096, .unit = "B",
                           .description = "Bytes after each row"},
@@ -105,8 +117,14 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
                            .description = "64-bit frame ids"},
   [GG_SIM_EARLY_LEADER] = {"SimEarlyLeader", GG_FEATURE_BOOLEAN,
                            .description = "Waits for ExposureTime between leader and pixels"},
+  [GG_SIM_PAUSE_MS] = {"SimPauseTime", GG_FEATURE_INTEGER, 0, 0, 0, 3600000, .unit = "ms",
+                       .description = "Waits half way through each frame, as when a belt stops"},
   [GG_SIM_RESEND] = {"SimResend", GG_FEATURE_BOOLEAN, 0, 1,
                      .description = "Answers resend requests"},
+  [GG_SIM_TEST_PACKETS] = {"SimTestPackets", GG_FEATURE_BOOLEAN, 0, 1,
+                           .description = "Sends a test packet when asked to"},
+  [GG_SIM_DENY_WRITES] = {"SimDenyWrites", GG_FEATURE_BOOLEAN,
+                          .description = "Answers writes to features with ACCESS_DENIED"},
   [GG_SIM_FLOW_CONTROL] = {"SimFlowControl", GG_FEATURE_BOOLEAN, 0, 1,
                            .description = "Pauses while a receiver on this host has a full socket"},
   [GG_SIM_SEED] = {"SimSeed", GG_FEATURE_INTEGER, 0, 1, 0, 4294967295,
@@ -131,6 +149,18 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
                           .description = "Frames begun, which ChunkCounterValue also counts"},
   [GG_SIM_FRAMES_SPOILT] = {"SimFramesSpoilt", GG_FEATURE_INTEGER, READ_ONLY, ANY,
                             .description = "Frames truncated, lost or first sent with a gap"},
+  [GG_SIM_LATE_FRAMES] = {"SimLateFrameRatio", GG_FEATURE_FLOAT, 0, 0, 0, 1,
+                          .description = "Frames sent again, 101 to 200 frames later"},
+  [GG_SIM_LATE_PACKETS] = {"SimLatePacketRatio", GG_FEATURE_FLOAT, 0, 0, 0, 1,
+                           .description = "Frames of which one packet is sent again as late"},
+  [GG_SIM_SKIP_FRAMES] = {"SimSkipFrames", GG_FEATURE_INTEGER, 0, 0, 0, 1e9,
+                          .description = "Loses this many frames at once; ids and clock jump"},
+  [GG_SIM_TAKE_OVER] = {"SimTakeOver", GG_FEATURE_COMMAND,
+                        .description = "Another program has control for SimOutageTime"},
+  [GG_SIM_SEGMENTATION] = {"SimSegmentation", GG_FEATURE_BOOLEAN,
+                           .description = "Has the kernel cut bursts into packets, which is faster"},
+  [GG_SIM_LAST_PACKET_NS] = {"SimLastPacketTime", GG_FEATURE_INTEGER, READ_ONLY, ANY, .unit = "ns",
+                             .description = "The host's monotonic time just before a frame's end was last sent"},
 };
 /* clang-format on */
 
@@ -155,4 +185,12 @@ gg_sim_feature_get_entry (GgSimFeatureId id, guint index, gint64 *value)
       return info->name;
     }
   return NULL;
+}
+
+guint
+gg_sim_feature_count_values (GgSimFeatureId id)
+{
+  const GgSimFeature *feature = &gg_sim_features[id];
+  return feature->entries != NULL ? g_strv_length ((char **) feature->entries)
+                                  : (guint) feature->maximum + 1;
 }

@@ -33,7 +33,9 @@ typedef enum {
   GG_SIM_TRIGGER_MODE,
   GG_SIM_TRIGGER_SOURCE,
   GG_SIM_TRIGGER_ACTIVATION,
+  GG_SIM_TRIGGER_DELAY,
   GG_SIM_TRIGGER_SOFTWARE,
+  GG_SIM_BURST_COUNT,
   GG_SIM_EXPOSURE,
   GG_SIM_GAIN_SELECTOR,
   GG_SIM_GAIN,
@@ -47,6 +49,10 @@ typedef enum {
   GG_SIM_PTP_ENABLE,
   GG_SIM_PTP_LATCH,
   GG_SIM_PTP_STATUS,
+  GG_SIM_ACTION_DEVICE_KEY,
+  GG_SIM_ACTION_SELECTOR,
+  GG_SIM_ACTION_GROUP_KEY,
+  GG_SIM_ACTION_GROUP_MASK,
   /* From here on, what no real camera has. These survive a power cycle. */
   GG_SIM_LINE0,
   GG_SIM_PULSE_RATE,
@@ -57,7 +63,10 @@ typedef enum {
   GG_SIM_SENT_ROWS,
   GG_SIM_EXTENDED_IDS,
   GG_SIM_EARLY_LEADER,
+  GG_SIM_PAUSE_MS,
   GG_SIM_RESEND,
+  GG_SIM_TEST_PACKETS,
+  GG_SIM_DENY_WRITES,
   GG_SIM_FLOW_CONTROL,
   GG_SIM_SEED,
   GG_SIM_LOSS,
@@ -71,6 +80,12 @@ typedef enum {
   GG_SIM_STALL,
   GG_SIM_FRAMES_SENT,
   GG_SIM_FRAMES_SPOILT,
+  GG_SIM_LATE_FRAMES,
+  GG_SIM_LATE_PACKETS,
+  GG_SIM_SKIP_FRAMES,
+  GG_SIM_TAKE_OVER,
+  GG_SIM_SEGMENTATION,
+  GG_SIM_LAST_PACKET_NS,
   GG_SIM_N_FEATURES,
 } GgSimFeatureId;
 
@@ -79,12 +94,24 @@ enum {
   GG_SIM_PAYLOAD_MULTIPART,
   GG_SIM_PAYLOAD_CHUNKS,
   GG_SIM_PAYLOAD_JPEG,
-  GG_SIM_PAYLOAD_EXTENDED_CHUNKS
+  GG_SIM_PAYLOAD_EXTENDED_CHUNKS,
+  GG_SIM_PAYLOAD_IMAGE_CHUNK
 };
 enum {
   GG_SIM_SOURCE_SOFTWARE,
   GG_SIM_SOURCE_LINE0,
-  GG_SIM_SOURCE_LINE1
+  GG_SIM_SOURCE_LINE1,
+  GG_SIM_SOURCE_LINE2,
+  GG_SIM_SOURCE_LINE3,
+  GG_SIM_SOURCE_ACTION0,
+};
+
+/* The entries of TriggerSelector. */
+enum {
+  GG_SIM_ON_FRAME,
+  GG_SIM_ON_START,
+  GG_SIM_ON_BURST,
+  GG_SIM_N_TRIGGERS,
 };
 enum {
   GG_SIM_PATTERN_SCENE,
@@ -147,6 +174,9 @@ gg_sim_feature_has_bytes (const GgSimFeature *feature)
 
 /* The `index`th entry of an enumeration and its value, or NULL past the last. */
 const char *gg_sim_feature_get_entry (GgSimFeatureId id, guint index, gint64 *value);
+
+/* How many values a selector has. */
+guint gg_sim_feature_count_values (GgSimFeatureId id);
 
 /* The GenICam description, padded to a multiple of four bytes. (transfer full) */
 char *gg_sim_make_xml (gboolean is_gige);

@@ -13,12 +13,6 @@
 
 #define VALUE(id) (model->values[GG_SIM_##id][0])
 
-/* The entries of TriggerSelector. */
-enum {
-  FRAME_START,
-  ACQUISITION_START
-};
-
 static void
 boot (GgModel *model)
 {
@@ -37,6 +31,8 @@ boot (GgModel *model)
   model->is_acquiring = FALSE;
   model->boot_ns = gg_now_ns ();
   model->n_boots++;
+  if (model->front != NULL)
+    model->front->boot (model->front_data);
 }
 
 GgModel *
@@ -44,7 +40,11 @@ gg_model_new (GgPicture *picture, const char *serial, gboolean is_gige)
 {
   GgModel *model = g_new0 (GgModel, 1);
 
+  model->memory = gg_registers_new ();
+  model->is_gige = is_gige;
   model->xml = gg_sim_make_xml (is_gige);
+  model->xml_bytes = strlen (model->xml);
+  model->xml_address = GG_SIM_XML_ADDRESS;
   model->is_moving = picture == NULL;
   model->scene = picture != NULL ? picture : gg_scene_new ();
   model->faults = g_rand_new_with_seed (0);
@@ -58,6 +58,9 @@ gg_model_new (GgPicture *picture, const char *serial, gboolean is_gige)
 void
 gg_model_free (GgModel *model)
 {
+  if (model->front != NULL)
+    model->front->free (model->front_data);
+  gg_registers_free (model->memory);
   g_clear_pointer (&model->rendering, g_bytes_unref);
   g_rand_free (model->faults);
   gg_picture_free (model->scene);
@@ -116,11 +119,18 @@ is_allowed (const GgModel *model, GgSimFeatureId id, double value)
 guint64
 gg_model_read_clock_ns (const GgModel *model, gint64 host_ns)
 {
-  gint64 up_ns = host_ns - model->boot_ns;
+  gint64 up_ns = host_ns - model->boot_ns + model->skipped_ns;
 
   if (VALUE (PTP_ENABLE) != 0 && host_ns >= model->ptp_lock_ns)
     return PTP_EPOCH_NS + (guint64) host_ns;
   return (guint64) (up_ns + (gint64) ((double) up_ns * VALUE (CLOCK_DRIFT) / 1e6));
+}
+
+gboolean
+gg_model_translate_ptp_time (const GgModel *model, guint64 camera_ns, gint64 *host_ns)
+{
+  *host_ns = (gint64) MIN (camera_ns - MIN (camera_ns, PTP_EPOCH_NS), G_MAXINT64 / 2);
+  return VALUE (PTP_ENABLE) != 0 && gg_now_ns () >= model->ptp_lock_ns;
 }
 
 gboolean
@@ -139,8 +149,10 @@ gg_model_find_pulse_after (const GgModel *model, gint64 host_ns)
 static void
 start (GgModel *model)
 {
-  model->is_acquiring = TRUE;
-  model->awaits_start_trigger = model->values[GG_SIM_TRIGGER_MODE][ACQUISITION_START] != 0;
+  /* A twin's description may allow frames that no memory holds. */
+  model->is_acquiring = gg_model_get_payload_bytes (model) <= GG_MAX_IMAGE_BYTES;
+  model->awaits_start_trigger = model->values[GG_SIM_TRIGGER_MODE][GG_SIM_ON_START] != 0;
+  model->n_burst_frames = 0;
   model->next_frame_ns = gg_now_ns ();
   model->n_triggers = 0;
   model->next_pulse = gg_model_find_pulse_after (model, gg_now_ns ());
@@ -149,17 +161,42 @@ start (GgModel *model)
   g_rand_set_seed (model->faults, (guint32) VALUE (SEED));
 }
 
+static gboolean
+awaits_burst (const GgModel *model)
+{
+  return model->values[GG_SIM_TRIGGER_MODE][GG_SIM_ON_BURST] != 0 && model->n_burst_frames == 0;
+}
+
 /* Like a real camera, it ignores a trigger for which it has no room. */
 static void
-trigger (GgModel *model, guint selected, int source)
+trigger (GgModel *model, guint selected, int source, gint64 when_ns)
 {
+  guint64 burst = (guint64) VALUE (BURST_COUNT);
+
   if (!model->is_acquiring || model->values[GG_SIM_TRIGGER_MODE][selected] == 0 ||
-      model->values[GG_SIM_TRIGGER_SOURCE][selected] != source)
+      model->values[GG_SIM_TRIGGER_SOURCE][selected] != source ||
+      (model->awaits_start_trigger && selected != GG_SIM_ON_START))
     return;
-  if (selected == ACQUISITION_START)
-    model->awaits_start_trigger = FALSE;
-  else if (!model->awaits_start_trigger && model->n_triggers < GG_SIM_MAX_TRIGGERS)
-    model->triggers_ns[model->n_triggers++] = gg_now_ns ();
+  when_ns += (gint64) (1000 * model->values[GG_SIM_TRIGGER_DELAY][selected]);
+  if (selected == GG_SIM_ON_FRAME) {
+    if (!awaits_burst (model) && model->n_triggers < GG_SIM_MAX_TRIGGERS)
+      model->triggers_ns[model->n_triggers++] = when_ns;
+    return;
+  }
+  if (model->awaits_start_trigger || (selected == GG_SIM_ON_BURST && awaits_burst (model)))
+    model->next_frame_ns = when_ns;
+  model->awaits_start_trigger = FALSE;
+  if (selected == GG_SIM_ON_BURST && model->n_burst_frames < GG_SIM_MAX_TRIGGERS * burst)
+    model->n_burst_frames += burst;
+}
+
+void
+gg_model_signal (GgModel *model, int source, gint64 when_ns)
+{
+  static const guint outermost_first[] = {GG_SIM_ON_START, GG_SIM_ON_BURST, GG_SIM_ON_FRAME};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (outermost_first); i++)
+    trigger (model, outermost_first[i], source, when_ns);
 }
 
 static void
@@ -185,13 +222,13 @@ react (GgModel *model, GgSimFeatureId id, double previous)
     model->is_acquiring = FALSE;
     break;
   case GG_SIM_TRIGGER_SOFTWARE:
-    trigger (model, (guint) VALUE (TRIGGER_SELECTOR), GG_SIM_SOURCE_SOFTWARE);
+    trigger (model, (guint) VALUE (TRIGGER_SELECTOR), GG_SIM_SOURCE_SOFTWARE, gg_now_ns ());
     break;
   case GG_SIM_LINE0:
-    for (guint selected = FRAME_START; selected <= ACQUISITION_START; selected++)
+    for (guint selected = 0; selected < GG_SIM_N_TRIGGERS; selected++)
       if (VALUE (LINE0) != previous &&
           previous == model->values[GG_SIM_TRIGGER_ACTIVATION][selected])
-        trigger (model, selected, GG_SIM_SOURCE_LINE0);
+        trigger (model, selected, GG_SIM_SOURCE_LINE0, gg_now_ns ());
     break;
   case GG_SIM_FRAME_RATE:
     model->next_frame_ns =
@@ -213,6 +250,9 @@ react (GgModel *model, GgSimFeatureId id, double previous)
   case GG_SIM_BINNING_Y:
     fit_region_to_binning (model);
     break;
+  case GG_SIM_TAKE_OVER:
+    model->takeover_end_ns = gg_now_ns () + (gint64) VALUE (OUTAGE_MS) * 1000000;
+    break;
   case GG_SIM_RESET_IDS:
     model->next_id = (guint64) VALUE (FIRST_ID);
     break;
@@ -227,22 +267,30 @@ react (GgModel *model, GgSimFeatureId id, double previous)
   }
 }
 
+void
+gg_model_adopt (GgModel *model, GgSimFeatureId id, guint selected, double value)
+{
+  const GgSimFeature *feature = &gg_sim_features[id];
+  double previous = model->values[id][selected];
+
+  if (feature->type != GG_FEATURE_COMMAND)
+    model->values[id][selected] = value;
+  if ((feature->flags & GG_SIM_REPAINTS) && value != previous)
+    g_clear_pointer (&model->rendering, g_bytes_unref);
+  react (model, id, previous);
+}
+
 GgSimStatus
 gg_model_set_selected (GgModel *model, GgSimFeatureId id, guint selected, double value)
 {
   const GgSimFeature *feature = &gg_sim_features[id];
-  double previous = model->values[id][selected];
 
   if ((feature->flags & GG_SIM_READ_ONLY) ||
       ((feature->flags & GG_SIM_LOCKS) && model->is_acquiring))
     return GG_SIM_PROTECTED;
   if (!is_allowed (model, id, value))
     return GG_SIM_BAD_VALUE;
-  if (feature->type != GG_FEATURE_COMMAND)
-    model->values[id][selected] = value;
-  if ((feature->flags & GG_SIM_REPAINTS) && value != previous)
-    g_clear_pointer (&model->rendering, g_bytes_unref);
-  react (model, id, previous);
+  gg_model_adopt (model, id, selected, value);
   return GG_SIM_OK;
 }
 
@@ -255,9 +303,9 @@ gg_model_set (GgModel *model, GgSimFeatureId id, double value)
 gint64
 gg_model_get_due_ns (const GgModel *model)
 {
-  if (!model->is_acquiring || model->awaits_start_trigger)
+  if (!model->is_acquiring || model->awaits_start_trigger || awaits_burst (model))
     return G_MAXINT64;
-  if (model->values[GG_SIM_TRIGGER_MODE][FRAME_START] == 0)
+  if (model->values[GG_SIM_TRIGGER_MODE][GG_SIM_ON_FRAME] == 0)
     return model->next_frame_ns;
   if (gg_model_is_pulsed (model))
     return (gint64) MIN ((double) model->next_pulse * 1e9 / VALUE (PULSE_RATE), 9e18);

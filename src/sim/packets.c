@@ -1,24 +1,6 @@
 #include "sim/packets.h"
 
-#include "sim/wire.h"
-
 #include <string.h>
-
-enum {
-  LEADER = 1,
-  TRAILER = 2,
-  DATA = 3,
-  PART_DATA = 7
-};
-enum {
-  STATUS_RESENT = 0x0100,
-  WITH_CHUNKS = 0x4000,
-  EXTENDED_ID = 0x80
-};
-enum {
-  PART_2D_IMAGE = 1,
-  PART_DEVICE_SPECIFIC = 0x8000
-};
 
 static gboolean
 is_multipart (const GgTransfer *transfer)
@@ -33,11 +15,15 @@ gg_transfer_begin (GgTransfer *transfer, GgModel *model, guint packet_size)
 
   gg_model_shoot (model, &transfer->shot);
   transfer->payload = (int) gg_model_get (model, GG_SIM_PAYLOAD);
+  if (transfer->payload == GG_SIM_PAYLOAD_IMAGE_CHUNK ||
+      (transfer->payload == GG_SIM_PAYLOAD_IMAGE && model->sends_image_as_chunk))
+    transfer->payload = shot->chunk_bytes > 0 ? GG_SIM_PAYLOAD_CHUNKS : GG_SIM_PAYLOAD_IMAGE;
   transfer->has_extended_ids =
       is_multipart (transfer) || gg_model_get (model, GG_SIM_EXTENDED_IDS) != 0;
   transfer->wire_id = transfer->has_extended_ids ? shot->id : (shot->id - 1) % 65535 + 1;
-  transfer->block_bytes = packet_size - GG_UDP_OVERHEAD - (transfer->has_extended_ids ? 20 : 8) -
-                          (is_multipart (transfer) ? 8 : 0);
+  transfer->block_bytes =
+      packet_size - GG_UDP_OVERHEAD -
+      gg_gvsp_count_header_bytes (transfer->has_extended_ids, is_multipart (transfer));
   transfer->n_packets =
       (guint) ((shot->image_bytes + shot->chunk_bytes + transfer->block_bytes - 1) /
                transfer->block_bytes) +
@@ -47,27 +33,27 @@ gg_transfer_begin (GgTransfer *transfer, GgModel *model, guint packet_size)
 static guint8 *
 put_header (const GgTransfer *transfer, guint8 *at, guint content, guint index, gboolean is_resent)
 {
-  at = gg_wire_put (at, 2, is_resent ? STATUS_RESENT : 0);
+  at = gg_wire_put (at, 2, is_resent ? GG_GVSP_RESENT : 0);
   if (!transfer->has_extended_ids)
     return gg_wire_put (gg_wire_put (at, 2, transfer->wire_id), 4, content << 24 | index);
 
-  guint n_parts = is_multipart (transfer) && content == LEADER ? 2 : 0;
-  at = gg_wire_put (at, 6, (EXTENDED_ID | content) << 24 | n_parts);
+  guint n_parts = is_multipart (transfer) && content == GG_GVSP_LEADER ? 2 : 0;
+  at = gg_wire_put (at, 6, (GG_GVSP_EXTENDED_ID | content) << 24 | n_parts);
   return gg_wire_put (gg_wire_put (at, 8, transfer->wire_id), 4, index);
 }
 
 static guint8 *
 put_payload_type (const GgTransfer *transfer, guint8 *at)
 {
-  static const guint types[] = {[GG_SIM_PAYLOAD_IMAGE] = 1,
-                                [GG_SIM_PAYLOAD_MULTIPART] = 10,
-                                [GG_SIM_PAYLOAD_CHUNKS] = 4,
-                                [GG_SIM_PAYLOAD_JPEG] = 6,
-                                [GG_SIM_PAYLOAD_EXTENDED_CHUNKS] = 5};
+  static const guint types[] = {[GG_SIM_PAYLOAD_IMAGE] = GG_PAYLOAD_IMAGE,
+                                [GG_SIM_PAYLOAD_MULTIPART] = GG_PAYLOAD_MULTIPART,
+                                [GG_SIM_PAYLOAD_CHUNKS] = GG_PAYLOAD_CHUNKS,
+                                [GG_SIM_PAYLOAD_JPEG] = GG_PAYLOAD_JPEG,
+                                [GG_SIM_PAYLOAD_EXTENDED_CHUNKS] = GG_PAYLOAD_EXTENDED_CHUNKS};
   gboolean has_flag =
       transfer->shot.chunk_bytes > 0 && transfer->payload != GG_SIM_PAYLOAD_EXTENDED_CHUNKS;
 
-  return gg_wire_put (at, 4, types[transfer->payload] | (has_flag ? WITH_CHUNKS : 0));
+  return gg_wire_put (at, 4, types[transfer->payload] | (has_flag ? GG_PAYLOAD_WITH_CHUNKS : 0));
 }
 
 static guint8 *
@@ -86,14 +72,17 @@ put_leader (const GgTransfer *transfer, guint8 *at)
   const GgShot *shot = &transfer->shot;
 
   at = gg_wire_put (put_payload_type (transfer, at), 8, shot->timestamp_ns);
+  if (transfer->payload == GG_SIM_PAYLOAD_CHUNKS)
+    return at;
   if (!is_multipart (transfer))
-    return put_geometry (shot, gg_wire_put (at, 4, shot->layout.format));
+    return put_geometry (shot, gg_wire_put (at, 4, shot->wire_format));
 
   /* Two descriptions of 48 bytes: type, length, format, 12 bytes of ids, geometry. */
   memset (at, 0, 96);
-  gg_wire_put (gg_wire_put (at, 2, PART_DEVICE_SPECIFIC), 6, GG_SIM_PREAMBLE_BYTES);
-  gg_wire_put (gg_wire_put (at + 48, 2, PART_2D_IMAGE), 6, shot->image_bytes + shot->chunk_bytes);
-  gg_wire_put (at + 56, 4, shot->layout.format);
+  gg_wire_put (gg_wire_put (at, 2, GG_PART_DEVICE_SPECIFIC), 6, GG_SIM_PREAMBLE_BYTES);
+  gg_wire_put (gg_wire_put (at + 48, 2, GG_PART_2D_IMAGE), 6,
+               shot->image_bytes + shot->chunk_bytes);
+  gg_wire_put (at + 56, 4, shot->wire_format);
   put_geometry (shot, at + 72);
   return at + 96;
 }
@@ -130,19 +119,19 @@ void
 gg_transfer_make_packet (const GgTransfer *transfer, guint index, gboolean is_resent,
                          GgPacket *packet)
 {
-  guint content = index == 0                         ? LEADER
-                  : index == transfer->n_packets - 1 ? TRAILER
-                  : is_multipart (transfer)          ? PART_DATA
-                                                     : DATA;
+  guint content = index == 0                         ? GG_GVSP_LEADER
+                  : index == transfer->n_packets - 1 ? GG_GVSP_TRAILER
+                  : is_multipart (transfer)          ? GG_GVSP_PART_DATA
+                                                     : GG_GVSP_DATA;
   guint8 *at = put_header (transfer, packet->head, content, index, is_resent);
 
   packet->parts[1] = packet->parts[2] = (struct iovec){NULL, 0};
-  if (content == LEADER)
+  if (content == GG_GVSP_LEADER)
     at = put_leader (transfer, at);
-  else if (content == TRAILER)
+  else if (content == GG_GVSP_TRAILER)
     at = gg_wire_put (put_payload_type (transfer, at), 4,
                       8 * transfer->shot.image_bytes / transfer->shot.layout.row_bits);
-  else if (content == PART_DATA)
+  else if (content == GG_GVSP_PART_DATA)
     at = put_part_block (transfer, at, index - 1, packet);
   else
     point_at_block (transfer, index - 1, packet);

@@ -1,12 +1,10 @@
 /* A frame as the packets of the GigE Vision streaming protocol. */
 #pragma once
 
+#include "gige/gvsp.h"
 #include "sim/model.h"
 
 #include <sys/uio.h>
-
-/* IP and UDP headers, which a packet size includes. */
-#define GG_UDP_OVERHEAD 28
 
 typedef struct {
   GgShot shot;

@@ -1,6 +1,8 @@
 /* The model's features as memory. */
 #include "sim/model.h"
 
+#include "gige/gvcp.h"
+
 #include <string.h>
 
 void
@@ -42,11 +44,18 @@ find_page (guint64 address, gsize size)
 GgSimStatus
 gg_model_read (const GgModel *model, guint64 address, guint8 *bytes, gsize size)
 {
-  if (address >= GG_SIM_XML_ADDRESS) {
-    guint64 offset = address - GG_SIM_XML_ADDRESS;
-    if (offset > strlen (model->xml) || size > strlen (model->xml) - offset)
+  guint64 offset = address - model->xml_address;
+
+  if (offset < model->xml_bytes) {
+    if (size > model->xml_bytes - offset)
       return GG_SIM_BAD_ADDRESS;
     memcpy (bytes, model->xml + offset, size);
+    return GG_SIM_OK;
+  }
+  if (model->front != NULL)
+    return model->front->read (model->front_data, address, bytes, size);
+  if (address + size <= GG_GVBS_BYTES) {
+    gg_registers_read (model->memory, address, bytes, size);
     return GG_SIM_OK;
   }
 
@@ -77,6 +86,10 @@ gg_model_write (GgModel *model, guint64 address, const guint8 *bytes, gsize size
   const GgSimFeature *feature = &gg_sim_features[id];
   gsize offset = address % GG_SIM_PAGE_BYTES;
 
+  if (model->front != NULL)
+    return model->front->write (model->front_data, address, bytes, size);
+  if (address < GG_GVBS_BYTES)
+    return GG_SIM_PROTECTED;
   if (id == GG_SIM_NONE || offset + size > GG_SIM_STRING_BYTES)
     return GG_SIM_BAD_ADDRESS;
   if (feature->flags & GG_SIM_READ_ONLY)

@@ -54,61 +54,84 @@ quantise (float value, float full_scale)
   return (guint32) (CLAMP (value, 0, full_scale) + 0.5f);
 }
 
+/* Each pixel of a group brings its own luma; the first brings U, and the last V. */
 static void
-put_pixel (const GgFormatInfo *info, guint8 *bytes, guint64 at, guint64 place_in_run, guint site,
-           const float *rgb)
+put_yuv (const GgEncoding *encoding, guint8 *bytes, guint64 at, guint64 place_in_run,
+         const float *rgb, float luma)
 {
-  const GgEncoding *encoding = &info->encoding;
-  float full_scale = (float) ((1 << encoding->depth) - 1);
-  float luma = 0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2];
+  guint64 place = place_in_run % (guint64) encoding->group;
+  guint8 *group = bytes + (at - place * (guint64) encoding->bits) / 8;
 
-  if (info->colours == GG_COLOURS_RGB) {
+  group[encoding->places[2 + place]] = (guint8) quantise (luma, 255);
+  if (place == 0)
+    group[encoding->places[0]] = (guint8) quantise (128 + (rgb[2] - luma) / 1.772f, 255);
+  if (place + 1 == (guint64) encoding->group)
+    group[encoding->places[1]] = (guint8) quantise (128 + (rgb[0] - luma) / 1.402f, 255);
+}
+
+static void
+put_pixel (const GgLayout *layout, guint8 *bytes, guint x, guint y, const float *rgb)
+{
+  const GgFormatInfo *info = layout->info;
+  const GgEncoding *encoding = &info->encoding;
+  guint64 bits = (guint64) encoding->bits, at = y * layout->row_bits + x * bits;
+  float full_scale = gg_format_get_full_scale (info);
+  float luma = 0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2];
+  guint site = (x % 2 + 2 * (y % 2)) ^ info->colours;
+
+  if (encoding->packing == GG_PACKING_FLOAT) {
+    memcpy (bytes + at / 8, &luma, sizeof luma);
+  } else if (info->colours == GG_COLOURS_RGB) {
     for (int c = 0; c < 3; c++)
-      bytes[at / 8 + encoding->places[c]] = (guint8) quantise (rgb[c], 255);
+      put_sample (encoding, bytes,
+                  gg_find_colour_sample (encoding, layout->row_bits, (int) layout->height, (int) x,
+                                         (int) y, c),
+                  quantise (rgb[c], full_scale));
   } else if (encoding->packing == GG_PACKING_YUV) {
-    /* Each pixel of a pair brings one half of the chroma. */
-    gsize second = place_in_run % 2;
-    guint8 *pair = bytes + at / 8 - 2 * second;
-    float chroma = second ? (rgb[0] - luma) / 1.402f : (rgb[2] - luma) / 1.772f;
-    pair[encoding->places[2 + second]] = (guint8) quantise (luma, 255);
-    pair[encoding->places[second]] = (guint8) quantise (128 + chroma, 255);
+    put_yuv (encoding, bytes, at, layout->row_bits == layout->width * bits ? at / bits : x, rgb,
+             luma);
   } else {
-    site ^= info->colours;
     put_sample (
         encoding, bytes, at,
         quantise (info->colours == GG_COLOURS_MONO ? luma : rgb[site % 2 + site / 2], full_scale));
   }
 }
 
+/* The region is cut after the scene has been reversed. */
+static guint
+place (guint offset, guint length, guint index, gboolean is_reversed, guint extent)
+{
+  return is_reversed ? MAX (extent, offset + length) - 1 - (offset + index) : offset + index;
+}
+
 GBytes *
 gg_scene_expose (const GgPicture *scene, const GgExposure *exposure)
 {
   const GgLayout *layout = &exposure->layout;
-  const GgEncoding *encoding = &layout->info->encoding;
-  guint64 bits = (guint64) encoding->bits;
-  gsize size = (exposure->n_rows * layout->row_bits + 7) / 8 + 4;
+  gsize size = (exposure->n_rows * layout->row_bits + 7) / 8 + 8;
   guint8 *bytes = g_malloc0 (size);
   g_autofree gsize *columns = g_new (gsize, layout->width);
   float gains[3];
 
   for (int c = 0; c < 3; c++)
-    gains[c] = (float) (exposure->gains[c] * ((1 << encoding->depth) - 1) / scene->full_scale);
+    gains[c] =
+        (float) (exposure->gains[c] * gg_format_get_full_scale (layout->info) / scene->full_scale);
   for (guint x = 0; x < layout->width; x++)
-    columns[x] = (layout->x + (exposure->reverse_x ? layout->width - 1 - x : x)) *
+    columns[x] = place (layout->x, layout->width, x, exposure->reverse_x,
+                        scene->width / exposure->binning_x) *
                  exposure->binning_x % scene->width;
 
   for (guint y = 0; y < exposure->n_rows; y++) {
-    gsize row = (layout->y + (exposure->reverse_y ? exposure->n_rows - 1 - y : y)) *
+    gsize row = place (layout->y, exposure->n_rows, y, exposure->reverse_y,
+                       scene->height / exposure->binning_y) *
                 exposure->binning_y % scene->height;
-    guint64 first = layout->row_bits == layout->width * bits ? (guint64) y * layout->width : 0;
 
     for (guint x = 0; x < layout->width; x++) {
       gsize pixel = (row * scene->width + columns[x]) * scene->n_channels;
       float rgb[3];
       for (gsize c = 0; c < 3; c++)
         rgb[c] = gains[c] * gg_picture_get_sample (scene, pixel + (scene->n_channels < 3 ? 0 : c));
-      put_pixel (layout->info, bytes, y * layout->row_bits + x * bits, first + x,
-                 x % 2 + 2 * (y % 2), rgb);
+      put_pixel (layout, bytes, x, y, rgb);
     }
   }
   return g_bytes_new_take (bytes, size);

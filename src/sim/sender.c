@@ -3,12 +3,18 @@
 #include "base/clock.h"
 #include "sim/backlog.h"
 
+#include <netinet/udp.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define N_REMEMBERED 256
 #define BURST_PACKETS 32
 #define BURST_BYTES 32768
+
+/* What the kernel takes in one message to cut into packets. */
+#define MAX_SEGMENTS 64
+#define MAX_SEGMENTED_BYTES 65507
 
 /* How far the pace may catch up after a late wake-up, and how long a pause lasts. */
 #define SLACK_NS 200000
@@ -38,16 +44,26 @@ GgSender *
 gg_sender_new (GgModel *model, int fd)
 {
   GgSender *sender = g_new0 (GgSender, 1);
+
+  sender->model = model;
+  sender->fd = -1;
+  gg_backlog_init (&sender->backlog);
+  sender->current = sender->transfers;
+  gg_sender_take_socket (sender, fd);
+  return sender;
+}
+
+void
+gg_sender_take_socket (GgSender *sender, int fd)
+{
   socklen_t length = sizeof sender->source;
   int never_fragment = IP_PMTUDISC_DO;
 
-  sender->model = model;
+  if (sender->fd >= 0)
+    close (sender->fd);
   sender->fd = fd;
-  gg_backlog_init (&sender->backlog);
-  sender->current = sender->transfers;
   getsockname (fd, (struct sockaddr *) &sender->source, &length);
   setsockopt (fd, IPPROTO_IP, IP_MTU_DISCOVER, &never_fragment, sizeof never_fragment);
-  return sender;
 }
 
 void
@@ -69,10 +85,14 @@ gg_sender_get_port (const GgSender *sender)
 void
 gg_sender_aim (GgSender *sender, guint32 address, guint16 port, guint packet_size)
 {
-  if (g_htons (port) != sender->destination.sin_port)
+  struct sockaddr_in destination = gg_make_place (address, port);
+
+  if (memcmp (&destination, &sender->destination, sizeof destination) == 0 &&
+      packet_size == sender->packet_size)
+    return;
+  if (destination.sin_port != sender->destination.sin_port)
     sender->next_packet = sender->current->n_packets;
-  sender->destination = (struct sockaddr_in){
-      .sin_family = AF_INET, .sin_port = g_htons (port), .sin_addr = {g_htonl (address)}};
+  sender->destination = destination;
   sender->packet_size = packet_size;
   gg_backlog_aim (&sender->backlog, &sender->source, &sender->destination);
 }
@@ -110,12 +130,65 @@ empty (Burst *burst)
   burst->n_bytes = 0;
 }
 
-static void
+static gsize
+measure_message (const struct msghdr *message)
+{
+  gsize size = 0;
+
+  for (gsize i = 0; i < message->msg_iovlen; i++)
+    size += message->msg_iov[i].iov_len;
+  return size;
+}
+
+/* Sends as many as have one size, and perhaps a shorter one, as one message that the kernel cuts up
+ * (UDP_SEGMENT). Returns how many that were. */
+static int
+send_segmented (int fd, const struct mmsghdr *messages, guint count)
+{
+  struct iovec parts[MAX_SEGMENTS * G_N_ELEMENTS (((GgPacket *) NULL)->parts)];
+  union {
+    struct cmsghdr header;
+    guint8 bytes[CMSG_SPACE (sizeof (guint16))];
+  } control = {.header = {CMSG_LEN (sizeof (guint16)), SOL_UDP, UDP_SEGMENT}};
+  struct msghdr whole = {messages->msg_hdr.msg_name,
+                         messages->msg_hdr.msg_namelen,
+                         parts,
+                         0,
+                         &control,
+                         sizeof control,
+                         0};
+  guint16 segment_bytes = (guint16) measure_message (&messages->msg_hdr);
+  gsize total = 0;
+  guint n = 0;
+
+  for (; n < MIN (count, MAX_SEGMENTS) && total == (gsize) n * segment_bytes; n++) {
+    const struct msghdr *next = &messages[n].msg_hdr;
+    gsize size = measure_message (next);
+
+    if (size > segment_bytes || total + size > MAX_SEGMENTED_BYTES)
+      break;
+    memcpy (parts + whole.msg_iovlen, next->msg_iov, next->msg_iovlen * sizeof *parts);
+    whole.msg_iovlen += next->msg_iovlen;
+    total += size;
+  }
+  memcpy (CMSG_DATA (&control.header), &segment_bytes, sizeof segment_bytes);
+  sendmsg (fd, &whole, 0);
+  return (int) n;
+}
+
+/* Returns the time just before the call that sent the last packet. */
+static gint64
 send_burst (GgSender *sender, Burst *burst)
 {
+  gboolean is_segmented = gg_model_get (sender->model, GG_SIM_SEGMENTATION) != 0;
+  gint64 sent_ns = 0;
+
   /* A packet that cannot be sent is lost, as on a wire. */
   for (guint sent = 0; sent < burst->n_messages && sender->destination.sin_port != 0;) {
-    int count = sendmmsg (sender->fd, burst->messages + sent, burst->n_messages - sent, 0);
+    sent_ns = gg_now_ns ();
+    int count = is_segmented
+                    ? send_segmented (sender->fd, burst->messages + sent, burst->n_messages - sent)
+                    : sendmmsg (sender->fd, burst->messages + sent, burst->n_messages - sent, 0);
     sent += (guint) MAX (count, 1);
   }
 
@@ -123,6 +196,7 @@ send_burst (GgSender *sender, Burst *burst)
   double ns_per_byte = 1e9 / gg_model_get (sender->model, GG_SIM_THROUGHPUT_LIMIT);
   sender->link_free_ns += (gint64) ((double) burst->n_bytes * ns_per_byte);
   empty (burst);
+  return sent_ns;
 }
 
 static gboolean
@@ -132,11 +206,49 @@ has_room (GgSender *sender, const Burst *burst)
          gg_backlog_has_room (&sender->backlog, burst->n_messages + 1, sender->packet_size);
 }
 
+static GgTransfer *
+look_back (GgSender *sender, int age)
+{
+  return sender->transfers +
+         (sender->current - sender->transfers + N_REMEMBERED - age) % N_REMEMBERED;
+}
+
+static void
+send_again (GgSender *sender, GgTransfer *transfer, guint first, guint end, gboolean is_resent)
+{
+  Burst burst;
+
+  empty (&burst);
+  for (guint index = first; index < end; index++) {
+    add_packet (sender, &burst, transfer, index, is_resent);
+    if (burst.n_packets == BURST_PACKETS)
+      send_burst (sender, &burst);
+  }
+  send_burst (sender, &burst);
+}
+
+/* As from a switch that has held them. Aravis itself discards what is less than 100 frames late. */
+static void
+repeat_late (GgSender *sender)
+{
+  GgTransfer *old = look_back (sender, 101 + (int) (sender->current->wire_id * 37 % 100));
+
+  /* After the ids have restarted, no receiver could tell its packets from the new frame's. */
+  if (old->shot.owner == NULL || old->shot.is_lost ||
+      old->shot.id + 100 >= sender->current->shot.id)
+    return;
+  if (gg_model_draw_fault (sender->model, GG_SIM_LATE_FRAMES))
+    send_again (sender, old, 0, old->n_packets, FALSE);
+  else if (gg_model_draw_fault (sender->model, GG_SIM_LATE_PACKETS))
+    send_again (sender, old, 1, 2, FALSE);
+}
+
 static void
 begin_frame (GgSender *sender)
 {
   GgTransfer *previous = sender->current;
 
+  repeat_late (sender);
   sender->current = sender->transfers + (previous - sender->transfers + 1) % N_REMEMBERED;
   g_clear_pointer (&sender->current->shot.owner, g_bytes_unref);
   gg_transfer_begin (sender->current, sender->model, sender->packet_size);
@@ -157,8 +269,10 @@ gg_sender_work (GgSender *sender)
   gint64 now_ns = gg_now_ns ();
   Burst burst;
 
-  if (sender->n_starts != model->n_starts)
+  if (sender->n_starts != model->n_starts) {
     sender->next_packet = sender->current->n_packets;
+    sender->link_free_ns = MIN (sender->link_free_ns, now_ns);
+  }
   sender->n_starts = model->n_starts;
   if (now_ns < sender->link_free_ns)
     return sender->link_free_ns;
@@ -169,16 +283,23 @@ gg_sender_work (GgSender *sender)
   }
 
   gboolean is_early = sender->next_packet == 0 && gg_model_get (model, GG_SIM_EARLY_LEADER) != 0;
+  guint middle = sender->current->n_packets / 2, end = sender->current->n_packets;
+  gint64 pause_ns = 1000000 * (gint64) gg_model_get (model, GG_SIM_PAUSE_MS);
+  if (pause_ns > 0 && sender->next_packet < middle)
+    end = middle;
   sender->link_free_ns = MAX (sender->link_free_ns, gg_now_ns () - SLACK_NS);
   empty (&burst);
-  while (sender->next_packet < sender->current->n_packets &&
-         burst.n_packets < (is_early ? 1 : BURST_PACKETS) && burst.n_bytes < BURST_BYTES &&
-         has_room (sender, &burst))
+  while (sender->next_packet < end && burst.n_packets < (is_early ? 1 : BURST_PACKETS) &&
+         burst.n_bytes < BURST_BYTES && has_room (sender, &burst))
     add_packet (sender, &burst, sender->current, sender->next_packet++, FALSE);
   if (burst.n_packets == 0)
     return now_ns + SLACK_NS;
 
-  send_burst (sender, &burst);
+  gint64 sent_ns = send_burst (sender, &burst);
+  if (sender->next_packet == sender->current->n_packets)
+    model->values[GG_SIM_LAST_PACKET_NS][0] = (double) sent_ns;
+  if (sender->next_packet == middle && end == middle)
+    sender->link_free_ns += pause_ns;
   if (is_early)
     sender->link_free_ns += (gint64) (1000 * gg_model_get (model, GG_SIM_EXPOSURE));
   return sender->link_free_ns;
@@ -188,12 +309,9 @@ void
 gg_sender_resend (GgSender *sender, guint64 wire_id, guint first, guint last)
 {
   GgTransfer *transfer = NULL;
-  Burst burst;
 
   for (int age = 0; age < N_REMEMBERED && transfer == NULL; age++) {
-    GgTransfer *candidate =
-        sender->transfers +
-        (sender->current - sender->transfers + N_REMEMBERED - age) % N_REMEMBERED;
+    GgTransfer *candidate = look_back (sender, age);
     if (candidate->shot.owner != NULL && candidate->wire_id == wire_id)
       transfer = candidate;
   }
@@ -201,13 +319,7 @@ gg_sender_resend (GgSender *sender, guint64 wire_id, guint first, guint last)
     return;
 
   guint n_sent = transfer == sender->current ? sender->next_packet : transfer->n_packets;
-  empty (&burst);
-  for (guint index = first; index <= last && index < n_sent; index++) {
-    add_packet (sender, &burst, transfer, index, TRUE);
-    if (burst.n_packets == BURST_PACKETS)
-      send_burst (sender, &burst);
-  }
-  send_burst (sender, &burst);
+  send_again (sender, transfer, first, (guint) MIN ((guint64) last + 1, n_sent), TRUE);
 }
 
 void

@@ -12,6 +12,9 @@ typedef struct GgSender GgSender;
 GgSender *gg_sender_new (GgModel *model, int fd);
 void gg_sender_free (GgSender *sender);
 
+/* In place of the one before, when the camera has a new address. */
+void gg_sender_take_socket (GgSender *sender, int fd);
+
 guint16 gg_sender_get_port (const GgSender *sender);
 
 /* Port 0 closes the channel. */

@@ -16,11 +16,15 @@
 GgLayout
 gg_model_get_layout (const GgModel *model)
 {
-  const GgFormatInfo *info = gg_format_find ((GgFormat) VALUE (PIXEL_FORMAT));
+  GgFormat format = (GgFormat) VALUE (PIXEL_FORMAT);
+  const GgFormatInfo *info = gg_format_find (format);
   GgLayout layout;
 
+  /* A twin may have a format that gpugrab does not know, even one without a size. */
+  if (info == NULL && (format >> 16 & 0xFF) == 0)
+    format |= 8 << 16;
   /* Reading the sensor backwards shifts the mosaic. */
-  if (gg_colours_are_mosaic (info->colours)) {
+  if (info != NULL && gg_colours_are_mosaic (info->colours)) {
     GgColours colours = info->colours ^ (guint) (VALUE (REVERSE_X) + 2 * VALUE (REVERSE_Y));
     const GgEncoding *encoding = &info->encoding;
     for (info = gg_format_get_table ();
@@ -28,7 +32,7 @@ gg_model_get_layout (const GgModel *model)
          info->encoding.bits != encoding->bits || info->encoding.depth != encoding->depth;)
       info++;
   }
-  gg_layout_init (&layout, info->code, info, (guint) VALUE (WIDTH), (guint) VALUE (HEIGHT), NULL);
+  gg_layout_init (&layout, format, info, (guint) VALUE (WIDTH), (guint) VALUE (HEIGHT), NULL);
   if (VALUE (ROW_PADDING) > 0)
     gg_layout_set_stride (&layout, gg_layout_get_row_bytes (&layout) + (gsize) VALUE (ROW_PADDING),
                           NULL);
@@ -51,22 +55,42 @@ end_chunk (GgShot *shot, guint32 id, gsize size)
   shot->chunk_bytes += sizeof tag;
 }
 
-/* Each chunk ends in its id and size, and the image is the first of them. */
+void
+gg_shot_end_image_chunk (GgShot *shot, guint32 id)
+{
+  shot->chunk_bytes = -shot->image_bytes % 4;
+  end_chunk (shot, id, shot->image_bytes + shot->chunk_bytes);
+}
+
+void
+gg_shot_add_chunk (GgShot *shot, guint32 id, const guint8 *bytes, gsize size)
+{
+  memcpy (shot->chunks + shot->chunk_bytes, bytes, size);
+  shot->chunk_bytes += size;
+  end_chunk (shot, id, size);
+}
+
 static void
 add_chunks (const GgModel *model, GgShot *shot)
 {
   const double values[GG_SIM_N_CHUNKS] = {VALUE (EXPOSURE), VALUE (GAIN),     VALUE (FRAMES_SENT),
                                           VALUE (LINE0),    VALUE (OFFSET_X), VALUE (OFFSET_Y)};
+  guint8 bytes[8];
 
   if (VALUE (CHUNK_MODE) == 0)
     return;
-  shot->chunk_bytes = -shot->image_bytes % 4;
-  end_chunk (shot, 0x1000, shot->image_bytes + shot->chunk_bytes);
+  if (model->front != NULL) {
+    model->front->add_chunks (model->front_data, shot);
+    return;
+  }
+  if (VALUE (PAYLOAD) == GG_SIM_PAYLOAD_CHUNKS)
+    shot->image_bytes = 0;
+  else
+    gg_shot_end_image_chunk (shot, GG_SIM_IMAGE_CHUNK_ID);
   for (guint32 i = 0; i < GG_SIM_N_CHUNKS; i++)
     if (model->values[GG_SIM_CHUNK_ENABLE][i] != 0) {
-      gg_sim_encode_number (values[i], i <= GG_SIM_CHUNK_GAIN, shot->chunks + shot->chunk_bytes);
-      shot->chunk_bytes += 8;
-      end_chunk (shot, i + 1, 8);
+      gg_sim_encode_number (values[i], i <= GG_SIM_CHUNK_GAIN, bytes);
+      gg_shot_add_chunk (shot, i + 1, bytes, sizeof bytes);
     }
 }
 
@@ -74,11 +98,27 @@ gsize
 gg_model_get_payload_bytes (const GgModel *model)
 {
   GgLayout layout = gg_model_get_layout (model);
-  GgShot shot = {.image_bytes = count_bytes (&layout, layout.height)};
+  gsize image_bytes = count_bytes (&layout, layout.height);
+  GgShot shot = {.image_bytes = image_bytes};
 
   add_chunks (model, &shot);
-  return shot.image_bytes + shot.chunk_bytes +
+  return image_bytes + shot.chunk_bytes +
          (VALUE (PAYLOAD) == GG_SIM_PAYLOAD_MULTIPART ? GG_SIM_PREAMBLE_BYTES : 0);
+}
+
+/* The scene cannot be shown in an unknown format. */
+static gboolean
+is_counting (const GgModel *model, const GgLayout *layout)
+{
+  return VALUE (PATTERN) == GG_SIM_PATTERN_COUNTER ||
+         (VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && layout->info == NULL);
+}
+
+/* A window into separate planes would be no frame. */
+static gboolean
+is_scrolling (const GgModel *model, const GgLayout *layout)
+{
+  return model->is_moving && layout->info->encoding.packing != GG_PACKING_PLANAR;
 }
 
 static GBytes *
@@ -92,7 +132,7 @@ render (const GgModel *model, const GgLayout *layout)
                                                            : (guint64) VALUE (FRAMES_SENT));
     return g_bytes_new_take (words, n_words * sizeof (guint64));
   }
-  if (VALUE (PATTERN) == GG_SIM_PATTERN_COUNTER) {
+  if (is_counting (model, layout)) {
     gsize size = count_bytes (layout, layout->height) + COUNTER_PERIOD;
     guint8 *bytes = g_malloc (size);
     for (gsize i = 0; i < size; i++)
@@ -101,7 +141,8 @@ render (const GgModel *model, const GgLayout *layout)
   }
 
   GgExposure exposure = {.layout = *layout,
-                         .n_rows = layout->height + (model->is_moving ? GG_SCENE_PERIOD : 0),
+                         .n_rows =
+                             layout->height + (is_scrolling (model, layout) ? GG_SCENE_PERIOD : 0),
                          .binning_x = (guint) VALUE (BINNING_X),
                          .binning_y = (guint) VALUE (BINNING_Y),
                          .reverse_x = VALUE (REVERSE_X) != 0,
@@ -126,14 +167,29 @@ advance_schedule (GgModel *model)
     due_ns = MAX (due_ns, gg_now_ns () - MAX (period_ns / 2, 2000000));
     model->next_frame_ns = due_ns + period_ns;
   }
+  model->n_burst_frames -= model->n_burst_frames > 0;
   if (VALUE (ACQUISITION_MODE) != 0)
     model->is_acquiring = FALSE;
   return due_ns;
 }
 
+/* A long outage without the wait. */
+static void
+skip_frames (GgModel *model)
+{
+  double count = VALUE (SKIP_FRAMES);
+
+  VALUE (SKIP_FRAMES) = 0;
+  VALUE (FRAMES_SENT) += count;
+  VALUE (FRAMES_SPOILT) += count;
+  model->next_id += (guint64) count;
+  model->skipped_ns += (gint64) (count * 1e9 / VALUE (FRAME_RATE));
+}
+
 void
 gg_model_shoot (GgModel *model, GgShot *shot)
 {
+  skip_frames (model);
   GgLayout layout = gg_model_get_layout (model);
   guint64 number = (guint64) ++VALUE (FRAMES_SENT);
   guint n_rows =
@@ -152,8 +208,8 @@ gg_model_shoot (GgModel *model, GgShot *shot)
       model->next_frame_ns = MAX (model->next_frame_ns, gg_now_ns ());
   }
   gsize offset =
-      VALUE (PATTERN) == GG_SIM_PATTERN_COUNTER ? number % COUNTER_PERIOD
-      : VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && model->is_moving
+      is_counting (model, &layout) ? number % COUNTER_PERIOD
+      : VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && is_scrolling (model, &layout)
           ? count_bytes (&layout, (guint) ((number - 1) * ROWS_PER_FRAME % GG_SCENE_PERIOD))
           : 0;
 
@@ -161,6 +217,9 @@ gg_model_shoot (GgModel *model, GgShot *shot)
                    .image = (const guint8 *) g_bytes_get_data (model->rendering, NULL) + offset,
                    .image_bytes = count_bytes (&layout, n_rows),
                    .layout = layout,
+                   .wire_format = model->wire_format != 0 && layout.format == VALUE (PIXEL_FORMAT)
+                                      ? model->wire_format
+                                      : layout.format,
                    .row_padding = (guint) VALUE (ROW_PADDING),
                    .id = model->next_id++,
                    .timestamp_ns = gg_model_read_clock_ns (model, advance_schedule (model)),

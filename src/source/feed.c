@@ -22,9 +22,9 @@ feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError 
 static void
 take_back (GgFeed *feed, GgRawFrame *raw)
 {
-  if (raw->shelf == NULL) {
+  if (raw->table == NULL) {
     gg_feed_end_loan (feed, raw);
-  } else if (raw->shelf == feed->shelf) {
+  } else if (raw->table == feed->table) {
     g_queue_push_tail_link (&feed->free, &raw->link);
     g_cond_signal (&feed->changed);
   }
@@ -36,12 +36,12 @@ feed_start (GgSource *source, GgPool *pool, GgSink *sink, GError **error G_GNUC_
   GgFeed *feed = (GgFeed *) source;
   GG_HOLD (&feed->lock);
 
-  feed->shelf = gg_shelf_new (pool, sizeof (GgFeedBuffer), feed);
+  feed->table = gg_buffer_table_new (pool, sizeof (GgFeedBuffer), feed);
   feed->sink = sink;
   feed->last_id = 0;
   feed->n_starts++;
   for (guint i = 0; i < pool->count; i++)
-    take_back (feed, gg_shelf_get (feed->shelf, i));
+    take_back (feed, gg_buffer_table_get (feed->table, i));
   return TRUE;
 }
 
@@ -61,7 +61,7 @@ feed_stop (GgSource *source)
 
   feed->sink = NULL;
   g_queue_init (&feed->free);
-  g_clear_pointer (&feed->shelf, gg_shelf_unref);
+  g_clear_pointer (&feed->table, gg_buffer_table_unref);
   g_cond_broadcast (&feed->changed);
 }
 
@@ -154,6 +154,7 @@ gg_feed_lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity)
   buffer->raw.trigger_number = 0;
   buffer->start = feed->n_starts;
   buffer->max_height = feed->described_layout.height;
+  buffer->n_reported_rows = 0;
   buffer->is_lent = TRUE;
   buffer->has_timestamp = FALSE;
   return buffer;
@@ -174,14 +175,23 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
   if (feed->free.length == 0) {
     gg_set_error (error, GG_ERROR_TIMEOUT,
                   "All %u buffers of the feed are in use; take and release the stream's frames",
-                  feed->shelf->pool->count);
+                  feed->table->pool->count);
     return NULL;
   }
 
   /* The buffer keeps its memory past a stop. */
-  gg_shelf_ref (feed->shelf);
+  gg_buffer_table_ref (feed->table);
   return gg_feed_lend (feed, g_queue_pop_head_link (&feed->free)->data,
-                       feed->shelf->pool->buffer_bytes);
+                       feed->table->pool->buffer_bytes);
+}
+
+static gboolean
+check_current (GgFeed *feed, const GgFeedBuffer *buffer, GError **error)
+{
+  return gg_feed_check_running (feed, error) &&
+         (buffer->start == feed->n_starts ||
+          gg_fail (error, GG_ERROR_NOT_RUNNING,
+                   "The buffer was taken before the stream's latest start"));
 }
 
 static gboolean
@@ -189,69 +199,108 @@ check_submission (GgFeed *feed, const GgFeedBuffer *buffer, GError **error)
 {
   gsize image_bytes = gg_layout_get_bytes (&buffer->raw.layout);
 
-  if (!gg_feed_check_running (feed, error))
-    return FALSE;
-  if (buffer->start != feed->n_starts)
-    return gg_fail (error, GG_ERROR_NOT_RUNNING,
-                    "The buffer was taken before the stream's latest start");
-  if (buffer->raw.size < image_bytes)
-    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes were wrapped, but the frame has %zu",
-                    buffer->raw.size, image_bytes);
-  return TRUE;
+  return check_current (feed, buffer, error) &&
+         (buffer->raw.size >= image_bytes ||
+          gg_fail (error, GG_ERROR_INVALID, "%zu bytes were wrapped, but the frame has %zu",
+                   buffer->raw.size, image_bytes));
 }
 
-/* Returns a reference to the sink that took the frame. Ids are given under the lock, so frames from
- * several threads reach the stream in id order. */
-static GgSink *
-offer (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
+/* Lets go of the lock, and has the stream act on what it has just been told. */
+static void
+unlock_and_push (GgFeed *feed)
 {
-  GG_HOLD (&feed->lock);
+  GgSink *sink = feed->sink;
+
+  if (sink != NULL)
+    sink->ref (sink);
+  g_mutex_unlock (&feed->lock);
+  if (sink != NULL) {
+    sink->push (sink);
+    sink->unref (sink);
+  }
+}
+
+gboolean
+gg_feed_report_rows (GgFeed *feed, GgFeedBuffer *buffer, guint n_rows, GError **error)
+{
+  g_return_val_if_fail (feed != NULL && buffer != NULL && buffer->is_lent, FALSE);
   GgRawFrame *raw = &buffer->raw;
 
-  buffer->is_lent = FALSE;
-  if (!check_submission (feed, buffer, error)) {
+  if (n_rows > raw->layout.height)
+    return gg_fail (error, GG_ERROR_INVALID, "%u rows were reported of a frame that has %u", n_rows,
+                    raw->layout.height);
+  if (n_rows < buffer->n_reported_rows)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "%u rows were reported after %u; count them from the top of the frame", n_rows,
+                    buffer->n_reported_rows);
+  buffer->n_reported_rows = n_rows;
+
+  /* Of separate planes, only the first begins at the top. */
+  gboolean is_planar =
+      raw->layout.info != NULL && raw->layout.info->encoding.packing == GG_PACKING_PLANAR;
+  g_mutex_lock (&feed->lock);
+  gboolean ok = check_current (feed, buffer, error);
+  if (ok)
+    gg_source_report (feed->sink, raw,
+                      MIN (n_rows * raw->layout.row_bits / (is_planar ? 24 : 8), raw->size));
+  unlock_and_push (feed);
+  return ok;
+}
+
+static void
+withdraw (GgFeed *feed, GgRawFrame *raw)
+{
+  if (gg_source_abort (feed->sink, raw))
     take_back (feed, raw);
-    return NULL;
+}
+
+/* Ids are given under the lock, so frames from several threads reach the stream in id order. */
+static gboolean
+offer (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
+{
+  GgRawFrame *raw = &buffer->raw;
+
+  if (!check_submission (feed, buffer, error)) {
+    withdraw (feed, raw);
+    return FALSE;
   }
   raw->id = ++feed->last_id;
   raw->host_time_ns = gg_now_ns ();
   if (!buffer->has_timestamp)
     raw->timestamp_ns = (guint64) raw->host_time_ns;
 
-  GgRawFrame *returned = gg_source_offer (&feed->source, feed->sink, raw);
+  gboolean is_taken = FALSE;
+  GgRawFrame *returned = gg_source_offer (&feed->source, feed->sink, raw, &is_taken);
   if (returned != NULL)
     take_back (feed, returned);
-  if (returned == raw && !gg_feed_check_running (feed, error))
-    return NULL;
-  feed->sink->ref (feed->sink);
-  return feed->sink;
+  return is_taken || gg_feed_check_running (feed, error);
 }
 
 gboolean
 gg_feed_submit (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
 {
   g_return_val_if_fail (feed != NULL && buffer != NULL && buffer->is_lent, FALSE);
-  GgShelf *shelf = buffer->raw.shelf;
-  GgSink *sink = offer (feed, buffer, error);
+  GgBufferTable *table = buffer->raw.table;
 
-  if (sink != NULL) {
-    sink->push (sink);
-    sink->unref (sink);
-  }
-  g_clear_pointer (&shelf, gg_shelf_unref);
-  return sink != NULL;
+  g_mutex_lock (&feed->lock);
+  buffer->is_lent = FALSE;
+  gboolean ok = offer (feed, buffer, error);
+  unlock_and_push (feed);
+  g_clear_pointer (&table, gg_buffer_table_unref);
+  return ok;
 }
 
 void
 gg_feed_discard (GgFeed *feed, GgFeedBuffer *buffer)
 {
   g_return_if_fail (feed != NULL && buffer != NULL && buffer->is_lent);
-  GG_HOLD (&feed->lock);
-  GgShelf *shelf = buffer->raw.shelf;
+  GgBufferTable *table = buffer->raw.table;
 
+  g_mutex_lock (&feed->lock);
   buffer->is_lent = FALSE;
-  take_back (feed, &buffer->raw);
-  g_clear_pointer (&shelf, gg_shelf_unref);
+  withdraw (feed, &buffer->raw);
+  unlock_and_push (feed);
+  g_clear_pointer (&table, gg_buffer_table_unref);
 }
 
 gpointer

@@ -9,14 +9,14 @@
 struct GgFeedBuffer {
   GgRawFrame raw;
   guint64 start; /* the feed's count of starts when it was lent */
-  guint max_height;
+  guint max_height, n_reported_rows;
   gsize capacity;
   gboolean is_lent, has_timestamp;
 };
 
 struct GgFeed {
   GgSource source;
-  GMutex lock;
+  GMutex lock; /* guards the rest */
   GCond changed;
   GgLayout layout, described_layout;
   gsize payload_bytes;
@@ -24,7 +24,7 @@ struct GgFeed {
 
   /* While started. */
   GgSink *sink;
-  GgShelf *shelf;
+  GgBufferTable *table;
   GQueue free;
   guint64 last_id;
 

@@ -40,7 +40,8 @@ gg_feed_wrap_memory (GgFeed *feed, gconstpointer data, gsize size, GError **erro
                                                 : g_new0 (GgFeedBuffer, 1);
   buffer->raw.link.data = buffer;
   buffer->raw.data = data;
-  return gg_feed_lend (feed, buffer, MIN (size, feed->shelf->pool->buffer_bytes));
+  buffer->raw.is_foreign = TRUE;
+  return gg_feed_lend (feed, buffer, MIN (size, feed->table->pool->buffer_bytes));
 }
 
 static void

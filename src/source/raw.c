@@ -12,55 +12,85 @@ gg_raw_frame_copy (GgRawFrame *to, const GgRawFrame *from)
               from->n_chunks * sizeof (GgChunk));
 }
 
-GgShelf *
-gg_shelf_new (GgPool *pool, gsize item_bytes, gpointer owner)
+static const GgChunk *
+find_chunk (const GgRawFrame *raw, const char *name)
 {
-  GgShelf *shelf = g_atomic_rc_box_new0 (GgShelf);
-
-  shelf->pool = gg_pool_ref (pool);
-  shelf->owner = owner;
-  shelf->item_bytes = item_bytes;
-  shelf->items = g_malloc0_n (pool->count, item_bytes);
-  g_mutex_init (&shelf->lock);
-  for (guint i = 0; i < pool->count; i++) {
-    GgRawFrame *raw = gg_shelf_get (shelf, i);
-    *raw = (GgRawFrame){
-        .link.data = raw, .shelf = shelf, .buffer = i, .data = gg_pool_get_buffer (pool, i)};
-  }
-  return shelf;
+  for (guint i = 0; i < raw->n_chunks; i++)
+    if (g_ascii_strcasecmp (raw->chunks[i].name, name) == 0)
+      return &raw->chunks[i];
+  return NULL;
 }
 
-GgShelf *
-gg_shelf_ref (GgShelf *shelf)
+gboolean
+gg_raw_frame_get_chunk_integer (const GgRawFrame *raw, const char *name, gint64 *value)
 {
-  return g_atomic_rc_box_acquire (shelf);
+  const GgChunk *chunk = find_chunk (raw, name);
+
+  if (chunk == NULL || !chunk->is_integer)
+    return FALSE;
+  *value = chunk->integer;
+  return TRUE;
+}
+
+gboolean
+gg_raw_frame_get_chunk_float (const GgRawFrame *raw, const char *name, double *value)
+{
+  const GgChunk *chunk = find_chunk (raw, name);
+
+  if (chunk != NULL)
+    *value = chunk->real;
+  return chunk != NULL;
+}
+
+GgBufferTable *
+gg_buffer_table_new (GgPool *pool, gsize item_bytes, gpointer owner)
+{
+  GgBufferTable *table = g_atomic_rc_box_new0 (GgBufferTable);
+
+  table->pool = gg_pool_ref (pool);
+  table->owner = owner;
+  table->item_bytes = item_bytes;
+  table->items = g_malloc0_n (pool->count, item_bytes);
+  g_mutex_init (&table->lock);
+  for (guint i = 0; i < pool->count; i++) {
+    GgRawFrame *raw = gg_buffer_table_get (table, i);
+    *raw = (GgRawFrame){
+        .link.data = raw, .table = table, .buffer = i, .data = gg_pool_get_buffer (pool, i)};
+  }
+  return table;
+}
+
+GgBufferTable *
+gg_buffer_table_ref (GgBufferTable *table)
+{
+  return g_atomic_rc_box_acquire (table);
 }
 
 static void
-clear_shelf (gpointer data)
+clear_table (gpointer data)
 {
-  GgShelf *shelf = data;
+  GgBufferTable *table = data;
 
-  gg_pool_unref (shelf->pool);
-  g_mutex_clear (&shelf->lock);
-  g_free (shelf->items);
+  gg_pool_unref (table->pool);
+  g_mutex_clear (&table->lock);
+  g_free (table->items);
 }
 
 void
-gg_shelf_unref (GgShelf *shelf)
+gg_buffer_table_unref (GgBufferTable *table)
 {
-  g_atomic_rc_box_release_full (shelf, clear_shelf);
+  g_atomic_rc_box_release_full (table, clear_table);
 }
 
 gpointer
-gg_shelf_get (GgShelf *shelf, guint buffer)
+gg_buffer_table_get (GgBufferTable *table, guint buffer)
 {
-  return shelf->items + buffer * shelf->item_bytes;
+  return table->items + buffer * table->item_bytes;
 }
 
 void
-gg_shelf_close (GgShelf *shelf)
+gg_buffer_table_close (GgBufferTable *table)
 {
-  GG_HOLD (&shelf->lock);
-  shelf->is_closed = TRUE;
+  GG_HOLD (&table->lock);
+  table->is_closed = TRUE;
 }

@@ -122,21 +122,43 @@ gg_source_is_claimed (GgSource *source)
   return source->claimant != NULL;
 }
 
+static _Thread_local gboolean is_in_stage;
+
+void
+gg_source_note_stage (gboolean is_entered)
+{
+  is_in_stage = is_entered;
+}
+
+gboolean
+gg_source_is_called_by_stage (void)
+{
+  return is_in_stage;
+}
+
 void
 gg_source_settle (GgSource *source)
 {
   GG_HOLD (&source->claim_lock);
-  wait_for_closing (source);
+
+  if (!is_in_stage)
+    wait_for_closing (source);
+}
+
+GgSink *
+gg_source_dup_sink (GgSource *source)
+{
+  GG_HOLD (&source->claim_lock);
+
+  if (source->claimant != NULL)
+    source->claimant->ref (source->claimant);
+  return source->claimant;
 }
 
 GgPause *
 gg_source_pause (GgSource *source, const GError *loss)
 {
-  g_mutex_lock (&source->claim_lock);
-  GgSink *sink = source->claimant;
-  if (sink != NULL)
-    sink->ref (sink);
-  g_mutex_unlock (&source->claim_lock);
+  GgSink *sink = gg_source_dup_sink (source);
   if (sink == NULL)
     return NULL;
 

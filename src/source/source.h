@@ -4,6 +4,7 @@
 #include "memory/ranges.h"
 #include "source/raw.h"
 
+#include <gpugrab/camera.h>
 #include <gpugrab/source.h>
 #include <gpugrab/stream.h>
 
@@ -11,7 +12,7 @@
 typedef struct GgPause GgPause;
 struct GgPause {
   /* Starts again, for whatever frames the source now has. Blocks. Frees `*pause` and clears it,
-   * unless the source failed once more while the stream was reconnecting. */
+   * unless the camera fails: the stream is then reconnecting. */
   gboolean (*resume) (GgPause **pause, GError **error);
   /* Fails the stream, and frees the pause. */
   void (*abandon) (GgPause *pause, const GError *error);
@@ -21,9 +22,16 @@ struct GgPause {
  */
 typedef struct GgSink GgSink;
 struct GgSink {
-  /* For gg_source_offer(). Returns a frame that the stream is done with, or NULL. */
-  GgRawFrame *(*offer) (GgSink *sink, GgRawFrame *raw);
-  /* Must follow an offer, and sets the frame moving. May call `requeue`, so hold no lock. */
+  /* For gg_source_report(). The first call begins a frame, and `offer` or `abort` ends it. */
+  gboolean (*progress) (GgSink *sink, GgRawFrame *raw, gsize n_bytes);
+  /* For gg_source_abort(). */
+  void (*abort) (GgSink *sink, GgRawFrame *raw);
+  /* For gg_source_offer(). Returns a frame that the stream is done with, or NULL. The stream leaves
+   * `n_reserved` of the pool's buffers alone. */
+  GgRawFrame *(*offer) (GgSink *sink, GgRawFrame *raw, guint n_reserved);
+  /* Gives up one waiting frame if it has more than that allows. Its table gets a reference. */
+  GgRawFrame *(*shed) (GgSink *sink, guint n_reserved);
+  /* Must follow each of those, and sets the frame moving. May call `requeue`, so hold no lock. */
   void (*push) (GgSink *sink);
   /* `reason` is for GG_COUNTER_INCOMPLETE, and may be NULL. */
   void (*count_loss) (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reason);
@@ -38,6 +46,8 @@ struct GgSink {
   void (*unref) (GgSink *sink);
   /* Atomic. Set when the stream has ended; the source will be stopped soon after. */
   gint is_closed;
+  /* The application spends CPU time on latency, so the source may too. */
+  gboolean is_busy_waiting;
 };
 
 typedef struct {
@@ -45,7 +55,7 @@ typedef struct {
   gboolean (*describe) (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError **error);
   /* All of the pool's buffers are the source's. May block. `stop` follows even a failure. */
   gboolean (*start) (GgSource *source, GgPool *pool, GgSink *sink, GError **error);
-  /* Gives a buffer back: one of a shelf only between start and stop. Does not block. */
+  /* Gives a buffer back: one of the pool only between start and stop. Does not block. */
   void (*requeue) (GgSource *source, GgRawFrame *raw);
   /* May block. Afterwards the source does not touch the sink. */
   void (*stop) (GgSource *source);
@@ -59,14 +69,22 @@ struct GgTap {
   /* Does not block. May keep the frame with gg_raw_frame_hold(), while it has fewer than `quota`.
    */
   void (*show) (GgTap *tap, GgRawFrame *raw, guint quota);
+  /* Whether a frame that came now would find it with its quota. */
+  gboolean (*is_full) (GgTap *tap, guint quota);
+  /* Of frames for which the source had no buffer. */
+  void (*count_lost) (GgTap *tap, guint64 n_frames);
   /* The buffers that it would like for itself, of frames this large. */
   guint (*want_buffers) (GgTap *tap, gsize payload_bytes);
+  /* For gg_source_note_set(). */
+  void (*note_set) (GgTap *tap, const GgRawFrame *raw, guint64 set_number, gint64 time_ns);
 };
 
 /* Sources extend this struct. */
 struct GgSource {
   const GgSourceOps *ops;
   gboolean is_fed; /* frames are offered by the application, whose thread has time to submit them */
+  guint least_buffers; /* as `describe` has found */
+  gint buffer_kind;    /* atomic: the GgBuffers of the latest start */
   gatomicrefcount refs;
   char *address;
   GgCamera *camera;
@@ -75,13 +93,13 @@ struct GgSource {
   gpointer companion;
   GDestroyNotify free_companion;
 
-  GMutex claim_lock;
+  GMutex claim_lock; /* guards the claimant */
   GCond unclaimed;
   GgSink *claimant;
 
   GgRanges ranges;
 
-  GMutex tap_lock;
+  GMutex tap_lock; /* guards the tap and its quota */
   GgTap *tap;
   guint tap_quota;
 };
@@ -89,12 +107,33 @@ struct GgSource {
 /* Allocates `size` zeroed bytes that begin with a GgSource. */
 gpointer gg_source_new (gsize size, const GgSourceOps *ops, const char *address);
 
+/* Says that the first `n_bytes` at the frame's `data` are there and will not change, so that the
+ * stream can work on them. The frame has its layout, and a size that it will not exceed. If it
+ * turns out otherwise by the offer, the stream starts again. Returns whether the rest
+ * is so near that spinning for it is worth while. */
+gboolean gg_source_report (GgSink *sink, GgRawFrame *raw, gsize n_bytes);
+
+/* For a frame that will not be offered. `sink` is NULL if the source has been stopped. Returns
+ * whether the buffer is the source's again; if not, the stream is still reading, and `requeue` will
+ * bring it. */
+gboolean gg_source_abort (GgSink *sink, GgRawFrame *raw);
+
 /* Shows a filled buffer to the tap and hands it to the stream. Returns a buffer, this or an older
- * one, that is the source's again, or NULL. */
-GgRawFrame *gg_source_offer (GgSource *source, GgSink *sink, GgRawFrame *raw);
+ * one, that is the source's again, or NULL. `is_taken` may be NULL. */
+GgRawFrame *gg_source_offer (GgSource *source, GgSink *sink, GgRawFrame *raw, gboolean *is_taken);
 
 /* The stream has finished reading. */
 void gg_source_release (GgSource *source, GgRawFrame *raw);
+
+/* Counts for the stream, and frames without a buffer also for the tap. */
+void gg_source_count_starved (GgSource *source, GgSink *sink, guint64 n_frames);
+
+/* A rig has matched this copy of a frame by `time_ns`: into that set, or into none if it is 0. */
+void gg_source_note_set (GgSource *source, const GgRawFrame *raw, guint64 set_number,
+                         gint64 time_ns);
+
+/* For a source that can wait. */
+gboolean gg_source_is_tap_full (GgSource *source);
 
 /* FALSE if the source has a tap. */
 gboolean gg_source_add_tap (GgSource *source, GgTap *tap);
@@ -113,10 +152,18 @@ void gg_source_release_held (GgSource *source, GgRawFrame *raw);
 gboolean gg_source_claim (GgSource *source, GgSink *sink, GError **error);
 void gg_source_unclaim (GgSource *source);
 
+/* A reference to the stream that has it, or NULL. */
+GgSink *gg_source_dup_sink (GgSource *source);
+
 /* Whether a stream has the source, even one that is closing. */
 gboolean gg_source_is_claimed (GgSource *source);
 
-/* Blocks until a stream that is closing has let go. */
+/* Around the application's stages. A stream waits for those before it lets go, so they must not
+ * wait for that. */
+void gg_source_note_stage (gboolean is_entered);
+gboolean gg_source_is_called_by_stage (void);
+
+/* Blocks until a stream that is closing has let go, unless a stage calls. */
 void gg_source_settle (GgSource *source);
 
 /* Blocks until the source's stream has let go. Returns NULL if none was running. */

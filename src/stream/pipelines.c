@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/lock.h"
+#include "engine/launch.h"
 
 /* Edits a copy of a set, which borrows its members. */
 static gboolean
@@ -32,6 +33,15 @@ edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **e
   return TRUE;
 }
 
+static void
+report_upload (GgStream *stream, const GgRun *run)
+{
+  GG_HOLD (&stream->status.lock);
+
+  if (stream->status.run == run && stream->status.is_run_launched)
+    stream->status.choices.upload = run->workspace->upload;
+}
+
 gboolean
 gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline, GError **error)
 {
@@ -43,6 +53,8 @@ gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline
   if (!edit_set (&set, name != NULL ? name : old.names[0], pipeline, error) ||
       (run != NULL && !gg_run_change_pipelines (run, &set, error)))
     return FALSE;
+  if (run != NULL)
+    report_upload (stream, run);
 
   for (guint i = 0; i < set.count; i++) {
     set.names[i] = g_strdup (set.names[i]);

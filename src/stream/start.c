@@ -1,8 +1,10 @@
-/* Starting and stopping, and the pauses in which a camera is reconfigured or reconnected. */
+/* A stream and its runs: starting and stopping, what a run reports, and the pauses in which a
+ * camera is reconfigured or reconnected. */
 #include "stream/stream.h"
 
 #include "base/error.h"
 #include "base/lock.h"
+#include "engine/launch.h"
 
 typedef struct {
   GgPause base;
@@ -12,26 +14,25 @@ typedef struct {
 static gboolean
 report_launch (GgStream *stream, GgRun *run, GError **error)
 {
-  GgOutlet *outlet = stream->outlet;
-  GG_HOLD (&outlet->lock);
+  GgStatus *status = &stream->status;
+  GG_HOLD (&status->lock);
 
-  if (run->has_ended && outlet->error != NULL)
-    g_propagate_error (error, g_error_copy (outlet->error));
-  else if (run->has_ended)
-    gg_set_error (error, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
-  if (run->has_ended)
+  if (status->run != run && status->error != NULL) {
+    g_propagate_error (error, g_error_copy (status->error));
     return FALSE;
+  }
+  if (status->run != run)
+    return gg_fail (error, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
 
-  run->is_launched = TRUE;
-  stream->backend = run->device->backend;
-  stream->memory = run->device->memory;
-  stream->upload = run->upload;
-  g_free (stream->device_description);
-  stream->device_description = g_strdup (run->device->description);
-  outlet->n_reconnects += outlet->state == GG_STATE_RECONNECTING;
-  if (outlet->state != GG_STATE_RUNNING)
-    gg_outlet_set_state (outlet, GG_STATE_RUNNING, NULL);
-  gg_outlet_signal (outlet);
+  status->is_run_launched = TRUE;
+  g_free (status->choices.device_description);
+  status->choices = (GgChoices){g_strdup (run->device->description), run->device->backend,
+                                run->device->memory, run->workspace->upload};
+  status->counters.n_reconnects += status->state == GG_STATE_RECONNECTING;
+  if (status->state != GG_STATE_RUNNING)
+    gg_status_set_state (status, GG_STATE_RUNNING, NULL);
+  else /* After a change of settings, for a source that waits for the launch. */
+    gg_condition_signal (&status->mailbox.changed);
   return TRUE;
 }
 
@@ -39,11 +40,12 @@ report_launch (GgStream *stream, GgRun *run, GError **error)
 static gboolean
 launch (GgRun *run, GgRun **successor, GError **error)
 {
-  GgStream *stream = run->owner.box;
+  GgStream *stream = run->scheduler.owner.stream;
   GG_HOLD (&stream->pipelines_lock);
   GError *failure = NULL;
 
-  if (gg_run_launch (run, &stream->pipelines, &failure))
+  if (gg_mailbox_check (&stream->status.mailbox, &failure) &&
+      gg_run_launch (run, &stream->pipelines, &failure))
     return report_launch (stream, run, error);
   if (successor != NULL && failure->code == GG_ERROR_CAMERA)
     *successor = gg_run_replace (run, failure);
@@ -58,12 +60,10 @@ resume (GgPause **place, GError **error)
 {
   Pause *pause = (Pause *) *place;
   g_autoptr (GgRun) run = g_steal_pointer (&pause->run);
-  gboolean is_reconnecting = gg_stream_get_state (run->owner.box) == GG_STATE_RECONNECTING;
   GError *failure = NULL;
 
   /* That the application has stopped the stream meanwhile is no failure. */
-  gboolean ok = launch (run, is_reconnecting ? &pause->run : NULL, &failure) ||
-                failure->code == GG_ERROR_NOT_RUNNING;
+  gboolean ok = launch (run, &pause->run, &failure) || failure->code == GG_ERROR_NOT_RUNNING;
   if (pause->run == NULL)
     g_clear_pointer (place, g_free);
   if (ok)
@@ -82,10 +82,9 @@ abandon (GgPause *pause, const GError *error)
 }
 
 static GgPause *
-pause_run (GgSink *sink, const GError *loss)
+pause_run (gpointer data, GgRun *run, const GError *loss)
 {
-  GgRun *run = (GgRun *) sink;
-  GgStream *stream = run->owner.box;
+  GgStream *stream = data;
 
   /* A launch that is under way finishes first. */
   g_mutex_lock (&stream->pipelines_lock);
@@ -99,21 +98,104 @@ pause_run (GgSink *sink, const GError *loss)
   return &pause->base;
 }
 
+static GgFrame *
+deliver (gpointer stream, GgFrame *frame)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+  GgFrame *dropped = gg_mailbox_post (&status->mailbox, &frame->link);
+
+  status->counters.frames[GG_COUNTER_DROPPED] += dropped != NULL;
+  return dropped;
+}
+
+static void
+count_loss (gpointer stream, GgCounter counter, guint64 n_frames, const char *reason,
+            GgBottleneck bottleneck)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+  GgCounters *counters = &status->counters;
+
+  counters->frames[counter] += n_frames;
+  if (counter == GG_COUNTER_STARVED)
+    counters->starved_by[bottleneck] += n_frames;
+  if (reason != NULL)
+    g_strlcpy (counters->incomplete_reason, reason, sizeof counters->incomplete_reason);
+}
+
+static void
+set_spinning (gpointer stream, gboolean spinning)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+  gg_mailbox_set_spinning (&status->mailbox, spinning);
+}
+
+static GQueue
+end_run (gpointer stream, const GgEnding *ending)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+  return gg_status_end_run (status, ending);
+}
+
+static void
+note_plain_copy (gpointer stream, char *reason)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+  g_free (status->plain_copy_reason);
+  status->plain_copy_reason = reason;
+}
+
+static void
+note_torn_down (gpointer stream, GgRun *run)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+
+  if (status->stopping_run == run)
+    gg_status_set_state (status, GG_STATE_IDLE, NULL);
+}
+
+static gboolean
+wait_until_taken (gpointer stream, GgRun *run)
+{
+  GgStatus *status = &((GgStream *) stream)->status;
+  GG_HOLD (&status->lock);
+
+  while (status->run == run && (!status->is_run_launched || status->mailbox.items.length > 0))
+    gg_mailbox_wait (&status->mailbox);
+  return status->run == run;
+}
+
+static const GgOwnerOps owner_ops = {.deliver = deliver,
+                                     .count_loss = count_loss,
+                                     .set_spinning = set_spinning,
+                                     .end = end_run,
+                                     .note_plain_copy = note_plain_copy,
+                                     .note_torn_down = note_torn_down,
+                                     .wait_until_taken = wait_until_taken,
+                                     .pause = pause_run,
+                                     .release = (GDestroyNotify) gg_stream_release_struct};
+
 /* The quick half of a start, after which a stop finds a run to end. */
 static GgRun *
 begin_start (GgStream *stream, GError **error)
 {
-  GgOutlet *outlet = stream->outlet;
-  GG_HOLD (&outlet->lock);
-  GgRunOwner owner = {stream, (GDestroyNotify) gg_stream_release_struct, pause_run};
+  g_mutex_lock (&stream->settings_lock);
+  GgSettings settings = stream->settings;
+  g_mutex_unlock (&stream->settings_lock);
 
-  if (outlet->run != NULL) {
+  GG_HOLD (&stream->status.lock);
+  if (stream->status.run != NULL) {
     gg_set_error (error, GG_ERROR_BUSY, "The stream has been started already");
     return NULL;
   }
-  gg_outlet_clear_counters (outlet);
-  gg_outlet_set_state (outlet, GG_STATE_STARTING, NULL);
-  return gg_run_ref (gg_run_new (outlet, stream->source, &stream->settings, &owner));
+  GgRun *run = gg_run_new ((GgOwner){&owner_ops, stream}, stream->source, &settings);
+  gg_status_begin (&stream->status, run, settings.policy);
+  return gg_run_ref (run);
 }
 
 gboolean

@@ -1,25 +1,23 @@
-/* The stream object itself: its settings and pipelines, and its callbacks. */
+/* GgStream: the public object. Each start makes a run of the engine, which does the work.
+ * docs/architecture.md has the order in which locks are taken. */
 #pragma once
 
-#include "stream/run.h"
+#include "engine/run.h"
+#include "stream/status.h"
 
-/* A g_atomic_rc_box, which callbacks hold on to; `refs` counts the application's references. */
+/* A g_atomic_rc_box, which runs and callbacks hold on to; `refs` counts the application's
+ * references. */
 struct GgStream {
   gint refs;
   GgSource *source;
-  GgOutlet *outlet;
+  GgStatus status;
 
-  /* Held through a launch or a pipeline change. */
-  GMutex pipelines_lock;
+  GMutex pipelines_lock; /* guards the pipelines, and is held through a launch or a change */
   GgPipelineSet pipelines;
 
-  /* Under the outlet's lock. */
+  GMutex settings_lock; /* guards the two below */
   GgSettings settings;
   GgBackend backend;
-  GgMemory memory;
-  GgUpload upload;
-  char *device_description;
-  GSource *frame_source;
 };
 
 /* Releases the struct, as opposed to a reference. */

@@ -119,7 +119,7 @@ START_TEST (fault_ends_every_stream)
   submit_frame (&busy);
   g_autoptr (GgFrame) frame = expect_frame (&busy, 1);
 
-  GgDevice *device = frame->run->device;
+  GgDevice *device = frame->context->device;
   GgQueue *queue = device->ops->queue_new (device, NULL);
   GgJob stray = frame->images[0].job;
   stray.write.data = NULL;

@@ -83,7 +83,7 @@ compare_statistics (const Recipe *recipe, const Raster *samples, const GgStatist
 
   for (int c = 0; c < 3; c++) {
     OracleStatistics want = oracle_statistics (recipe, samples, c);
-    const GgTally *got = &statistics->channels[c];
+    const GgTotals *got = &statistics->channels[c];
 
     REQUIRE (got->count == want.count, "%s: channel %d has %u samples", label, c, got->count);
     compare_histogram (recipe, samples, statistics->histogram[c], c, label);
@@ -143,7 +143,7 @@ START_TEST (backends_agree_exactly_on_bilinear_and_malvar)
   g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
 
   for (const GgFormatInfo *info = gg_format_get_table (); info->name != NULL; info++)
-    for (int i = 0; i < 4 && g_str_has_prefix (info->name, "Bayer"); i++) {
+    for (int i = 0; i < 4 && gg_colours_are_mosaic (info->colours); i++) {
       Recipe recipe = {.format = info->name,
                        .width = g_rand_int_range (random, 250, 400),
                        .height = 70,

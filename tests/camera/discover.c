@@ -1,7 +1,7 @@
 /* What broadcasts, or needs the privileges that a namespace gives. */
 #include "support/cameras.h"
 
-#include "sim/simulator.h"
+#include "simulator/simulator.h"
 
 START_TEST (lists_and_opens_only_discoverable_cameras)
 {
@@ -31,14 +31,16 @@ END_TEST
 
 START_TEST (finds_a_camera_again_at_a_new_address)
 {
-  GgSimulator *simulator = gg_simulator_new_with_serial ("127.0.0.4", NULL, "rover", NULL);
+  GgSimulator *simulator =
+      gg_simulator_new_with_options (&(GgSimulatorOptions){"127.0.0.4", .serial = "rover"}, NULL);
   OK (gg_simulator_make_discoverable (simulator, &test_error));
   g_auto (Bench) bench = open_bench (simulator, "rover", "");
 
   set_features (bench.camera, COUNTING);
   OK (gg_stream_start (bench.stream, &test_error));
   gg_simulator_free (bench.simulator);
-  bench.simulator = gg_simulator_new_with_serial ("127.0.0.5", NULL, "rover", NULL);
+  bench.simulator =
+      gg_simulator_new_with_options (&(GgSimulatorOptions){"127.0.0.5", .serial = "rover"}, NULL);
   OK (gg_simulator_make_discoverable (bench.simulator, &test_error));
   EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
   catch_up (&bench);

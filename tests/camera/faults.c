@@ -2,6 +2,7 @@
 #include "support/cameras.h"
 
 #include "camera/gaps.h"
+#include "camera/id-history.h"
 
 /* So many buffers that no consumer is too slow for a test's frames. */
 #define PLENTY 2048
@@ -16,21 +17,6 @@ start_counting (guint n_buffers, const char *settings)
   gg_stream_set_buffer_count (bench.stream, n_buffers);
   OK (gg_stream_start (bench.stream, &test_error));
   return bench;
-}
-
-/* Ends a run that began with a good frame on a good frame too, and takes all that is on its way. */
-static void
-settle (Bench *bench)
-{
-  inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0 "
-                            "AcquisitionFrameRate=10");
-  catch_up (bench);
-  catch_up (bench);
-  inject (bench->simulator, "AcquisitionStop");
-  while (count_all (bench->stream) < ask_simulator (bench, "SimFramesSent"))
-    gg_frame_unref (next_frame (bench->stream));
-  gg_stream_stop (bench->stream);
-  ck_assert_uint_eq (count_all (bench->stream), ask_simulator (bench, "SimFramesSent"));
 }
 
 START_TEST (resend_makes_every_frame_whole)
@@ -157,16 +143,66 @@ START_TEST (tells_a_wrap_from_a_restart)
 }
 END_TEST
 
+/* After 100 frames at 1 ms, up to the id 1427. */
+START_TEST (counts_long_gaps_by_the_clock)
+{
+  const struct {
+    gboolean is_triggered;
+    guint64 n_ids, elapsed_ms, missed;
+  } cases[] = {
+      {FALSE, 40000, 40000, 39999},
+      {FALSE, 64900, 64900, 64899},
+      {FALSE, 65535, 65535, 65534},
+      {FALSE, 200000, 210000, 199999},
+      {TRUE, 200000, 200000, 199999},
+      {TRUE, 64900, 900000, 64899},
+      /* A pause, a pause with one frame lost, and restarts after a short and a long time. */
+      {FALSE, 1, 3600000, 0},
+      {TRUE, 2, 3600000, 1},
+      {FALSE, 64109, 2000, 0},
+      {FALSE, 64109, 500000, 0},
+      /* PTP sets the clock just as a frame is lost. */
+      {FALSE, 2, 1000000000, 1},
+      {FALSE, 2, 1790000000000, 1}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GgGaps gaps = {.ids_wrap = TRUE, .is_triggered = cases[i].is_triggered};
+    for (guint64 id = 1327; id <= 1427; id++)
+      gg_gaps_add (&gaps, id, id * 1000000, 0, 0);
+    GgGap gap = gg_gaps_add (&gaps, (1426 + cases[i].n_ids) % 65535 + 1,
+                             (1427 + cases[i].elapsed_ms) * 1000000, 0, 0);
+    REQUIRE (gap.missed == cases[i].missed, "Case %zu: %u missed", i, (guint) gap.missed);
+  }
+}
+END_TEST
+
+START_TEST (knows_late_frames_from_restarted_ids)
+{
+  g_autofree GgIdHistory *history = g_new0 (GgIdHistory, 1);
+
+  for (guint64 id = 1; id <= 300; id++)
+    if (id != 50 && id != 51)
+      gg_id_history_add (history, id, 1000 * id, id == 52 ? 2 : 0);
+  ck_assert (gg_id_history_is_past (history, 7, 7000) &&
+             gg_id_history_is_past (history, 300, 300000));
+  ck_assert (gg_id_history_is_past (history, 50, 50000) &&
+             gg_id_history_is_past (history, 51, 51000));
+  ck_assert (!gg_id_history_is_past (history, 1, 301000) &&
+             !gg_id_history_is_past (history, 301, 301000));
+  ck_assert (!gg_id_history_is_past (history, 1, 5) && !gg_id_history_is_past (history, 301, 7000));
+}
+END_TEST
+
 /* Two underruns pass while frames 1, 3 and 5 wait for resends; the gap before 9 comes later. */
 START_TEST (blames_underruns_for_gaps_among_waiting_frames)
 {
   GgGaps gaps = {.ids_wrap = TRUE};
 
-  gg_gaps_add (&gaps, 1, 0, 2, 2);
-  ck_assert_uint_eq (gg_gaps_add (&gaps, 3, 0, 2, 1).starved, 1);
-  ck_assert_uint_eq (gg_gaps_add (&gaps, 5, 0, 2, 0).starved, 1);
-  gg_gaps_add (&gaps, 6, 0, 2, 0);
-  ck_assert_uint_eq (gg_gaps_add (&gaps, 9, 0, 2, 0).missed, 2);
+  gg_gaps_add (&gaps, 1, 0, 2, 4);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 3, 0, 2, 3).starved, 1);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 5, 0, 2, 2).starved, 1);
+  gg_gaps_add (&gaps, 6, 0, 2, 2);
+  ck_assert_uint_eq (gg_gaps_add (&gaps, 9, 0, 2, 2).missed, 2);
 }
 END_TEST
 
@@ -185,5 +221,6 @@ TEST_MAIN (NEEDS_NETWORK, resend_makes_every_frame_whole,
            without_resend_counts_exactly_what_was_spoilt,
            goes_on_after_more_bad_frames_than_buffers, counts_a_stalled_consumers_losses_as_starved,
            counts_and_explains_payloads_without_an_image, invents_no_loss_when_ids_restart,
-           tells_a_wrap_from_a_restart, blames_underruns_for_gaps_among_waiting_frames,
+           tells_a_wrap_from_a_restart, counts_long_gaps_by_the_clock,
+           knows_late_frames_from_restarted_ids, blames_underruns_for_gaps_among_waiting_frames,
            stops_under_continuous_loss)

@@ -15,6 +15,10 @@ for key in backend memory camera incomplete starved missed dropped cancelled rec
   grep -q "\"$key\" : " out || fail "the JSON has no $key"
 done
 [[ $(echo f*.png) == "f%-00.png f%-01.png f%-02.png" && $(head -c1 out) == "{" ]] || fail "wrong output"
+expect 0 '"receiver" : "aravis"' "$GPUGRAB" grab sim "${small[@]}" --frames 1 --json
+expect 0 '"receiver" : "direct"' "$GPUGRAB" grab sim "${small[@]}" --frames 3 --receiver Direct --json
+expect 2 "aravis" "$GPUGRAB" grab sim --receiver fast
+expect 2 "is for --receiver aravis" "$GPUGRAB" grab sim --receiver direct --packet-ring
 expect 0 '"histogram"' "$GPUGRAB" grab sim "${small[@]}" --frames 1 --pipeline stats=on --json
 expect 0 '"camera" : "sim:\"\u001b%s"' "$GPUGRAB" grab $'sim:"\e%s' "${small[@]}" --frames 1 --json
 expect 0 "camera1-two.raw" "$GPUGRAB" grab sim:a sim:b "${small[@]}" --frames 9 --out two.raw --policy latest --trigger-rate 50

@@ -17,7 +17,11 @@ expect 0 "10 delivered, 0 incomplete" "$GPUGRAB" grab --frames 10
 grabber=$!
 started+=("$grabber")
 await grab.log Backend
-expect 2 "controlled by another program" "$GPUGRAB" features gige:127.0.0.2
+expect 0 "controlled by another program" "$GPUGRAB" features gige:127.0.0.2
+expect 0 200 "$GPUGRAB" features gige:127.0.0.2 --get width
+expect 2 "controlled by another program" "$GPUGRAB" features gige:127.0.0.2 --set Width=100
+expect 2 "controlled by another program" "$GPUGRAB" grab gige:127.0.0.2
+expect 0 '"holder" : "127.0.0.1"' "$GPUGRAB" list --json
 kill -KILL "$simulator"
 wait "$simulator" || true
 simulate restarted.log --address 127.0.0.2

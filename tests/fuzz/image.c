@@ -6,7 +6,8 @@
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
-  static const char *const names[] = {"image.npy", "image.pgm", "image.png", "image.tif"};
+  static const char *const names[] = {"image.bmp", "image.jpg", "image.npy",
+                                      "image.pgm", "image.png", "image.tif"};
   GError *error = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {

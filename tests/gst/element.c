@@ -84,6 +84,63 @@ check_and_tell_if_wrapped (GstSample *sample)
   return gst_buffer_get_video_meta (buffer) != NULL;
 }
 
+/* Aravis would discard the frames after a restart of the ids, until its stream was made anew. */
+START_TEST (takes_the_direct_receiver)
+{
+  g_auto (Player) player = play ("SimFirstId=50 AcquisitionFrameRate=20", "receiver=direct");
+  guint64 id = G_MAXUINT64;
+
+  gst_sample_unref (pull (&player));
+  inject (player.simulator, "SimFirstId=1 SimResetIds");
+  for (guint64 number = 2; id >= 50; number++) {
+    g_autoptr (GstSample) sample = pull (&player);
+    guint8 first_byte = 0;
+
+    id = GST_BUFFER_OFFSET (gst_sample_get_buffer (sample));
+    gst_buffer_extract (gst_sample_get_buffer (sample), 0, &first_byte, 1);
+    ck_assert_uint_eq (first_byte, number % 251);
+  }
+}
+END_TEST
+
+START_TEST (goes_on_with_live_frames_after_a_pause)
+{
+  g_auto (Player) player = play ("", "");
+  guint n_stale = 0;
+
+  gst_sample_unref (pull (&player));
+  gst_element_set_state (player.pipeline, GST_STATE_PAUSED);
+  Bench bench = {.simulator = player.simulator};
+  guint64 paused = ask_simulator (&bench, "SimFramesSent");
+  EVENTUALLY (ask_simulator (&bench, "SimFramesSent") > paused + 60);
+  gst_element_set_state (player.pipeline, GST_STATE_PLAYING);
+  for (guint64 id = 0; id < paused + 50;) {
+    g_autoptr (GstSample) sample = pull (&player);
+    id = GST_BUFFER_OFFSET (gst_sample_get_buffer (sample));
+    n_stale += id > paused && id < paused + 50;
+  }
+  /* That is the one which it was waiting for at the pause. */
+  ck_assert_uint_le (n_stale, 1);
+}
+END_TEST
+
+START_TEST (applies_a_pipeline_that_comes_with_refused_features)
+{
+  g_auto (Player) player = play ("", "");
+
+  gst_sample_unref (pull (&player));
+  gst_element_set_state (player.pipeline, GST_STATE_PAUSED);
+  g_object_set (player.source, "features", "Wdith=8", "pipeline", "crop=64x32+0+0", NULL);
+  gst_element_set_state (player.pipeline, GST_STATE_PLAYING);
+  gst_message_unref (expect_message (&player, GST_MESSAGE_WARNING));
+  for (gsize size = 0, n_left = 2000; size != (gsize) 64 * 32; n_left--) {
+    g_autoptr (GstSample) sample = pull (&player);
+    size = gst_buffer_get_size (gst_sample_get_buffer (sample));
+    REQUIRE (n_left > 0, "The pipeline was not applied");
+  }
+}
+END_TEST
+
 START_TEST (held_buffers_stay_intact_and_stall_nothing)
 {
   Player player = play ("", "slot-count=6");
@@ -200,7 +257,9 @@ START_TEST (a_stream_that_cannot_start_is_an_error)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, held_buffers_stay_intact_and_stall_nothing,
+TEST_MAIN (NEEDS_NETWORK, takes_the_direct_receiver, goes_on_with_live_frames_after_a_pause,
+           applies_a_pipeline_that_comes_with_refused_features,
+           held_buffers_stay_intact_and_stall_nothing,
            timestamps_are_live_and_losses_are_discontinuities,
            caps_follow_the_region_and_the_pipeline, reconnections_reach_the_bus,
            stops_and_starts_again_while_waiting_for_a_trigger,

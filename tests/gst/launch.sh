@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The one-liners of docs/gstreamer.md. The argument is the folder that has the plug-in.
+# The one-liners of docs/gstreamer.md. The arguments are the plug-in's folder and the test producer.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 export GST_PLUGIN_PATH=$1 GST_REGISTRY=$PWD/registry G_DEBUG=fatal-criticals
@@ -20,6 +20,13 @@ for size in "128 rgb8" "130 rgb8" "130 mono8" "128 rgba8"; do
   for name in converted launched; do expect 0 Saved "$GPUGRAB" convert $name.png --out $name.raw; done
   cmp converted.raw launched.raw
 done
+
+# A camera behind a producer gives what the same camera gives over GigE.
+for camera in sim "gentl:$2"; do
+  expect 0 EOS "${launch[@]}" gpugrabsrc camera="$camera" features="Width=128 Height=50" num-buffers=1 ! \
+    filesink location="${camera:0:3}.rgb"
+done
+cmp sim.rgb gen.rgb
 
 # Twelve bits of colour become RGB, and a replay loses no frame over that.
 expect 0 Recorded "$GPUGRAB" record sim take --set PixelFormat=BayerRG12p --set Width=320 --set Height=240 --frames 12

@@ -116,8 +116,8 @@ START_TEST (refuses_bad_files_and_places)
   FAILS (READ ("e.tif", ""), GG_ERROR_INVALID, "TIFF");
   FAILS (READ ("e.npy", "\x93NUMPY\1\0\x23\0{'descr': '>c16', 'shape': (2, 2)}\n"),
          GG_ERROR_UNSUPPORTED, ">c16");
-  FAILS (gg_file_check_writable ("/nowhere/a.png", &test_error), GG_ERROR_IO, "No such file");
-  FAILS (gg_file_check_writable ("a.jpg", &test_error), GG_ERROR_INVALID, "must end in");
+  FAILS (gg_file_check_place ("/nowhere/a.png", &test_error), GG_ERROR_IO, "No such file");
+  FAILS (gg_file_check_ending ("a.gif", &test_error), GG_ERROR_INVALID, "must end in");
 }
 END_TEST
 

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import resource
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -77,11 +78,16 @@ def test_the_header_is_plain():
     assert len(PROTOTYPES) == code.count("gg_flat_")
 
 
-def test_a_camera_from_changing_threads(backend, tmp_path):
-    session = get("open", "sim")
+@pytest.mark.parametrize("receiver", ["aravis", "direct", "gentl"])
+def test_a_camera_from_changing_threads(backend, tmp_path, receiver):
+    producer = Path(os.environ["GPUGRAB_TEST_BUILD"], "tests/test-producer.cti")
+    # Its cameras keep their state for as long as the file is loaded.
+    address = f"gentl:{shutil.copy(producer, tmp_path)}" if receiver == "gentl" else "sim"
+    session = get("open", address)
     image = np.full((48, 70), 255, np.uint8)
     steps = [
         ("set_option", "backend", backend),
+        ("set_option", "receiver", receiver),
         ("set_feature", "PixelFormat", "Mono8"),
         ("set_feature", "SimPattern", "Counter"),
         ("set_feature", "ChunkModeActive", "on"),
@@ -295,3 +301,18 @@ def test_a_recording_that_failed_says_so_once(camera, ending, tmp_path):
     assert status == IO
     assert "too large" in read_text("get_error", camera)
     assert call("close", camera) == (BAD_HANDLE if ending == "close" else 0)
+
+
+def test_a_waiting_thread_holds_up_no_other():
+    handle = ctypes.c_int()
+    assert call("open", "sim", ctypes.byref(handle)) == 0
+    assert call("set_feature", handle.value, "TriggerMode", "On") == 0
+    assert call("start", handle.value) == 0
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(call, "wait", handle.value, 3_600_000)
+        for _ in range(20):
+            assert call("wait", handle.value, 5) == TIMEOUT
+            assert call("read", handle.value, np.zeros(8, np.uint8), 8, 0) == NOT_RUNNING
+        assert call("stop", handle.value) == 0
+        assert waiting.result() == NOT_RUNNING
+    assert call("close", handle.value) == 0

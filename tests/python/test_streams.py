@@ -226,3 +226,15 @@ def test_mistakes_of_python_habit_are_named(tmp_path):
         gpugrab.Rig(["sim:a", "sim:b"])
     with pytest.raises(gpugrab.Error, match=r"photo\.jpg"):
         gpugrab.Camera("sim:photo.jpg")
+
+
+def test_the_direct_receiver_gives_the_same_frames(backend):
+    images = []
+    for receiver in ("aravis", "direct"):
+        with gpugrab.Camera("sim", receiver=receiver) as camera:
+            assert camera.receiver == receiver
+            with gpugrab.Stream(camera, backend=backend) as stream:
+                images.append(next(iter(stream)).image.numpy().copy())
+    assert np.array_equal(*images)
+    with pytest.raises(gpugrab.InvalidError, match="aravis, direct"):
+        gpugrab.Camera("sim", receiver="fast")

@@ -29,19 +29,7 @@ __wrap_write (int fd, const void *data, size_t size) /* NOLINT */
 static GgRecorder *
 new_recorder (Line *line, const char *name)
 {
-  GgRecorder *recorder =
-      gg_recorder_new (gg_feed_get_source (line->feed), scratch_path (name), &test_error);
-  OK (recorder);
-  return recorder;
-}
-
-static void
-pass_frames (Line *line, guint count)
-{
-  while (count-- > 0) {
-    submit_frame (line);
-    gg_frame_unref (expect_frame (line, line->n_submitted));
-  }
+  return new_recorder_with (line, name, NULL);
 }
 
 START_TEST (a_stalled_disk_costs_recorded_frames_and_no_live_ones)

@@ -105,16 +105,6 @@ START_TEST (keeps_the_recorded_pace_and_ends_with_a_notice)
 }
 END_TEST
 
-static GString *
-read_scratch (const char *name)
-{
-  g_autofree char *text = NULL;
-  gsize size = 0;
-
-  OK (g_file_get_contents (scratch_path (name), &text, &size, &test_error));
-  return g_string_new_len (text, (gssize) size);
-}
-
 START_TEST (a_damaged_frame_is_named_and_the_rest_play)
 {
   record_line ("damaged", 9, 0);
@@ -180,8 +170,6 @@ START_TEST (an_index_that_was_saved_again_plays_and_a_wrong_one_is_refused)
                                                        "OFFSET"},
                                             {"Mono8", "\"mono8\""}};
   static const char *const wrong[][3] = {
-      {"\n10000,", "\n30000,", "Line 3 of index.csv points outside the 30000 bytes"},
-      {"\n10000,", "\n18446744073709551615,", "points outside"},
       {"\n10000,10000", "\n10000,99999999999",
        "Line 3 of index.csv: \"99999999999\" is no value for bytes"},
       {",200,50,", ",70000,50,", "65536"},
@@ -205,10 +193,15 @@ START_TEST (an_index_that_was_saved_again_plays_and_a_wrong_one_is_refused)
     ck_assert_uint_eq (count_intact_frames ("edited"), 3);
   }
 
+  /* A line that points outside the data costs that frame alone. */
+  edit ("edited/index.csv", index, "\n10000,", "\n18446744073709551615,");
+  ck_assert_uint_eq (count_intact_frames ("edited"), 2);
   ck_assert_int_eq (truncate (scratch_path ("edited/frames.bin"), 3 * LINE_BYTES - 1), 0);
-  FAILS (open_replay ("edited"), GG_ERROR_INVALID, "Line 4 of index.csv points outside");
-  edit ("edited/recording.ini", info, "FormatVersion=1", "FormatVersion=2");
-  FAILS (open_replay ("edited"), GG_ERROR_UNSUPPORTED, "format version 2");
+  ck_assert_uint_eq (count_intact_frames ("edited"), 1);
+  ck_assert_int_eq (truncate (scratch_path ("edited/frames.bin"), LINE_BYTES - 1), 0);
+  FAILS (open_replay ("edited"), GG_ERROR_INVALID, "points outside the 9999 bytes");
+  edit ("edited/recording.ini", info, "FormatVersion=1", "FormatVersion=3");
+  FAILS (open_replay ("edited"), GG_ERROR_UNSUPPORTED, "format version 3");
   edit ("edited/recording.ini", info, "FormatVersion", "Version");
   FAILS (open_replay ("edited"), GG_ERROR_INVALID, "FormatVersion");
   FAILS (open_replay ("."), GG_ERROR_INVALID, "not a recording");

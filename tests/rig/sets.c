@@ -1,5 +1,5 @@
 /* Matching, delivery and placement, with feeds whose frames come exactly when the test says. */
-#include "stream/run.h"
+#include "frame/frame.h"
 #include "support/fake-device.h"
 #include "support/stages.h"
 

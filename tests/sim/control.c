@@ -1,6 +1,6 @@
 /* The simulator's control channel, packet by packet. */
 #include "sim/control.h"
-#include "sim/wire.h"
+#include "gige/wire.h"
 #include "support/harness.h"
 
 #include <sys/socket.h>
@@ -8,23 +8,22 @@
 typedef struct {
   GgModel *model;
   GgSender *sender;
-  GgControl *control;
+  GgControl control;
 } Camera;
 
 /* The sender has a socket that leads nowhere, so that no packet can leave. */
 static Camera
 new_camera (void)
 {
-  Camera camera = {gg_model_new (NULL, "1", TRUE), NULL, NULL};
+  Camera camera = {.model = gg_model_new (NULL, "1", TRUE)};
   camera.sender = gg_sender_new (camera.model, socket (AF_UNIX, SOCK_DGRAM, 0));
-  camera.control = gg_control_new (camera.model, camera.sender, 0x7F000002);
+  gg_bootstrap_init (&camera.control.bootstrap, camera.model, camera.sender, 0x7F000002);
   return camera;
 }
 
 static void
 clear_camera (Camera *camera)
 {
-  gg_control_free (camera->control);
   gg_sender_free (camera->sender);
   gg_model_free (camera->model);
 }
@@ -35,10 +34,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Camera, clear_camera)
 static guint
 write_memory (Camera *camera, guint16 port, guint16 id, guint32 address, guint64 value, int size)
 {
-  guint8 request[20] = {0x42, 1, 0, 0x86, 0, (guint8) (4 + size)}, answer[GG_CONTROL_PACKET_BYTES];
+  guint8 request[20] = {0x42, 1, 0, 0x86, 0, (guint8) (4 + size)}, answer[GG_GVCP_PACKET_BYTES];
 
   gg_wire_put (gg_wire_put (gg_wire_put (request + 6, 2, id), 4, address), size, value);
-  ck_assert_uint_ge (gg_control_handle (camera->control, &(struct sockaddr_in){.sin_port = port},
+  ck_assert_uint_ge (gg_control_handle (&camera->control, &(struct sockaddr_in){.sin_port = port},
                                         request, 12 + (gsize) size, answer),
                      8);
   return (guint) gg_wire_get (answer, 2);
@@ -71,16 +70,16 @@ START_TEST (survives_malformed_packets)
 
   write_memory (&camera, 1, 1, 0xA00, 2, 4);
   for (int i = 0; i < 100000; i++) {
-    gsize size = (gsize) g_rand_int_range (random, 12, i % 2 ? 21 : GG_CONTROL_PACKET_BYTES);
-    g_autofree guint8 *request = g_malloc (size), *answer = g_malloc (GG_CONTROL_PACKET_BYTES);
+    gsize size = (gsize) g_rand_int_range (random, 12, i % 2 ? 21 : GG_GVCP_PACKET_BYTES);
+    g_autofree guint8 *request = g_malloc (size), *answer = g_malloc (GG_GVCP_PACKET_BYTES);
 
     for (gsize at = 0; at < size; at++)
       request[at] = (guint8) (g_rand_boolean (random) ? 0 : g_rand_int (random));
     gg_wire_put (request, 4, 0x42010000u | commands[(gsize) i % sizeof commands]);
     gg_wire_put (request + 4, 2, size - (gsize) g_rand_int_range (random, 7, 10));
     gg_wire_put (request + 8, 2, (guint64) g_rand_int_range (random, 0, 2));
-    REQUIRE (gg_control_handle (camera.control, &(struct sockaddr_in){.sin_port = 1}, request, size,
-                                answer) <= GG_CONTROL_PACKET_BYTES,
+    REQUIRE (gg_control_handle (&camera.control, &(struct sockaddr_in){.sin_port = 1}, request,
+                                size, answer) <= GG_GVCP_PACKET_BYTES,
              "The answer is too long");
   }
 }

@@ -2,8 +2,8 @@
 #include "support/streams.h"
 
 #include "backend/block.h"
+#include "frame/frame.h"
 #include "image/file.h"
-#include "stream/run.h"
 #include "support/fake-device.h"
 
 #include <poll.h>
@@ -94,7 +94,7 @@ START_TEST (held_frame_outlasts_the_pool_and_its_stream)
   require_counter (host_pixels (held), LINE_BYTES, 1);
 
   /* The device's copy too. */
-  GgDevice *device = held->run->device;
+  GgDevice *device = held->context->device;
   const guint8 *on_device = gg_image_get_device_data (gg_frame_get_image (held, NULL));
   if (!gg_device_is_host (device)) {
     GgQueue *queue = device->ops->queue_new (device, NULL);
@@ -350,7 +350,7 @@ START_TEST (waits_for_the_consumers_own_gpu_work)
     submit_frame (&line);
     g_autoptr (GgFrame) frame = expect_frame (&line, id);
     if (device == NULL) {
-      device = gg_device_ref (frame->run->device);
+      device = gg_device_ref (frame->context->device);
       queue = device->ops->queue_new (device, NULL);
       copies = gg_block_new (device, GG_BLOCK_PINNED, N_FRAMES * LINE_BYTES, NULL);
     }

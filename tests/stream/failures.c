@@ -1,5 +1,5 @@
 /* What only the fake device can provoke. */
-#include "stream/run.h"
+#include "frame/frame.h"
 #include "support/fake-device.h"
 #include "support/streams.h"
 
@@ -85,7 +85,7 @@ END_TEST
 static void
 read_later (GgFrame *frame, GgQueue *queue, GgBlock *copy)
 {
-  GgDevice *device = frame->run->device;
+  GgDevice *device = frame->context->device;
 
   OK (gg_frame_add_cuda_stream (frame, queue, &test_error));
   OK (device->ops->copy (device, queue, copy->data,
@@ -101,7 +101,7 @@ START_TEST (frees_no_memory_that_a_consumer_still_reads)
   start_line (&line);
   submit_frame (&line);
   GgFrame *frame = expect_frame (&line, 1);
-  g_autoptr (GgDevice) device = gg_device_ref (frame->run->device);
+  g_autoptr (GgDevice) device = gg_device_ref (frame->context->device);
   GgQueue *queue = device->ops->queue_new (device, NULL);
   GgBlock *copy = gg_block_new (device, GG_BLOCK_PINNED, LINE_BYTES, NULL);
 
@@ -145,8 +145,7 @@ END_TEST
 /* The device stands still until all have arrived, and one in five is too short for the crop. */
 START_TEST (a_backlog_goes_in_batches_and_stays_in_order)
 {
-  g_auto (Line) line = new_line ("");
-  OK (set_pipeline (line.stream, "low", "crop=8x8+0+40"));
+  g_auto (Line) line = new_line ("crop=200x8+0+40");
   gg_stream_set_buffer_count (line.stream, 40);
   gg_stream_set_slot_count (line.stream, 16);
   start_line (&line);
@@ -161,7 +160,9 @@ START_TEST (a_backlog_goes_in_batches_and_stays_in_order)
 
   guint n_batched = 0;
   for (guint64 id = 1; id < 40; id += id % 5 == 4 ? 2 : 1) {
-    g_autoptr (GgFrame) frame = expect_frame (&line, id);
+    g_autoptr (GgFrame) frame = next_frame (line.stream);
+    ck_assert_uint_eq (gg_frame_get_id (frame), id);
+    require_counter (host_pixels (frame), (gsize) 8 * LINE_WIDTH, id + (gsize) 40 * LINE_WIDTH);
     ck_assert_int_gt (gg_frame_get_duration_ns (frame, GG_DURATION_UPLOAD), 0);
     n_batched += frame->shared_upload_ns != 0;
   }

@@ -1,5 +1,5 @@
 /* Frames from, and images into, the application's own memory; and mapped input. */
-#include "stream/run.h"
+#include "frame/frame.h"
 #include "support/fake-device.h"
 #include "support/streams.h"
 

@@ -54,6 +54,19 @@ use_typed_forms (GgCamera *camera)
     TRY (gg_camera_set_boolean (camera, "ReverseX", flag, &error));
 }
 
+static void
+use_twin (GgCamera *camera, const char *path)
+{
+  g_autoptr (GgSimulator) twin = NULL;
+  g_autoptr (GgSource) source = NULL;
+  GError *error = NULL;
+
+  if (TRY (gg_camera_save_twin (camera, path, &error)) &&
+      TRY (twin = gg_simulator_new_twin (NULL, path, NULL, &error)) &&
+      TRY (source = gg_source_open_read_only (gg_simulator_get_address (twin), &error)))
+    describe (gg_source_get_camera (source));
+}
+
 void
 use_camera (void)
 {
@@ -74,6 +87,9 @@ use_camera (void)
     describe (camera);
   } else if (choice < 24) {
     TRY (gg_camera_execute (camera, ONE_OF ("TimestampLatch", "Width"), &error));
+  } else if (choice < 25) {
+    TRY (gg_camera_set_trigger (camera, "Software", "RisingEdge", below (100), 1, &error));
+    TRY (text = gg_camera_dup_trigger_source (camera, &error));
   } else if (choice < 28) {
     TRY (gg_camera_set_trigger_source (camera, ONE_OF (NULL, NULL, "Software"), &error));
   } else if (choice < 34) {
@@ -84,6 +100,12 @@ use_camera (void)
   } else if (choice < 39) {
     gg_camera_set_reconnect (camera, below (8) > 0);
     gg_camera_set_packet_ring (camera, below (8) == 0);
+    g_assert_cmpint (gg_camera_get_buffers (camera), ==, GG_BUFFERS_ANNOUNCED);
+    gg_camera_set_packet_merging (camera, (gboolean) below (2));
+    TRY (gg_camera_set_receiver (camera, gg_camera_get_receiver (camera) == GG_RECEIVER_ARAVIS,
+                                 &error));
+  } else if (below (4) == 0) {
+    use_twin (camera, path);
   } else if (TRY (gg_camera_save_features (camera, path, &error))) {
     TRY (gg_camera_load_features (camera, path, below (2), &error));
   }
@@ -149,8 +171,9 @@ void
 inject_fault (void)
 {
   GgSimulator *simulator = world.simulators[pick_camera ()];
-  const char *ratio = ONE_OF ("SimLossRatio", "SimReorderRatio", "SimDuplicateRatio",
-                              "SimFrameLossRatio", "SimTruncateRatio");
+  const char *ratio =
+      ONE_OF ("SimLossRatio", "SimReorderRatio", "SimDuplicateRatio", "SimFrameLossRatio",
+              "SimTruncateRatio", "SimLateFrameRatio", "SimLatePacketRatio");
   g_autofree char *text = NULL;
   guint choice = below (100);
   GError *error = NULL;
@@ -164,6 +187,7 @@ inject_fault (void)
   } else {
     TRY (gg_simulator_set (simulator, "SimOutageTime", "100", &error));
     TRY (gg_simulator_execute (
-        simulator, choice < 99 ? ONE_OF ("SimResetIds", "SimStall") : "DeviceReset", &error));
+        simulator, choice < 99 ? ONE_OF ("SimResetIds", "SimStall", "SimTakeOver") : "DeviceReset",
+        &error));
   }
 }

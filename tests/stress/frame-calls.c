@@ -14,6 +14,7 @@ inspect_image (GgImage *image)
   g_assert_nonnull (gg_image_get_device_data (image));
   g_assert_nonnull (gg_pipeline_get_text (gg_image_get_pipeline (image)));
   g_assert_true (!gg_image_is_bgr (image) || gg_image_get_channel_count (image) >= 3);
+  gg_image_locate_on_sensor (image, x, y, &sensor_x, &sensor_y);
   gg_image_map_to_sensor (image, x, y, &sensor_x, &sensor_y);
   for (guint c = 0; c < gg_image_get_statistics_channel_count (image); c++) {
     g_assert_nonnull (gg_image_get_histogram (image, c, &n_bins));

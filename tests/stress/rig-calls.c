@@ -98,7 +98,8 @@ use_rig (void)
   else if (choice < 19)
     TRY (gg_rig_trigger (rig, &error));
   else if (choice < 20)
-    TRY (gg_rig_synchronise (rig, 0, &error));
+    TRY (below (2) ? gg_rig_synchronise (rig, 0, &error)
+                   : gg_rig_use_actions (rig, NULL, 0, &error));
   else if (TRY (set = gg_rig_pop_set (rig, below (3) * 5000, &error)))
     keep_set (set);
 }

@@ -1,4 +1,4 @@
-/* Feeds, recorders and replays. */
+/* Feeds. */
 #include "stress/world.h"
 
 static void
@@ -18,6 +18,8 @@ fill_and_submit (GgFeedBuffer *buffer)
   fill_counter (gg_feed_buffer_get_data (buffer), LINE_BYTES, number);
   gg_feed_buffer_set_trigger_number (buffer, number);
   gg_feed_buffer_set_timestamp_ns (buffer, number);
+  for (guint row = below (2 * LINE_HEIGHT); row <= LINE_HEIGHT; row += 1 + below (LINE_HEIGHT))
+    TRY (gg_feed_report_rows (world.feed, buffer, row, &error));
   if (below (4) == 0)
     gg_feed_buffer_set_height (buffer, 1 + below (LINE_HEIGHT));
   if (below (8) == 0)
@@ -67,40 +69,4 @@ use_feed (void)
     TRY (gg_feed_set_stride_bytes (feed, below (2) ? LINE_WIDTH : 1, &error));
     TRY (gg_feed_set_payload_bytes (feed, LINE_BYTES + below (64), &error));
   }
-}
-
-static void
-use_replay (GgReplay *replay)
-{
-  gg_replay_set_paced (replay, below (4) > 0);
-  gg_replay_set_loop (replay, (gboolean) below (2));
-  g_assert_cmpuint (gg_replay_get_frame_count (replay), >, 0);
-  for (guint i = 0; i < gg_replay_get_damaged_count (replay); i++)
-    g_error ("Frame %d is damaged", (int) gg_replay_get_damaged_position (replay, i));
-}
-
-/* A recorder has one owner, so it is taken out while it is used. */
-void
-use_recorder (void)
-{
-  g_autoptr (GgRecorder) recorder = swap (&world.recorder, NULL);
-  GgSource *source = world.sources[below (N_SOURCES)];
-  guint choice = below (10);
-  GError *error = NULL;
-
-  if (gg_source_get_replay (source) != NULL)
-    use_replay (gg_source_get_replay (source));
-  if (recorder == NULL) {
-    if (!TRY (recorder = gg_recorder_new (source, new_path (), &error)))
-      return;
-    gg_recorder_set_frame_limit (recorder, 50);
-    gg_recorder_set_buffer_count (recorder, 1 + below (4));
-  } else if (choice == 0) {
-    TRY (gg_recorder_finish (recorder, &error));
-  }
-  g_assert_null (gg_recorder_dup_error (recorder));
-  g_assert_nonnull (gg_source_get_address (source));
-  gg_recorder_get_counter (recorder, below (GG_RECORDER_BYTES + 1));
-  if (choice > 1)
-    PUT (&world.recorder, g_steal_pointer (&recorder), gg_recorder_free);
 }

@@ -26,6 +26,7 @@ change_setting (GgStream *stream)
     break;
   case 5:
     gg_stream_set_upload (stream, below (3));
+    gg_stream_set_priority (stream, below (2));
     break;
   case 6:
     gg_stream_set_busy_wait (stream, below (8) == 0);
@@ -55,7 +56,8 @@ change_pipeline (GgStream *stream)
   g_autoptr (GgPipeline) pipeline = NULL;
   GError *error = NULL;
 
-  if (TRY (pipeline = gg_pipeline_parse (text, &error))) {
+  g_autofree char *joined = gg_pipeline_join ("", text, NULL);
+  if (TRY (pipeline = gg_pipeline_parse (joined, &error))) {
     gg_pipeline_unref (gg_pipeline_ref (pipeline));
     g_assert_false (gg_pipeline_has_key (pipeline, "flip"));
   }
@@ -213,9 +215,13 @@ use_library (void)
     g_assert_true (gg_get_pinning_budget_bytes () > 0 && gg_get_version ()[0] != '\0');
   } else if (choice < 99) {
     gg_findings_free (gg_findings_new_for_host ());
+  } else if (below (4) == 0) {
+    gg_findings_free (gg_findings_new_for_cameras ());
+    g_assert_false (gg_change_camera_address ("none", "127.0.0.9/33", GG_ADDRESS_DEFAULT, NULL));
   } else {
     g_autoptr (GgCameraList) list = gg_camera_list_new ();
+    g_assert_cmpuint (gg_camera_list_count_candidates (list), <=, gg_camera_list_get_count (list));
     for (guint i = 0; i < gg_camera_list_get_count (list); i++)
-      g_assert_nonnull (gg_camera_list_get_info (list, i, below (GG_CAMERA_INFO_SERIAL + 1)));
+      g_assert_nonnull (gg_camera_list_get_info (list, i, below (GG_CAMERA_INFO_REMEDY + 1)));
   }
 }

@@ -25,7 +25,8 @@ typedef struct {
   Place streams[N_STREAMS], frames[N_HELD], rig, set, recorder;
   guint8 ring[RING_DEPTH][LINE_BYTES];
   gint is_lent[RING_DEPTH], sessions[3];
-  gint n_awaited; /* threads and asynchronous calls */
+  const char *recorded_path; /* of the latest recorder */
+  gint n_awaited;            /* threads and asynchronous calls */
   gint n_checked, n_names;
 } World;
 

@@ -1,5 +1,12 @@
 #include "support/cameras.h"
 
+gboolean
+test_receiver_is (const char *prefix)
+{
+  const char *receiver = g_getenv ("GPUGRAB_TEST_RECEIVER");
+  return g_str_has_prefix (receiver != NULL ? receiver : "aravis", prefix);
+}
+
 Bench
 open_bench (GgSimulator *simulator, const char *address, const char *pipeline)
 {
@@ -7,6 +14,10 @@ open_bench (GgSimulator *simulator, const char *address, const char *pipeline)
 
   OK (bench.source = gg_source_open (address, &test_error));
   bench.camera = gg_source_get_camera (bench.source);
+  if (test_receiver_is ("direct"))
+    OK (gg_camera_set_receiver (bench.camera, GG_RECEIVER_DIRECT, &test_error));
+  if (test_receiver_is ("direct-merged") && simulator != NULL)
+    inject (simulator, "SimSegmentation=1");
   bench.stream = new_stream (bench.source, pipeline);
   return bench;
 }
@@ -92,4 +103,19 @@ ask_simulator (Bench *bench, const char *feature)
 {
   g_autofree char *text = gg_simulator_get (bench->simulator, feature, NULL);
   return g_ascii_strtoull (text, NULL, 10);
+}
+
+void
+settle (Bench *bench)
+{
+  inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0 "
+                            "SimLateFrameRatio=0 SimLatePacketRatio=0 "
+                            "AcquisitionFrameRate=10");
+  catch_up (bench);
+  catch_up (bench);
+  inject (bench->simulator, "AcquisitionStop");
+  while (count_all (bench->stream) < ask_simulator (bench, "SimFramesSent"))
+    gg_frame_unref (next_frame (bench->stream));
+  gg_stream_stop (bench->stream);
+  ck_assert_uint_eq (count_all (bench->stream), ask_simulator (bench, "SimFramesSent"));
 }

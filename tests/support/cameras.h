@@ -10,6 +10,10 @@ typedef struct {
   GgStream *stream;
 } Bench;
 
+/* A bench has the receiver in GPUGRAB_TEST_RECEIVER: aravis, which is the default, direct, or
+ * direct-merged, for which the kernel passes the simulator's bursts on in one piece. */
+gboolean test_receiver_is (const char *prefix);
+
 Bench new_bench (const char *pipeline);
 Bench open_bench (GgSimulator *simulator, const char *address, const char *pipeline);
 void clear_bench (Bench *bench);
@@ -31,5 +35,9 @@ guint64 require_intact (GgFrame *frame);
 
 /* Pops and checks frames until one has a number that the simulator had not sent at the call. */
 void catch_up (Bench *bench);
+
+/* Ends a run that began with a good frame on a good frame too, takes all that is on its way, and
+ * requires that the counters add up to what the simulator has sent. */
+void settle (Bench *bench);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Bench, clear_bench)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "memory/pages.h"
+#include "passes.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -364,23 +365,31 @@ fake_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
   if (fake_is_pinned (device, job->input.data))
     g_usleep (fake.machine.mapped_us);
   LOCK;
+  /* A band must not need the rows that are still arriving. */
+  gsize n_rows = (gsize) job->develop.y + GG_BAND_MARGIN +
+                 (gsize) job->band.end * (job->develop.method == GG_METHOD_BIN2 ? 2 : 1);
+  gsize n_read = gg_job_is_partial (job) ? n_rows * job->input.row_bits / 8 : job->input.size;
   gsize n_pixels = (gsize) job->input.width * (gsize) job->input.height;
   return enqueue (device, queue,
                   (Operation){.is_job = TRUE,
                               .job = *job,
-                              .ranges = {{job->input.data, job->input.size, FALSE},
+                              .ranges = {{job->input.data, n_read, FALSE},
                                          {job->write.data, job->write.size, TRUE},
                                          {(guint8 *) job->statistics, sizeof (GgStatistics), TRUE},
                                          {(guint8 *) job->geometry.linear, 1, TRUE},
-                                         {(guint8 *) job->tally_parts, 1, TRUE},
+                                         {(guint8 *) job->partial_totals, 1, TRUE},
                                          {(guint8 *) job->correction.dark, 4 * n_pixels, FALSE}}},
                   error);
 }
+
+static gpointer captured_queue; /* atomic */
 
 static gboolean
 fake_record (GgDevice *device, GgQueue *queue, GgEvent *event, GError **error)
 {
   LOCK;
+  if (g_atomic_pointer_get (&captured_queue) == queue)
+    g_error ("Hazard: an event has become part of the application's graph");
   *event = (GgEvent){queue->clock, gg_now_ns ()};
   return call (error);
 }
@@ -485,13 +494,25 @@ fake_close (GgDevice *device)
   fake.n_resources--;
 }
 
+static gboolean
+fake_is_capturing (GgDevice *device, GgQueue *queue)
+{
+  return g_atomic_pointer_get (&captured_queue) == queue;
+}
+
+void
+fake_capture (gpointer cuda_stream)
+{
+  g_atomic_pointer_set (&captured_queue, cuda_stream);
+}
+
 static const GgDeviceOps fake_ops = {
-    fake_pin,         fake_unpin,     fake_is_pinned,  fake_map,        fake_alloc_pinned,
-    fake_free_pinned, fake_alloc,     fake_free,       fake_fill,       fake_queue_new,
-    fake_queue_free,  fake_event_new, fake_event_free, fake_copy,       fake_copy_rows,
-    fake_clear,       fake_call,      fake_run,        fake_record,     fake_queue_wait,
-    fake_host_wait,   fake_drain,     fake_has_passed, fake_elapsed_ns, fake_abandon,
-    fake_close};
+    fake_pin,         fake_unpin,       fake_is_pinned,  fake_map,        fake_alloc_pinned,
+    fake_free_pinned, fake_alloc,       fake_free,       fake_fill,       fake_queue_new,
+    fake_queue_free,  fake_event_new,   fake_event_free, fake_copy,       fake_copy_rows,
+    fake_clear,       fake_call,        fake_run,        fake_record,     fake_queue_wait,
+    fake_host_wait,   fake_drain,       fake_has_passed, fake_elapsed_ns, fake_abandon,
+    fake_close,       fake_is_capturing};
 
 GgDevice *
 fake_open (int index, GError **error)
@@ -507,7 +528,8 @@ fake_open (int index, GError **error)
                             MAX (index, 0),
                             fake.machine.n_devices,
                             fake.machine.upload,
-                            g_strdup (fake.machine.near_cpus[MAX (index, 0) % 2])};
+                            g_strdup (fake.machine.near_cpus[MAX (index, 0) % 2]),
+                            GG_PRIORITY_NORMAL};
   return &device->base;
 }
 

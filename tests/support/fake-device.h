@@ -49,3 +49,6 @@ int fake_count_live_resources (void);
 
 /* Allocations, pinnings and frees since the reset. */
 guint fake_count_memory_calls (void);
+
+/* The application captures a graph on this queue, or on none. */
+void fake_capture (gpointer cuda_stream);

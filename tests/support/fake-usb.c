@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/lock.h"
-#include "sim/model.h"
+#include "image/file.h"
+#include "sim/settings.h"
+#include "twin/twin.h"
 
 #include <string.h>
 
@@ -20,6 +22,8 @@ enum {
   HEADER_BYTES = 12
 };
 enum {
+  ABRM_LINKS = 0x1C4,
+  ABRM_LINKS_END = 0x1E0,
   SBRM = 0x400,
   SIRM = 0x500,
   MANIFEST = 0x600,
@@ -38,6 +42,7 @@ struct libusb_device_handle {
 static struct {
   GMutex lock;
   GgModel *model; /* NULL while unplugged */
+  GgTwin *twin;
   guint n_pluggings;
   gboolean is_busy;
   guint8 bootstrap[BOOTSTRAP_BYTES];
@@ -62,10 +67,17 @@ get (const guint8 *at, gsize size)
 }
 
 void
-fake_usb_plug (void)
+fake_usb_plug_twin (const char *twin_path, const char *image_path)
 {
+  GgModel *model =
+      gg_model_new (image_path ? gg_file_read (image_path, NULL) : NULL, FAKE_USB_SERIAL, FALSE);
+  g_autoptr (GError) error = NULL;
+  GgTwin *twin = twin_path != NULL ? gg_twin_new (model, twin_path, &error) : NULL;
   LOCK;
-  bus.model = gg_model_new (NULL, FAKE_USB_SERIAL, FALSE);
+
+  g_assert_no_error (error);
+  bus.model = model;
+  bus.twin = twin;
   bus.n_pluggings++;
 
   const guint64 registers[][2] = {{0x1CC, 100},
@@ -77,11 +89,25 @@ fake_usb_plug (void)
                                   {SIRM + 0x10, 52},
                                   {SIRM + 0x14, 32},
                                   {MANIFEST, 1},
-                                  {MANIFEST + 16, GG_SIM_XML_ADDRESS},
-                                  {MANIFEST + 24, strlen (bus.model->xml)}};
+                                  {MANIFEST + 16, model->xml_address},
+                                  {MANIFEST + 24, model->xml_bytes}};
   memset (bus.bootstrap, 0, sizeof bus.bootstrap);
   for (gsize i = 0; i < G_N_ELEMENTS (registers); i++)
     put (bus.bootstrap + registers[i][0], 4, registers[i][1]);
+}
+
+void
+fake_usb_plug (void)
+{
+  fake_usb_plug_twin (NULL, NULL);
+}
+
+gboolean
+fake_usb_set (const char *name, const char *value, GError **error)
+{
+  LOCK;
+  return bus.twin != NULL ? gg_twin_set_text (bus.twin, name, value, error)
+                          : gg_model_set_text (bus.model, name, value, error);
 }
 
 void
@@ -108,7 +134,8 @@ obey (const guint8 *command)
   GgSimStatus status = GG_SIM_OK;
 
   put (bus.bootstrap + SIRM + 8, 8, gg_model_get_payload_bytes (bus.model));
-  if (address < BOOTSTRAP_BYTES)
+  if ((address >= ABRM_LINKS && address < ABRM_LINKS_END) ||
+      (address >= SBRM && address + size <= BOOTSTRAP_BYTES))
     memcpy (code == READ ? body : bus.bootstrap + address,
             code == READ ? bus.bootstrap + address : command + 20, size);
   else if (code == READ)
@@ -130,7 +157,7 @@ obey (const guint8 *command)
 static void
 swap_chunk_tags (guint8 *chunks, gsize size)
 {
-  for (gssize at = (gssize) size - 8; at >= 0; at -= 16)
+  for (gssize at = (gssize) size - 8; at >= 0; at -= 8 + (gssize) get (chunks + at + 4, 4))
     for (gssize field = at; field < at + 8; field += 4)
       put (chunks + field, 4, GUINT32_SWAP_LE_BE ((guint32) get (chunks + field, 4)));
 }
@@ -152,7 +179,7 @@ send_leader (guint8 *leader)
   put (leader + 8, 8, shot.id - 1); /* USB counts from 0 */
   put (leader + 18, 2, shot.chunk_bytes > 0 ? 0x4001 : 1);
   put (leader + 20, 8, shot.timestamp_ns);
-  put (leader + 28, 4, shot.layout.format);
+  put (leader + 28, 4, shot.wire_format);
   put (leader + 32, 8, (guint64) shot.layout.height << 32 | shot.layout.width);
   put (leader + 48, 2, shot.row_padding);
   return 52;

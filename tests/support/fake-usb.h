@@ -10,5 +10,11 @@
 void fake_usb_plug (void);
 void fake_usb_unplug (void);
 
+/* The same for a camera with a vendor's description, and a picture. Each may be NULL. */
+void fake_usb_plug_twin (const char *twin_path, const char *image_path);
+
+/* As gg_simulator_set(). */
+gboolean fake_usb_set (const char *name, const char *value, GError **error);
+
 /* Whether another program has claimed the camera. */
 void fake_usb_set_busy (gboolean busy);

@@ -53,13 +53,14 @@ execute (GgDevice *device, const GgLayout *layout, GBytes *payload, Result *resu
   GgQueue *queue = device->ops->queue_new (device, NULL);
   Guarded input = guard (device, g_bytes_get_data (payload, NULL), g_bytes_get_size (payload));
   Guarded output = guard (device, NULL, result->plan->job.write.size);
-  Guarded statistics = guard (device, NULL, sizeof (GgStatistics)), needs[GG_N_NEEDS];
-  gpointer places[GG_N_NEEDS] = {NULL};
+  Guarded statistics = guard (device, NULL, sizeof (GgStatistics)), auxiliaries[GG_N_AUXILIARIES];
+  gpointer places[GG_N_AUXILIARIES] = {NULL};
 
-  for (int i = 0; i < GG_N_NEEDS; i++)
-    if (result->plan->needs[i].size > 0) {
-      needs[i] = guard (device, result->plan->needs[i].contents, result->plan->needs[i].size);
-      places[i] = needs[i].start + needs[i].guard;
+  for (int i = 0; i < GG_N_AUXILIARIES; i++)
+    if (result->plan->auxiliaries[i].size > 0) {
+      auxiliaries[i] =
+          guard (device, result->plan->auxiliaries[i].contents, result->plan->auxiliaries[i].size);
+      places[i] = auxiliaries[i].start + auxiliaries[i].guard;
     }
   GgJobMemory memory = {input.start, output.start + GUARD,
                         (GgStatistics *) (statistics.start + GUARD), places};
@@ -70,9 +71,9 @@ execute (GgDevice *device, const GgLayout *layout, GBytes *payload, Result *resu
   g_autofree GgStatistics *copy = unguard (&statistics, queue);
   result->statistics = *copy;
   g_free (unguard (&input, queue));
-  for (int i = 0; i < GG_N_NEEDS; i++)
+  for (int i = 0; i < GG_N_AUXILIARIES; i++)
     if (places[i] != NULL)
-      g_free (unguard (&needs[i], queue));
+      g_free (unguard (&auxiliaries[i], queue));
   device->ops->queue_free (device, queue);
 }
 

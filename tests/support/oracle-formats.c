@@ -21,7 +21,8 @@ oracle_count_planes (const char *format)
 int
 oracle_depth (const char *format)
 {
-  const char *digits = g_str_equal (format, "Coord3D_C16") ? "16" : strpbrk (format, "0123456789");
+  const char *digits =
+      strpbrk (format + (g_str_has_prefix (format, "Coord3D") ? 7 : 0), "0123456789");
   return oracle_is_yuv (format) ? 8 : (int) g_ascii_strtoll (digits, NULL, 10);
 }
 
@@ -39,7 +40,7 @@ get_yuv_order (const char *format)
     return g_str_equal (format, "YCbCr411_8") ? "YYUYYV" : "UYYVYY";
   if (strstr (format, "422") != NULL)
     return g_str_has_suffix (format, "_8") ? "YUYV" : "UYVY";
-  return "UYV";
+  return g_str_equal (format, "YCbCr8") ? "YUV" : "UYV";
 }
 
 static int
@@ -51,8 +52,10 @@ count_bits (const char *format)
     return 8 * (int) strlen (get_yuv_order (format)) / ((int) strlen (get_yuv_order (format)) - 2);
   if (g_str_has_suffix (format, "Packed"))
     return 12;
+  if (g_str_has_suffix (format, "p32"))
+    return 32;
   if (g_str_has_suffix (format, "p"))
-    return depth;
+    return depth * oracle_count_planes (format);
   return (depth + 7) / 8 * 8 * (strstr (format, "a8") != NULL ? 4 : oracle_count_planes (format));
 }
 
@@ -115,13 +118,17 @@ read_sample (const Recipe *recipe, const guint8 *run, gsize run_bytes, gsize pix
     return pair[pixel % 2 * 2] * pow (2, depth - 8) +
            read_bits (pair, pixel % 2 ? 12 : 8, depth - 8);
   }
-  if (g_str_has_suffix (format, "p"))
-    return read_bits (run, pixel * (gsize) depth, depth);
+  c = g_str_has_prefix (format, "BGR") ? 2 - c : c;
+  if (g_str_has_suffix (format, "p") || g_str_has_suffix (format, "p32"))
+    return read_bits (run, pixel * (gsize) bits + (gsize) (c * depth), depth);
   if (depth == 32) {
     memcpy (&real, bytes, sizeof real);
     return isnan (real) ? 0 : real;
   }
-  bytes += (gsize) (g_str_has_prefix (format, "BGR") ? 2 - c : c) * (depth > 8 ? 2 : 1);
+  if (g_str_has_suffix (format, "Planar"))
+    bytes = run + (gsize) c * run_bytes / 3 + pixel * (depth > 8 ? 2 : 1);
+  else
+    bytes += (gsize) c * (depth > 8 ? 2 : 1);
   if (depth == 8)
     return bytes[0];
   return (recipe->byteswap ? 256 * bytes[0] + bytes[1] : bytes[0] + 256 * bytes[1]) % (1 << depth);

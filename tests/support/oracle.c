@@ -29,7 +29,8 @@ oracle_pattern (const Recipe *recipe)
 
   const char *name = recipe->format;
 
-  if (recipe->pattern != NULL || name[0] != 'B' || name[1] != 'a')
+  if (recipe->pattern != NULL || !g_str_has_prefix (name, "Bayer") ||
+      strstr (name, "Polarized") != NULL)
     return recipe->pattern;
   return patterns[name[5] == 'R' ? 0 : name[5] == 'B' ? 3 : name[6] == 'R' ? 1 : 2];
 }
@@ -95,7 +96,8 @@ oracle_correct (const Recipe *recipe, const Raster *samples)
     int channel = oracle_channel (recipe, x, y, c);
     double flat = recipe->flat != NULL ? above_dark (recipe, recipe->flat, x, y, c) : 0;
     AT (image, x, y, c) = above_dark (recipe, samples, x, y, c) *
-                          (flat > 0 ? sums[channel] / counts[channel] / flat : 1);
+                              (flat > 0 ? sums[channel] / counts[channel] / flat : 1) +
+                          recipe->pedestal;
   }
   clip (recipe, image);
   FOR_EACH_SAMPLE (image)
@@ -147,6 +149,16 @@ apply_matrix (const Recipe *recipe, Raster *image)
   clip (recipe, image);
 }
 
+static gboolean
+stays_saturated (const Recipe *recipe, const Raster *samples, int x, int y, int c)
+{
+  return (recipe->auto_balance || recipe->balance[0] != 0 || recipe->flat != NULL) &&
+         (oracle_pattern (recipe) != NULL || samples->n == 3) &&
+         oracle_depth (recipe->format) < 32 &&
+         AT (samples, x, y, c) >= oracle_full_scale (recipe->format) &&
+         (recipe->defects == NULL || AT (recipe->defects, x, y, 0) == 0);
+}
+
 Raster *
 oracle_develop (const Recipe *recipe, const Raster *samples)
 {
@@ -158,7 +170,9 @@ oracle_develop (const Recipe *recipe, const Raster *samples)
                : recipe->balance[0] ? recipe->balance[c]
                                     : 1;
   FOR_EACH_SAMPLE (image)
-    AT (image, x, y, c) *= gains[oracle_channel (recipe, x, y, c)];
+    AT (image, x, y, c) = stays_saturated (recipe, samples, x, y, c)
+                              ? INFINITY
+                              : AT (image, x, y, c) * gains[oracle_channel (recipe, x, y, c)];
   clip (recipe, image);
 
   if (oracle_pattern (recipe) != NULL && g_strcmp0 (recipe->demosaic, "none") != 0 &&

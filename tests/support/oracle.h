@@ -23,7 +23,7 @@ typedef struct {
   int width, height, padding;
   gboolean byteswap;
 
-  double black;
+  double black, pedestal;
   Raster *dark, *flat, *defects;
   gboolean stats, auto_balance;
   double balance[3];

@@ -38,6 +38,7 @@ pick_corrections (Recipe *r, GRand *random)
   gboolean has_colour = oracle_pattern (r) != NULL || oracle_count_planes (r->format) == 3;
 
   r->black = ONE_IN (4) ? REAL (0, full / 8) : 0;
+  r->pedestal = ONE_IN (8) ? REAL (0, full / 8) : 0;
   r->dark = ONE_IN (6) ? make_map (r, random, 0, full / 8) : NULL;
   r->flat = ONE_IN (6) ? make_map (r, random, full / 2, full) : NULL;
   r->defects = ONE_IN (6) ? raster_new (r->width, r->height, 1) : NULL;
@@ -108,18 +109,18 @@ pick_tone_and_write (Recipe *r, GRand *random)
 }
 
 Recipe
-make_random_recipe (const char *format, GRand *random)
+make_random_recipe_of_height (const char *format, int height, GRand *random)
 {
   Recipe r = {.format = format};
   int depth = oracle_depth (format), n_planes = oracle_count_planes (format);
 
   r.width = pick_side (random, 400);
-  r.height = pick_side (random, 80);
-  r.padding = ONE_IN (3) ? INTEGER (1, 9) : 0;
+  r.height = height > 0 ? height : pick_side (random, 80);
+  r.padding = ONE_IN (3) && !g_str_has_suffix (format, "Planar") ? INTEGER (1, 9) : 0;
   r.pattern = n_planes == 1 && ONE_IN (5) ? PICK ("rggb", "grbg", "gbrg", "bggr") : NULL;
   r.range = oracle_is_yuv (format) && ONE_IN (3) ? PICK ("full", "limited") : NULL;
-  r.byteswap =
-      depth > 8 && depth < 32 && g_ascii_isdigit (format[strlen (format) - 1]) && ONE_IN (4);
+  r.byteswap = depth > 8 && depth < 32 && !g_regex_match_simple ("(p|p32|Packed)$", format, 0, 0) &&
+               ONE_IN (4);
   r.output = depth < 32 && ONE_IN (10)
                  ? "samples"
                  : PICK ("mono8", "mono16", "mono32f", "rgb8", "rgb8", "bgr8", "rgba8", "rgb16",
@@ -144,6 +145,12 @@ make_random_recipe (const char *format, GRand *random)
     r.matrix[i] = i % 4 == 0 ? REAL (0.8, 1.6) : REAL (-0.4, 0.2);
   pick_tone_and_write (&r, random);
   return r;
+}
+
+Recipe
+make_random_recipe (const char *format, GRand *random)
+{
+  return make_random_recipe_of_height (format, 0, random);
 }
 
 void
@@ -196,6 +203,7 @@ recipe_to_text (const Recipe *r)
   add_word (text, "range", r->range);
   add_word (text, "byteswap", r->byteswap ? "on" : NULL);
   add_numbers (text, r->black != 0, "black", &r->black, 1);
+  add_numbers (text, r->pedestal != 0, "pedestal", &r->pedestal, 1);
   add_map (text, "dark", r->dark);
   add_map (text, "flat", r->flat);
   add_map (text, "defects", r->defects);

@@ -5,6 +5,7 @@
 
 /* A valid mix of steps for the format. */
 Recipe make_random_recipe (const char *format, GRand *random);
+Recipe make_random_recipe_of_height (const char *format, int height, GRand *random);
 void clear_recipe (Recipe *recipe);
 
 /* Writes the recipe's maps to scratch files. */

@@ -47,3 +47,45 @@ count_intact_frames (const char *name)
   ck_assert_uint_eq (count_all (stream), gg_replay_get_frame_count (gg_source_get_replay (source)));
   return count;
 }
+
+GgRecorder *
+new_recorder_with (Line *line, const char *name, const GgRecorderOptions *options)
+{
+  GgRecorder *recorder = gg_recorder_new_with_options (gg_feed_get_source (line->feed),
+                                                       scratch_path (name), options, &test_error);
+  OK (recorder);
+  return recorder;
+}
+
+void
+pass_frames (Line *line, guint count)
+{
+  while (count-- > 0) {
+    submit_frame (line);
+    gg_frame_unref (expect_frame (line, line->n_submitted));
+  }
+}
+
+GgRecording *
+open_recording (const char *name)
+{
+  return gg_recording_open (scratch_path (name), &test_error);
+}
+
+guint64
+recorded_value (GgRecording *recording, guint64 position, GgRecordedValue value)
+{
+  g_autoptr (GgRecordedFrame) frame = gg_recording_read_frame (recording, position, &test_error);
+  OK (frame);
+  return gg_recorded_frame_get_value (frame, value);
+}
+
+GString *
+read_scratch (const char *name)
+{
+  g_autofree char *text = NULL;
+  gsize size = 0;
+
+  OK (g_file_get_contents (scratch_path (name), &text, &size, &test_error));
+  return g_string_new_len (text, (gssize) size);
+}

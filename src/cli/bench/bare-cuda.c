@@ -11,7 +11,7 @@
 #define FRAMES_BETWEEN_WAITS 256
 #define HUGE_PAGE (2u << 20)
 
-/* As many as a stream has slots. */
+/* Frames that may be on the GPU at once. */
 #define N_PLACES 8
 
 static gboolean

@@ -32,3 +32,15 @@ get_gpu_name (void)
 {
   return NULL;
 }
+
+Load *
+start_load (GError **error)
+{
+  run_bare (NULL, NULL, error);
+  return NULL;
+}
+
+void
+stop_load (Load *load)
+{
+}

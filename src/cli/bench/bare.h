@@ -41,3 +41,8 @@ gboolean get_free_device_bytes (gsize *bytes, GError **error);
 
 /* NULL if there is no such GPU. (transfer full) */
 char *get_gpu_name (void);
+
+/* Matrix products, back to back on a thread of their own. */
+typedef struct Load Load;
+Load *start_load (GError **error);
+void stop_load (Load *load);

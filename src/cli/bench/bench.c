@@ -9,7 +9,7 @@
 
 #define NOTE                                                                                       \
   "Rows up to streams_64 are driven by a feed: they are the bridge's ceiling, not a camera's "     \
-  "rate."
+  "rate. Cameras are simulated, on the loopback interface."
 
 Setup bench_setup;
 
@@ -33,6 +33,7 @@ typedef struct {
 #define UPLOAD "that frame's upload"
 #define FLOOR "the memory floor"
 #define SPINNING "copy, kernel and spin on one thread"
+#define ARAVIS "the Aravis receiver"
 #define MB_5 "BayerRG8", 2448, 2048
 #define MB_10 "BayerRG8", 3648, 2748
 #define MB_25 "BayerRG8", 5328, 4608
@@ -63,6 +64,7 @@ static const Row rows[] = {
   {"latency_spin", measure_latency, {MB_5, "", TRUE}, "us", COST, SPINNING},
   {"latency", measure_latency, {MB_5, ""}, "us", COST, SPINNING},
   {"latency_p99", measure_worst_latency, {MB_5, ""}, "us", COST, "a millisecond"},
+  {"guest", measure_guest, {MB_5, ""}, "us", COST, "normal priority, beside the same load"},
 
   {"demosaic", measure_against_npp, {MB_25, "", STEP_NPP_DEMOSAIC}, "us", SPEEDUP, "NPP"},
   {"packed", measure_against_npp, {PACKED, "", STEP_NPP_DEMOSAIC_16}, "us", SPEEDUP,
@@ -89,8 +91,22 @@ static const Row rows[] = {
   {"record", measure_recording, {MB_5, "output=raw"}, "GB/s", RATE, "a plain sequential write"},
   {"record_memory", measure_recording_memory, {MB_5, "output=raw"}, "MB", COST,
    "a recording a tenth as long"},
+  {"record_open", measure_opening, {0}, "us", COST, "reading the million lines"},
+  {"compress_kodak", measure_kodak_ratio, {0}, "to 1", RATE, "plain zstd"},
+  {"compress_kodak_png", measure_kodak_ratio, {.variant = TRUE}, "to 1", RATE, "PNG"},
+  {"compress_calendar", measure_calendar_ratio, {0}, "to 1", RATE, "plain zstd"},
+  {"compress_calendar_png", measure_calendar_ratio, {.variant = TRUE}, "to 1", RATE, "PNG"},
+  {"compress_rate", measure_compression_rate, {0}, "MB/s", RATE, "plain zstd, on one core"},
+  {"compress_rate_png", measure_compression_rate, {.variant = TRUE}, "MB/s", RATE, "PNG, likewise"},
 
   {"gige", measure_gige, {MB_5, ""}, "GB/s", RATE, "a bare Aravis loop on the same simulator"},
+  {"direct_1500", measure_direct, {MB_5, "", 1500}, "GB/CPU s", RATE, ARAVIS},
+  {"direct_9000", measure_direct, {MB_5, "", 9000}, "GB/CPU s", RATE, ARAVIS},
+  {"direct_gro", measure_merged, {MB_5, "", 1500}, "GB/CPU s", RATE, ARAVIS},
+  {"last_packet", measure_last_packet, {MB_25, "", TRUE}, "us", SPEEDUP, ARAVIS},
+  {"last_packet_sleeping", measure_last_packet, {MB_25, ""}, "us", SPEEDUP, ARAVIS},
+  {"wall", measure_wall, {MB_5, ""}, "Gb/s", RATE, ARAVIS},
+  {"gentl", measure_gentl, {0}, "GB/s", RATE, "the link row's feed; the worst of its four sizes"},
   {"rig", measure_rig, {MB_5, ""}, "frames", RATE, "the frames that 4 cameras sent"},
   {"rig_rate", measure_rig_rate, {MB_5, ""}, "GB/s", RATE, "the rate asked of each"},
   {"main_loop_stall", measure_main_loop, {SMALL, ""}, "ms", COST, "an idle loop"},
@@ -133,9 +149,9 @@ run_row (const Row *row, JsonBuilder *json, gboolean prints_table)
   gg_wait_for_cleanup ();
 
   if (prints_table && failure != NULL)
-    printf ("%-16s %s\n", row->name, failure->message);
+    printf ("%-21s %s\n", row->name, failure->message);
   else if (prints_table)
-    printf ("%-16s %9.2f %9.2f %-8s %6.3f  %s\n", row->name, figures.value, figures.baseline,
+    printf ("%-21s %9.2f %9.2f %-8s %6.3f  %s\n", row->name, figures.value, figures.baseline,
             row->unit, find_ratio (row, &figures), row->baseline);
   (void) fflush (stdout);
   return failure == NULL || is_skipped (failure);
@@ -171,7 +187,7 @@ command_bench (char ***arguments, GError **error)
       TEXT_OPTION ("folder", &folder, "Where to try recording (default: here)", "FOLDER"),
       {0}};
   g_autoptr (GOptionContext) context = new_option_context (
-      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about five minutes.",
+      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about nine minutes.",
       "  gpugrab bench\n  gpugrab bench link demosaic --json\n", entries);
 
   if (!parse_options (context, arguments, 0, G_MAXUINT - 1, error) ||
@@ -191,7 +207,7 @@ command_bench (char ***arguments, GError **error)
   json_builder_begin_array (json_builder_set_member_name (json, "rows"));
   if (!wants_json)
     printf ("GPU: %s\n" NOTE "\n\n"
-            "%-16s %9s %9s %-8s %6s  %s\n",
+            "%-21s %9s %9s %-8s %6s  %s\n",
             gpu_name != NULL ? gpu_name : "none", "row", "gpugrab", "baseline", "unit", "ratio",
             "baseline is");
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)

@@ -33,17 +33,33 @@ typedef gboolean Measure (const Work *work, Figures *figures, GError **error);
 Measure measure_link, measure_worst_link, measure_pageable, measure_round_trip,
     measure_small_frames, measure_streams, measure_cpu;
 
+#define N_LINK_WORKS 4
+extern const Work link_works[N_LINK_WORKS];
+
+/* grabber.c */
+Measure measure_gentl;
+
 /* kernels.c */
 Measure measure_against_npp, measure_against_upload, measure_against_floor;
 
 /* latency.c: a variant of 1 is busy waiting. */
-Measure measure_latency, measure_worst_latency, measure_flat;
+Measure measure_latency, measure_worst_latency, measure_guest, measure_flat;
 
 /* resources.c: a variant of 1 is device memory, and 0 pinned. */
 Measure measure_cpu_time, measure_idle, measure_first_frame, measure_memory;
 
 /* disk.c */
 Measure measure_recording, measure_recording_memory;
+
+/* opening.c */
+Measure measure_opening;
+
+/* compression.c: a variant of 1 is against PNG, and 0 against Zstandard. */
+Measure measure_kodak_ratio, measure_calendar_ratio, measure_compression_rate;
+
+/* receivers.c: the variant of measure_direct() is the packet size, and that of
+ * measure_last_packet() is 1 for busy waiting. */
+Measure measure_direct, measure_merged, measure_last_packet, measure_wall;
 
 /* links.c and faults.c */
 Measure measure_gige, measure_rig, measure_rig_rate, measure_main_loop, measure_reconnect;

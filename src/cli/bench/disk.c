@@ -2,50 +2,21 @@
  */
 #include "base/clock.h"
 #include "cli/bench/bare.h"
+#include "cli/bench/folders.h"
 #include "cli/bench/trial.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gstdio.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define N_FRAMES 200
 #define N_BUFFERS 32
 #define N_TURNS 5
 
-static char *
-make_folder (const Work *work, guint n_frames, GError **error)
-{
-  g_autofree char *folder = g_build_filename (bench_setup.folder, "gpugrab-bench-XXXXXX", NULL);
-  gsize needed = (gsize) (1.2 * n_frames * (double) get_frame_bytes (work));
-  struct statvfs disk;
-
-  if (statvfs (bench_setup.folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < needed)
-    gg_set_error (error, GG_ERROR_UNSUPPORTED, "%s has less than %zu MB free", bench_setup.folder,
-                  needed / 1000000);
-  else if (g_mkdtemp (folder) == NULL)
-    gg_set_error (error, GG_ERROR_UNSUPPORTED, "Cannot write in %s: %s", bench_setup.folder,
-                  g_strerror (errno));
-  return *error == NULL ? g_steal_pointer (&folder) : NULL;
-}
-
-static void
-remove_folder (const char *folder)
-{
-  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;) {
-    g_autofree char *path = g_build_filename (folder, name, NULL);
-    (void) g_remove (path);
-  }
-  g_rmdir (folder);
-}
-
 static gboolean
 write_plainly (const Work *work, double *rate, GError **error)
 {
-  g_autofree char *folder = make_folder (work, N_FRAMES, error);
+  g_autofree char *folder = make_folder (N_FRAMES * get_frame_bytes (work), error);
   if (folder == NULL)
     return FALSE;
 
@@ -120,7 +91,7 @@ static gboolean
 record (const Work *work, guint n_frames, gboolean checks, double *rate, double *resident_mb,
         GError **error)
 {
-  g_autofree char *folder = make_folder (work, n_frames, error);
+  g_autofree char *folder = make_folder (n_frames * get_frame_bytes (work), error);
   if (folder == NULL)
     return FALSE;
 

@@ -68,12 +68,13 @@ pull_frames (Turn *turn)
 }
 
 static gboolean
-take_turn (const Work *work, double *times_us, GError **error)
+take_turn (const Work *work, GgPriority priority, double *times_us, GError **error)
 {
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   Turn turn = {new_line (work, count_buffers (work)), loop, .times_us = times_us};
   GgStream *stream = turn.line.stream;
 
+  gg_stream_set_priority (stream, priority);
   gg_stream_set_busy_wait (stream, work->variant);
   gboolean ok = start_line (&turn.line, work, count_buffers (work), error);
   if (ok && work->variant) {
@@ -106,7 +107,8 @@ measure_latency (const Work *work, Figures *figures, GError **error)
   BareFigures baseline = {0};
 
   for (gsize turn = 0; turn < N_TURNS; turn++) {
-    if (!run_bare (&bare, &baseline, error) || !take_turn (work, ours + turn * N_FRAMES, error))
+    if (!run_bare (&bare, &baseline, error) ||
+        !take_turn (work, GG_PRIORITY_HIGH, ours + turn * N_FRAMES, error))
       return FALSE;
     theirs[turn] = baseline.median_us;
   }
@@ -115,6 +117,23 @@ measure_latency (const Work *work, Figures *figures, GError **error)
   if (!work->variant)
     worst_us = find_quantile (ours, G_N_ELEMENTS (ours), 0.99);
   return TRUE;
+}
+
+gboolean
+measure_guest (const Work *work, Figures *figures, GError **error)
+{
+  double high[N_TURNS * N_FRAMES], normal[N_TURNS * N_FRAMES];
+  Load *load = start_load (error);
+  gboolean ok = load != NULL;
+
+  for (gsize turn = 0; ok && turn < N_TURNS; turn++)
+    ok = take_turn (work, GG_PRIORITY_HIGH, high + turn * N_FRAMES, error) &&
+         take_turn (work, GG_PRIORITY_NORMAL, normal + turn * N_FRAMES, error);
+  g_clear_pointer (&load, stop_load);
+  if (ok)
+    *figures = (Figures){find_quantile (high, G_N_ELEMENTS (high), 0.5),
+                         find_quantile (normal, G_N_ELEMENTS (normal), 0.5)};
+  return ok;
 }
 
 gboolean

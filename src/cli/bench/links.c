@@ -1,12 +1,11 @@
 /* Simulated cameras through Aravis on the loopback interface. The simulator pauses while its
  * receiver's socket is full, so it finds the highest rate without loss by itself. */
 #include "base/clock.h"
-#include "camera/compat.h"
-#include "cli/bench/trial.h"
+#include "cli/bench/cameras.h"
+#include "transport/compat.h"
 
 #include <string.h>
 
-#define N_BUFFERS 48
 #define N_TURNS 15
 #define TURN_NS (500 * G_GINT64_CONSTANT (1000000))
 
@@ -36,76 +35,38 @@ static GgStream *
 open_stream (GgSimulator *simulator, const Work *work, GError **error)
 {
   g_autoptr (GgSource) source = gg_source_open (gg_simulator_get_address (simulator), error);
-  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
-  GgStream *stream = source != NULL ? gg_stream_new (source, pipeline) : NULL;
-
-  if (stream != NULL) {
-    gg_stream_set_backend (stream, GG_BACKEND_CUDA);
-    gg_stream_set_gpu (stream, bench_setup.gpu);
-    gg_stream_set_buffer_count (stream, N_BUFFERS);
-  }
-  return stream;
-}
-
-static guint64
-count_lost (GgStream *stream)
-{
-  return gg_stream_get_counter (stream, GG_COUNTER_INCOMPLETE) +
-         gg_stream_get_counter (stream, GG_COUNTER_STARVED) +
-         gg_stream_get_counter (stream, GG_COUNTER_MISSED);
-}
-
-/* The simulator numbers its frames from 1 through all its starts, and byte i of frame n is (i + n)
- * mod 251. */
-static gboolean
-check_counter_frame (const Work *work, GgFrame *frame, guint64 n_sent_before, GError **error)
-{
-  GgImage *image = gg_frame_get_image (frame, NULL);
-  gsize size = gg_image_get_size_bytes (image);
-  g_autofree guint8 *input = g_malloc (get_frame_bytes (work)), *output = g_malloc (size);
-
-  for (gsize i = 0, number = n_sent_before + gg_frame_get_id (frame); i < get_frame_bytes (work);
-       i++)
-    input[i] = (guint8) ((i + number) % 251);
-  return gg_image_download (image, output, size, 0, error) &&
-         check_output (work, input, output, size, error);
+  return source != NULL ? new_camera_stream (source, work) : NULL;
 }
 
 typedef struct {
   guint64 n_frames;
   gint64 first_ns, last_ns;
   GgFrame *last;
-} Tally;
+} Arrivals;
 
 static void
-add_frame (Tally *tally)
+add_frame (Arrivals *arrivals)
 {
-  tally->last_ns = gg_now_ns ();
-  if (tally->n_frames++ == 0)
-    tally->first_ns = tally->last_ns;
+  arrivals->last_ns = gg_now_ns ();
+  if (arrivals->n_frames++ == 0)
+    arrivals->first_ns = arrivals->last_ns;
 }
 
 static double
-find_rate (const Tally *tally, const Work *work)
+find_rate (const Arrivals *arrivals, const Work *work)
 {
-  return (double) ((tally->n_frames - 1) * get_frame_bytes (work)) /
-         (double) (tally->last_ns - tally->first_ns);
+  return (double) ((arrivals->n_frames - 1) * get_frame_bytes (work)) /
+         (double) (arrivals->last_ns - arrivals->first_ns);
 }
 
 static void
 on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
 {
-  Tally *tally = data;
+  Arrivals *arrivals = data;
 
-  add_frame (tally);
-  if (tally->last_ns - tally->first_ns > TURN_NS)
-    tally->last = gg_frame_ref (frame);
-}
-
-static gboolean
-keep_waking (gpointer data G_GNUC_UNUSED)
-{
-  return G_SOURCE_CONTINUE;
+  add_frame (arrivals);
+  if (arrivals->last_ns - arrivals->first_ns > TURN_NS)
+    arrivals->last = gg_frame_ref (frame);
 }
 
 static gboolean
@@ -113,28 +74,28 @@ receive_with_gpugrab (GgSimulator *simulator, const Work *work, double *rate, GE
 {
   g_autofree char *n_sent = gg_simulator_get (simulator, "SimFramesSent", NULL);
   g_autoptr (GgStream) stream = open_stream (simulator, work, error);
-  Tally tally = {0};
+  Arrivals arrivals = {0};
 
   if (stream == NULL || !gg_stream_start (stream, error))
     return FALSE;
-  gg_stream_attach (stream, NULL, on_frame, &tally, NULL);
+  gg_stream_attach (stream, NULL, on_frame, &arrivals, NULL);
   guint timer = g_timeout_add (100, keep_waking, NULL);
-  for (gint64 end_ns = gg_now_ns () + 30 * TURN_NS; tally.last == NULL && gg_now_ns () < end_ns;)
+  for (gint64 end_ns = gg_now_ns () + 30 * TURN_NS; arrivals.last == NULL && gg_now_ns () < end_ns;)
     g_main_context_iteration (NULL, TRUE);
   g_source_remove (timer);
   gg_stream_stop (stream);
 
-  g_autoptr (GgFrame) last = tally.last;
+  g_autoptr (GgFrame) last = arrivals.last;
   if (last == NULL || count_lost (stream) > 0)
     return gg_fail (error, GG_ERROR_CAMERA, "Frames were lost");
-  *rate = find_rate (&tally, work);
+  *rate = find_rate (&arrivals, work);
   return check_counter_frame (work, last, g_ascii_strtoull (n_sent, NULL, 10), error);
 }
 
 static void
-pop_and_push (ArvCamera *camera, const Work *work, Tally *tally, GError **error)
+pop_and_push (ArvCamera *camera, const Work *work, Arrivals *arrivals, GError **error)
 {
-  g_autoptr (ArvStream) stream = gg_arv_create_stream (camera, error);
+  g_autoptr (ArvStream) stream = gg_arv_create_stream (camera, NULL, NULL, error);
   if (stream == NULL)
     return;
 
@@ -147,10 +108,10 @@ pop_and_push (ArvCamera *camera, const Work *work, Tally *tally, GError **error)
   if (gg_arv_start_receiving (stream, error))
     arv_camera_execute_command (camera, "AcquisitionStart", error);
   for (ArvBuffer *buffer;
-       tally->last_ns - tally->first_ns <= TURN_NS &&
+       arrivals->last_ns - arrivals->first_ns <= TURN_NS &&
        (buffer = arv_stream_timeout_pop_buffer (stream, 2 * G_TIME_SPAN_SECOND)) != NULL;) {
     if (arv_buffer_get_status (buffer) == ARV_BUFFER_STATUS_SUCCESS)
-      add_frame (tally);
+      add_frame (arrivals);
     arv_stream_push_buffer (stream, buffer);
   }
   arv_camera_execute_command (camera, "AcquisitionStop", NULL);
@@ -166,18 +127,18 @@ receive_with_aravis (GgSimulator *simulator, const Work *work, double *rate, GEr
   g_autoptr (GError) cause = NULL;
   g_autoptr (ArvDevice) device = arv_gv_device_new (host, address, &cause);
   g_autoptr (ArvCamera) camera = cause == NULL ? arv_camera_new_with_device (device, &cause) : NULL;
-  Tally tally = {0};
+  Arrivals arrivals = {0};
 
   if (cause == NULL) {
     arv_camera_gv_set_stream_options (camera, ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
     arv_camera_gv_auto_packet_size (camera, &cause);
   }
   if (cause == NULL)
-    pop_and_push (camera, work, &tally, &cause);
-  if (cause != NULL || tally.n_frames < 2)
+    pop_and_push (camera, work, &arrivals, &cause);
+  if (cause != NULL || arrivals.n_frames < 2)
     return gg_fail (error, GG_ERROR_CAMERA, "The baseline failed: %s",
                     cause != NULL ? cause->message : "no frames");
-  *rate = find_rate (&tally, work);
+  *rate = find_rate (&arrivals, work);
   return TRUE;
 }
 

@@ -25,10 +25,10 @@ race (Trial trial, Bare bare, guint n_rounds, Figures *figures, GError **error)
   return TRUE;
 }
 
-static const Work link_works[] = {{"BayerRG8", 1920, 1080, "", 0},
-                                  {"BayerRG8", 2448, 2048, "", 1},
-                                  {"BayerRG8", 3648, 2748, "", 2},
-                                  {"BayerRG8", 5328, 4608, "", 3}};
+const Work link_works[N_LINK_WORKS] = {{"BayerRG8", 1920, 1080, "", 0},
+                                       {"BayerRG8", 2448, 2048, "", 1},
+                                       {"BayerRG8", 3648, 2748, "", 2},
+                                       {"BayerRG8", 5328, 4608, "", 3}};
 
 /* The variant is the size's place above. Each is measured once, for its own row and for the worst.
  */

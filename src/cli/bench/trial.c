@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/images.h"
+#include "frame/picture.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,19 +10,25 @@
 #define POOL_BYTES (256u << 20)
 #define MAX_STREAMS 64
 
+static GgStream *
+new_stream (GgSource *source, const Work *work, guint n_buffers)
+{
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
+  GgStream *stream = gg_stream_new (source, pipeline);
+
+  gg_stream_set_backend (stream, GG_BACKEND_CUDA);
+  gg_stream_set_gpu (stream, bench_setup.gpu);
+  gg_stream_set_upload (stream, bench_setup.upload);
+  gg_stream_set_timing (stream, bench_setup.has_timing);
+  gg_stream_set_buffer_count (stream, n_buffers);
+  return stream;
+}
+
 Line
 new_line (const Work *work, guint n_buffers)
 {
-  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
-  Line line = {.feed = gg_feed_new (get_format (work), work->width, work->height, NULL)};
-
-  line.stream = gg_stream_new (gg_feed_get_source (line.feed), pipeline);
-  gg_stream_set_backend (line.stream, GG_BACKEND_CUDA);
-  gg_stream_set_gpu (line.stream, bench_setup.gpu);
-  gg_stream_set_upload (line.stream, bench_setup.upload);
-  gg_stream_set_timing (line.stream, bench_setup.has_timing);
-  gg_stream_set_buffer_count (line.stream, n_buffers);
-  return line;
+  GgFeed *feed = gg_feed_new (get_format (work), work->width, work->height, NULL);
+  return (Line){.feed = feed, .stream = new_stream (gg_feed_get_source (feed), work, n_buffers)};
 }
 
 void
@@ -84,7 +91,8 @@ check_output (const Work *work, gconstpointer input, gconstpointer output, gsize
   if (reference == NULL)
     return FALSE;
 
-  GgPicture expected = view_image (reference, gg_frame_get_image (reference, NULL)), got = expected;
+  GgPicture expected = gg_image_view (reference, gg_frame_get_image (reference, NULL)),
+            got = expected;
   got.data = (gpointer) output;
   if (size != gg_picture_get_bytes (&expected))
     return gg_fail (error, GG_ERROR_GPU, "The output has the wrong size");
@@ -172,13 +180,19 @@ start_for_trial (Line *line, Progress *progress, guint n_buffers, GError **error
 {
   const Trial *trial = progress->trial;
 
-  *line = new_line (trial->work, n_buffers);
+  *line = trial->camera != NULL
+              ? (Line){.stream = new_stream (trial->camera, trial->work, n_buffers)}
+              : new_line (trial->work, n_buffers);
   if (trial->is_on_cpu)
     gg_stream_set_backend (line->stream, GG_BACKEND_CPU);
   gg_stream_set_host_copy (line->stream, trial->has_host_copy);
   gg_stream_attach (line->stream, NULL, on_frame, progress, NULL);
   gg_stream_attach_state (line->stream, NULL, on_state, progress, NULL);
-  return start_line (line, trial->work, n_buffers, error);
+  if (trial->camera == NULL)
+    return start_line (line, trial->work, n_buffers, error);
+  /* Its buffers are filled in their first round. */
+  progress->n_warming += n_buffers;
+  return gg_stream_start (line->stream, error);
 }
 
 gboolean
@@ -193,7 +207,7 @@ run_trial (Trial *trial, GError **error)
   for (guint i = 0; ok && i < n_streams; i++)
     ok = start_for_trial (&lines[i], &progress, MAX (count_buffers (trial->work) / n_streams, 4),
                           error);
-  for (guint i = 0; ok && i < n_streams; i++)
+  for (guint i = 0; ok && trial->camera == NULL && i < n_streams; i++)
     lines[i].producer = g_thread_new ("producer", produce, &lines[i]);
   if (ok)
     g_main_loop_run (loop);
@@ -201,7 +215,9 @@ run_trial (Trial *trial, GError **error)
   if (progress.failure != NULL)
     g_propagate_error (error, progress.failure);
   ok = ok && progress.failure == NULL &&
-       (!trial->checks_output || check_frame (trial->work, progress.last, error));
+       (!trial->checks_output ||
+        (trial->camera != NULL ? trial->check (trial, progress.last, error)
+                               : check_frame (trial->work, progress.last, error)));
   g_clear_pointer (&progress.last, gg_frame_unref);
   for (guint i = 0; i < n_streams; i++)
     clear_line (&lines[i]);

@@ -35,14 +35,20 @@ gboolean check_frame (const Work *work, GgFrame *frame, GError **error);
 gboolean check_output (const Work *work, gconstpointer input, gconstpointer output, gsize size,
                        GError **error);
 
-typedef struct {
+typedef struct Trial Trial;
+struct Trial {
   const Work *work;
   gboolean is_on_cpu, has_host_copy, checks_output;
   guint n_streams; /* 0 is one */
 
+  /* In place of a feed: a camera, and the check of its frames, which count from `first_number`. */
+  GgSource *camera;
+  gboolean (*check) (const Trial *trial, GgFrame *frame, GError **error);
+  guint64 first_number;
+
   /* The results. */
   double gigabytes_per_second, cpu_us;
-} Trial;
+};
 
 gboolean run_trial (Trial *trial, GError **error);
 

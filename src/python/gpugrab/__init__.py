@@ -6,7 +6,7 @@ with gpugrab.Stream("sim", "resize=640x640 output=chw16f") as stream:
 """
 
 from ._native import lib as _lib
-from .camera import Camera, CameraInfo, Feature, list_cameras
+from .camera import Camera, CameraInfo, Feature, change_camera_address, list_cameras
 from .errors import (
     BusyError,
     CameraError,
@@ -30,6 +30,7 @@ from .feed import Feed
 from .frame import Frame
 from .image import Image, Statistics
 from .recorder import Recorder, RecorderCounters
+from .recording import RecordedFrame, Recording
 from .rig import Clock, FrameSet, Rig, RigCounters
 from .simulator import Simulator
 from .source import Replay, Source
@@ -59,8 +60,10 @@ __all__ = [
     "NoMemoryError",
     "NotFoundError",
     "NotRunningError",
+    "RecordedFrame",
     "Recorder",
     "RecorderCounters",
+    "Recording",
     "Replay",
     "Rig",
     "RigCounters",
@@ -71,6 +74,7 @@ __all__ = [
     "Stream",
     "TimeoutError",
     "UnsupportedError",
+    "change_camera_address",
     "list_cameras",
     "set_pinning_budget_bytes",
 ]

@@ -84,15 +84,27 @@ class _Library:
 lib = _Library()
 
 
+# os.getpid() is a system call, and images ask at each use.
+_processes = [os.getpid()]
+os.register_at_fork(after_in_child=lambda: _processes.append(os.getpid()))
+
+
 class Reference:
     """Owns a reference to a C object. A call keeps it alive, so closing races with nothing."""
 
     def __init__(self, pointer: int, release: Callable[[int], object]) -> None:
         self._as_parameter_ = pointer
         self._release = release
+        self._processes, self._process = _processes, _processes[-1]
+
+    @property
+    def is_inherited(self) -> bool:
+        """By a forked child, which has neither the library's threads nor CUDA."""
+        return self._process != self._processes[-1]
 
     def __del__(self) -> None:
-        self._release(self._as_parameter_)
+        if not self.is_inherited:
+            self._release(self._as_parameter_)
 
     def __reduce__(self) -> str:
         raise TypeError("gpugrab's objects cannot be copied or pickled")

@@ -1,18 +1,21 @@
 """Cameras and their features."""
 
 import ctypes
+import ipaddress
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from . import errors
-from ._native import AnyPath, Reference, lib, read_outputs, read_strings
+from ._native import AnyPath, Reference, choose, lib, read_outputs, read_strings
 from .source import Source
 
 Value = bool | int | float | str
 
 KINDS = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
+RECEIVERS = ("aravis", "direct", "gentl")
+BUFFERS = ("announced", "producer", "copied")
 
 
 def to_text(value: Value) -> str:
@@ -22,7 +25,11 @@ def to_text(value: Value) -> str:
 def from_text(kind: str, text: str) -> Value:
     if kind == "boolean":
         return text == "true"
-    return int(text, 0) if kind == "integer" else float(text) if kind == "float" else text
+    if kind == "integer" and "." in text:
+        return int(ipaddress.IPv4Address(text))
+    if kind == "integer":
+        return int(text.replace(":", ""), 16) if ":" in text else int(text, 0)
+    return float(text) if kind == "float" else text
 
 
 @dataclass(frozen=True)
@@ -32,15 +39,30 @@ class CameraInfo:
     vendor: str
     model: str
     serial: str
+    interface: str = ""
+    mac: str = ""
+    user_name: str = ""
+    reachable: bool = True
+    holder: str = "unknown"
+    """Who controls it: "nobody", an IPv4 address, "somebody" or "unknown"."""
 
 
 def list_cameras() -> list[CameraInfo]:
     """Finds the cameras that answer. Broadcasts on every interface, and takes a second."""
     found = Reference(lib.gg_camera_list_new(), lib.gg_camera_list_free)
-    return [
-        CameraInfo(*(lib.gg_camera_list_get_info(found, index, info) for info in range(5)))
-        for index in range(lib.gg_camera_list_get_count(found))
-    ]
+    cameras = []
+    for index in range(lib.gg_camera_list_get_count(found)):
+        infos = [lib.gg_camera_list_get_info(found, index, info) for info in range(10)]
+        infos[8] = infos[8] == "yes"
+        cameras.append(CameraInfo(*infos))
+    return cameras
+
+
+def change_camera_address(
+    name: str, target: str, *, persistent: bool = False, force: bool = False
+) -> None:
+    """Moves a GigE camera to an address such as "192.168.1.20/24". Broadcasts."""
+    lib.gg_change_camera_address(name, target, persistent | force << 1)
 
 
 @dataclass(frozen=True)
@@ -62,19 +84,42 @@ class Feature:
 class Camera(Source):
     """A camera, whose features are its items: `camera["ExposureTime"] = 2000`."""
 
-    def __init__(self, address: str, *, reconnect: bool = True, packet_ring: bool = False) -> None:
-        super().__init__(lib.gg_source_open(address))
+    def __init__(
+        self,
+        address: str,
+        *,
+        reconnect: bool = True,
+        receiver: Literal["aravis", "direct", "gentl"] | None = None,
+        packet_merging: bool = True,
+        packet_ring: bool = False,
+        read_only: bool = False,
+    ) -> None:
+        """With `read_only`, it also opens a camera that another program controls."""
+        open_source = lib.gg_source_open_read_only if read_only else lib.gg_source_open
+        super().__init__(open_source(address))
         pointer = lib.gg_source_get_camera(self._c)
         if pointer is None:
             raise errors.InvalidError(f"{address} is no camera; use gpugrab.Replay")
         self._pointer: int = pointer
         lib.gg_camera_set_reconnect(pointer, reconnect)
         lib.gg_camera_set_packet_ring(pointer, packet_ring)
+        lib.gg_camera_set_packet_merging(pointer, packet_merging)
+        if receiver is not None:
+            lib.gg_camera_set_receiver(pointer, choose("receiver", receiver, RECEIVERS))
 
     @property
     def _camera(self) -> Reference:
         source = self._c
         return Reference(self._pointer, lambda _: source)
+
+    @property
+    def buffers(self) -> str:
+        """Where frames land: "announced", or a GenTL producer's own, "producer" or "copied"."""
+        return BUFFERS[int(lib.gg_camera_get_buffers(self._camera))]
+
+    @property
+    def receiver(self) -> str:
+        return RECEIVERS[int(lib.gg_camera_get_receiver(self._camera))]
 
     def __getitem__(self, name: str) -> Any:
         """The value, as a bool, int, float or str."""
@@ -89,7 +134,11 @@ class Camera(Source):
         return iter(self.list_features())
 
     def __contains__(self, name: str) -> bool:
-        return name.lower() in map(str.lower, self.list_features())
+        try:
+            self.describe(name)
+        except errors.NotFoundError:
+            return False
+        return True
 
     def set(self, **values: Value) -> None:
         """Sets features in the order given."""
@@ -127,9 +176,31 @@ class Camera(Source):
     def save_features(self, path: AnyPath) -> None:
         lib.gg_camera_save_features(self._camera, path)
 
-    def set_trigger_source(self, source: str | None) -> None:
-        """Makes each frame wait for "Software", "Line0" and so on. None runs freely."""
-        lib.gg_camera_set_trigger_source(self._camera, source)
+    def save_twin(self, path: AnyPath) -> None:
+        """Saves the camera for `Simulator(twin=path)`, and writes nothing to it."""
+        lib.gg_camera_save_twin(self._camera, path)
+
+    def set_trigger_source(
+        self,
+        source: str | None,
+        *,
+        activation: str | None = None,
+        delay: float | None = None,
+        burst: int = 1,
+    ) -> None:
+        """Makes `burst` frames wait for "Software", "Line0" and so on. None runs freely.
+
+        The delay is in seconds. It and the activation stay as they are unless given.
+        """
+        if burst < 1 or (delay is not None and delay < 0):
+            raise errors.InvalidError("A burst is at least 1, and a delay at least 0")
+        delay_us = -1.0 if delay is None else delay * 1e6
+        lib.gg_camera_set_trigger(self._camera, source, activation, delay_us, burst)
+
+    @property
+    def trigger_source(self) -> str | None:
+        """What frames wait for, judging by all triggers; None if the camera runs freely."""
+        return str(lib.gg_camera_dup_trigger_source(self._camera)) or None
 
     def trigger(self) -> int:
         """Fires a software trigger, and returns the `trigger_number` that its frame will have."""

@@ -1,12 +1,14 @@
 """Frames."""
 
 import ctypes
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from numpy.typing import DTypeLike, NDArray
 
 from . import errors
+from ._metadata import name_format, read_chunks, to_datetime
 from ._native import Closable, Reference, lib, read_outputs
 from .image import Image
 
@@ -48,14 +50,22 @@ class Frame(Closable):
         return int(lib.gg_frame_get_host_time_ns(self._c))
 
     @property
+    def utc_ns(self) -> int:
+        """`time.time_ns()` at that instant."""
+        return int(lib.gg_frame_get_utc_ns(self._c))
+
+    @property
+    def time(self) -> datetime | None:
+        return to_datetime(self.utc_ns)
+
+    @property
     def trigger_number(self) -> int:
         return int(lib.gg_frame_get_trigger_number(self._c))
 
     @property
     def format(self) -> str:
         """The pixel format that the source sent."""
-        code = lib.gg_frame_get_format(self._c)
-        return lib.gg_format_get_name(code) or f"0x{code:08X}"
+        return name_format(lib.gg_frame_get_format(self._c))
 
     @property
     def region(self) -> tuple[int, int, int, int]:
@@ -69,14 +79,12 @@ class Frame(Closable):
 
     @property
     def chunks(self) -> dict[str, int | float]:
-        found = {}
-        for index in range(lib.gg_frame_get_chunk_count(self._c)):
-            name = lib.gg_frame_get_chunk_name(self._c, index)
-            get_integer = partial(lib.gg_frame_get_chunk_integer, self._c, name)
-            get_float = partial(lib.gg_frame_get_chunk_float, self._c, name)
-            is_integer, value = read_outputs(get_integer, ctypes.c_int64)
-            found[name] = value[0] if is_integer else read_outputs(get_float, ctypes.c_double)[1][0]
-        return found
+        count = lib.gg_frame_get_chunk_count(self._c)
+        return read_chunks(
+            (lib.gg_frame_get_chunk_name(self._c, index) for index in range(count)),
+            partial(lib.gg_frame_get_chunk_integer, self._c),
+            partial(lib.gg_frame_get_chunk_float, self._c),
+        )
 
     @property
     def durations_ns(self) -> dict[str, int]:

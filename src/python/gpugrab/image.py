@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _dlpack, errors
-from ._native import Reference, lib, read_outputs
+from ._native import AnyPath, Reference, lib, read_outputs
 
 # In the order of GgOutput.
 _OUTPUTS = {
@@ -65,7 +65,16 @@ class Image:
 
     def __init__(self, frame: Reference, pointer: int) -> None:
         self._frame = frame
-        self._c = pointer
+        self._pointer = pointer
+
+    @property
+    def _c(self) -> int:
+        if self._frame.is_inherited and lib.gg_frame_get_gpu(self._frame) >= 0:
+            raise errors.InvalidError(
+                "A forked process cannot read a frame from the GPU, nor its page-locked host copy; "
+                "pass it a copy, such as download() makes"
+            )
+        return self._pointer
 
     @property
     def width(self) -> int:
@@ -110,6 +119,11 @@ class Image:
         trace = partial(lib.gg_image_map_to_sensor, self._c, x, y)
         return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
 
+    def locate_on_sensor(self, x: float, y: float) -> tuple[float, float]:
+        """As `map_to_sensor`, and on through the camera's region, binning and reversal."""
+        trace = partial(lib.gg_image_locate_on_sensor, self._c, x, y)
+        return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
+
     def _view(self, address: int, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         return np.asarray(_HostMemory(self._frame, address, shape, np.dtype(dtype).str))
 
@@ -150,6 +164,10 @@ class Image:
             )
         lib.gg_image_download(self._c, out.ctypes.data, out.nbytes, 0)
         return out
+
+    def save(self, path: AnyPath) -> None:
+        """As the ending says: .png, .tif, .jpg, .bmp, .pgm, .ppm, .npy or .raw."""
+        lib.gg_image_save(self._c, path)
 
     def numpy(self) -> NDArray[Any]:
         """The host copy itself if the stream has one, and otherwise `download()`."""

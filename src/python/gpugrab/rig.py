@@ -102,8 +102,15 @@ class Rig(Outlet[FrameSet]):
         return int(lib.gg_rig_get_fd(self._c))
 
     def trigger(self) -> int:
-        """Fires a software trigger on all cameras, and returns its set's `trigger_number`."""
+        """Triggers all cameras, and returns its set's `trigger_number`."""
         return int(lib.gg_rig_trigger(self._c))
+
+    def use_actions(self, address: str | None = None, *, lead: float = 0) -> None:
+        """Makes `trigger` send GigE action commands, to each camera or once to `address`.
+
+        With a `lead`, the cameras act that much later by the clock that `synchronise` gave them.
+        """
+        lib.gg_rig_use_actions(self._c, address, math.ceil(lead * 1e6))
 
     def synchronise(self, timeout: float = 60) -> None:
         """Switches PTP on, waits until the cameras share a clock, and matches by timestamp."""

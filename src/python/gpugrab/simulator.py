@@ -11,8 +11,15 @@ from .camera import KINDS, Value, from_text, to_text
 class Simulator(Closable):
     """A GigE Vision camera on loopback. Its items are its features, seen from the inside."""
 
-    def __init__(self, ipv4: str | None = None, *, image: AnyPath | None = None) -> None:
-        self._reference = Reference(lib.gg_simulator_new(ipv4, image), lib.gg_simulator_free)
+    def __init__(
+        self, ipv4: str | None = None, *, image: AnyPath | None = None, twin: AnyPath | None = None
+    ) -> None:
+        """`twin` is a vendor's GenICam XML, or a file from `Camera.save_twin`."""
+        if twin is None:
+            pointer = lib.gg_simulator_new(ipv4, image)
+        else:
+            pointer = lib.gg_simulator_new_twin(ipv4, twin, image)
+        self._reference = Reference(pointer, lib.gg_simulator_free)
 
     @property
     def address(self) -> str:

@@ -74,10 +74,21 @@ class Source(Closable):
 
 
 class Replay(Source):
-    """A recording. Each start of a stream plays it from its first frame."""
+    """A recording as a source. Each start of a stream plays `frames` from their first."""
 
-    def __init__(self, folder: AnyPath, *, paced: bool = True, loop: bool = False) -> None:
+    def __init__(
+        self,
+        folder: AnyPath,
+        *,
+        paced: bool = True,
+        loop: bool = False,
+        frames: slice = slice(None),
+    ) -> None:
         super().__init__(lib.gg_source_open(f"replay:{folder}"))
+        positions = range(self.frame_count)[frames]
+        if positions.step != 1:
+            raise errors.InvalidError("A replay's frames take no step")
+        lib.gg_replay_set_range(self._replay, positions.start, positions.stop)
         lib.gg_replay_set_paced(self._replay, paced)
         lib.gg_replay_set_loop(self._replay, loop)
 
@@ -88,6 +99,10 @@ class Replay(Source):
     @property
     def frame_count(self) -> int:
         return int(lib.gg_replay_get_frame_count(self._replay))
+
+    def seek(self, position: int) -> None:
+        """Goes on there: after the frames that are on their way, or at the next start."""
+        lib.gg_replay_seek(self._replay, position)
 
     @property
     def damaged(self) -> list[int]:

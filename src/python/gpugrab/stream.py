@@ -18,7 +18,7 @@ _MEMORIES = ("pageable", "registered", "allocated")
 
 
 def open_source(address: str) -> Camera | Replay:
-    """Opens `sim`, `sim:NAME`, `gige:IPV4`, `usb:ID`, `replay:FOLDER` or a camera's id."""
+    """Opens `sim`, `gige:IPV4`, `usb:ID`, `gentl:FILE.cti`, `replay:FOLDER` or a camera's id."""
     kind, _, folder = address.partition(":")
     return Replay(folder) if kind.lower() == "replay" else Camera(address)
 
@@ -71,6 +71,7 @@ class Stream(Outlet[Frame]):
         buffer_count: int = 0,
         slot_count: int = 0,
         upload: Literal["auto", "dma", "mapped"] = "auto",
+        priority: Literal["high", "normal"] = "high",
         busy_wait: bool = False,
         timing: bool = True,
         stage_limit: float | None = 10,
@@ -85,6 +86,7 @@ class Stream(Outlet[Frame]):
         lib.gg_stream_set_backend(self._c, choose("backend", backend, _BACKENDS))
         lib.gg_stream_set_policy(self._c, choose("policy", policy, POLICIES))
         lib.gg_stream_set_upload(self._c, choose("upload", upload, _UPLOADS))
+        lib.gg_stream_set_priority(self._c, choose("priority", priority, ("high", "normal")))
         if gpu is not None:
             lib.gg_stream_set_gpu(self._c, gpu)
         lib.gg_stream_set_host_copy(self._c, host_copy)

@@ -1,0 +1,453 @@
+#include "engine/gpu-work.h"
+
+#include "base/clock.h"
+#include "passes.h"
+#include "stage/execution.h"
+
+#include <string.h>
+
+static GgDevice *
+get_device (const GgSlot *slot)
+{
+  return slot->frame.context->device;
+}
+
+gboolean
+gg_slot_bind (GgSlot *slot, GgWorkspace *workspace, GError **error)
+{
+  /* After a pipeline change the old memory goes to the block cache, where anything may take it. */
+  if (slot->workspace != workspace && !gg_slot_wait_for_consumers (slot, error)) {
+    gg_workspace_unref (workspace);
+    return FALSE;
+  }
+  g_clear_pointer (&slot->workspace, gg_workspace_unref);
+  slot->workspace = workspace;
+  return TRUE;
+}
+
+/* Decides how the frame reaches the kernels. They read whole words, so they can map only those. */
+static void
+route_input (GgSlot *slot)
+{
+  GgProcessor *processor = gg_slot_get_processor (slot);
+  GgDevice *device = get_device (slot);
+  const GgRawFrame *raw = &slot->frame.raw;
+  gboolean is_foreign = raw->is_foreign && !gg_device_is_host (device);
+
+  slot->pin =
+      is_foreign ? gg_frame_context_find_pin (&processor->frames, raw->data, raw->size) : NULL;
+  slot->is_plain_copy = is_foreign && slot->pin == NULL;
+  if (gg_device_is_host (device))
+    slot->input = raw->data;
+  else if (slot->workspace->upload == GG_UPLOAD_MAPPED && !slot->is_plain_copy &&
+           (gsize) raw->data % 4 == 0 && (!is_foreign || raw->size % 4 == 0))
+    slot->input = device->ops->map (device, raw->data);
+  else
+    slot->input = NULL;
+
+  slot->frame.is_uploaded = slot->input == NULL;
+  if (slot->frame.is_uploaded)
+    slot->input = processor->inputs->data + gg_pool_measure (slot->index, processor->payload_bytes);
+}
+
+/* For a frame that has ended above the pipeline's crop. */
+static void
+leave_empty (GgImage *image)
+{
+  image->job = image->plan->job;
+  image->shape = gg_plan_get_shape (image->plan, &image->job);
+  image->shape.height = 0;
+  image->shape.size = 0;
+  image->stages.enabled = 0;
+  image->statistics = NULL;
+}
+
+static gboolean
+prepare_image (GgSlot *slot, guint index, GError **error)
+{
+  const GgWorkspace *workspace = slot->workspace;
+  const GgBranch *branch = &workspace->branches[index];
+  GgFrame *frame = &slot->frame;
+  GgImage *image = &frame->images[index];
+  guint8 *device_slot = gg_workspace_get_device_slot (workspace, slot->index);
+  guint8 *host_slot = gg_workspace_get_host_slot (workspace, slot->index);
+  GgJobMemory memory = {slot->input, device_slot + branch->image_offset,
+                        (GgStatistics *) (device_slot + branch->statistics_offset),
+                        branch->auxiliaries};
+
+  image->frame = frame;
+  image->name = branch->name;
+  image->input = &frame->raw.layout;
+  image->plan = branch->plan;
+  image->stages =
+      (GgImageStages){.chain = branch->chain,
+                      .enabled = branch->chain ? g_atomic_int_get (&branch->chain->enabled) : 0,
+                      .slot = slot->index,
+                      .device_slot = device_slot,
+                      .host_slot = host_slot,
+                      .offsets = &branch->stage_offsets};
+  image->device_data = memory.output;
+  image->host_data = workspace->has_host_copy ? host_slot + branch->host_image_offset : NULL;
+  image->statistics = branch->plan->has_statistics
+                          ? (const GgStatistics *) (host_slot + branch->statistics_offset)
+                          : NULL;
+  if (!gg_plan_make_job (branch->plan, &frame->raw.layout, frame->raw.size, &memory, &image->job,
+                         error)) {
+    leave_empty (image);
+    return FALSE;
+  }
+  image->job.input.is_across_link =
+      !frame->is_uploaded && get_device (slot)->upload != GG_UPLOAD_MAPPED;
+  image->job.band.first = slot->n_sliced_rows[index];
+  image->shape = gg_plan_get_shape (branch->plan, &image->job);
+  return TRUE;
+}
+
+/* A frame that cannot be used is left without images. */
+static gboolean
+prepare_images (GgSlot *slot, GError **error)
+{
+  GgFrame *frame = &slot->frame;
+  guint n_empty = 0;
+
+  frame->n_images = slot->workspace->n_branches;
+  for (guint i = 0; i < frame->n_images; i++) {
+    g_autoptr (GError) flaw = NULL;
+
+    if (!prepare_image (slot, i, &flaw) &&
+        (++n_empty == frame->n_images ||
+         !gg_plan_check_frame (frame->images[i].plan, &frame->raw.layout, frame->raw.size, NULL))) {
+      g_propagate_error (error, g_steal_pointer (&flaw));
+      frame->n_images = 0;
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+begin_frame (GgSlot *slot)
+{
+  slot->next_in_batch = NULL;
+  slot->frame.shared_upload_ns = 0;
+  slot->n_sliced_bytes = 0;
+  memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
+  route_input (slot);
+}
+
+gboolean
+gg_slot_prepare (GgSlot *slot, GError **error)
+{
+  begin_frame (slot);
+  if (prepare_images (slot, error))
+    return TRUE;
+  g_clear_pointer (&slot->pin, gg_pin_unref);
+  return FALSE;
+}
+
+void
+gg_slot_prepare_first_slice (GgSlot *slot)
+{
+  begin_frame (slot);
+  prepare_images (slot, NULL);
+}
+
+gboolean
+gg_slot_prepare_last_slice (GgSlot *slot, const GgRawFrame *raw, GError **error)
+{
+  /* The upload still holds for a frame that has ended early, but the rows may lie elsewhere. */
+  if (!gg_layout_equal (&raw->layout, &slot->frame.raw.layout))
+    memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
+  gg_raw_frame_copy (&slot->frame.raw, raw);
+  return prepare_images (slot, error);
+}
+
+/* Three queues let frames overlap. A frame by itself is faster on one, with no event between. */
+static GgQueue *
+get_queue (const GgSlot *slot, GgQueueKind kind)
+{
+  return gg_slot_get_processor (slot)
+      ->queues[slot->frame.is_on_one_queue ? GG_QUEUE_KERNELS : kind];
+}
+
+static gboolean
+pass_mark (GgSlot *slot, GgMark mark, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgFrame *frame = &slot->frame;
+  gboolean is_last =
+      mark == (slot->workspace->host_block != NULL ? GG_MARK_DOWNLOADED : GG_MARK_KERNELS_DONE);
+  gboolean is_unused = frame->context->has_timing
+                           ? gg_frame_find_mark (frame, mark) != mark
+                           : mark % 2 == 0 || (frame->is_on_one_queue && !is_last);
+
+  frame->last_mark = mark;
+  return is_unused ||
+         device->ops->record (device, get_queue (slot, mark / 2), frame->marks[mark], error);
+}
+
+/* From where slices have got to, up to `end`. */
+static gboolean
+queue_copy (GgSlot *slot, gsize end, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgQueue *queue = get_queue (slot, GG_QUEUE_UPLOAD);
+  gsize start = slot->n_sliced_bytes;
+  guint8 *to = (guint8 *) slot->input + start;
+  const guint8 *from = slot->frame.raw.data + start;
+
+  if (end <= start)
+    return TRUE;
+  return slot->is_plain_copy
+             ? gg_bounce_up (&gg_slot_get_processor (slot)->upload_bounce, queue, to, from,
+                             end - start, error)
+             : device->ops->copy (device, queue, to, from, end - start, GG_COPY_UP, error);
+}
+
+/* An event between two copies leaves the link idle for some 3 us, so a batch has its first frame's
+ * mark before all its copies, and that frame's other mark after them. */
+static gboolean
+queue_uploads (GgSlot *first, GError **error)
+{
+  GgDevice *device = get_device (first);
+  gboolean has_any = FALSE;
+
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch) {
+    if (slot->frame.is_uploaded && ((!has_any && !pass_mark (first, GG_MARK_UPLOAD_BEGUN, error)) ||
+                                    !queue_copy (slot, slot->frame.raw.size, error)))
+      return FALSE;
+    has_any |= slot->frame.is_uploaded;
+  }
+  return !has_any || (pass_mark (first, GG_MARK_UPLOADED, error) &&
+                      (first->frame.is_on_one_queue ||
+                       device->ops->queue_wait (device, get_queue (first, GG_QUEUE_KERNELS),
+                                                first->frame.marks[GG_MARK_UPLOADED], error)));
+}
+
+/* The consumers of the slot's last frame may still be reading what the kernels will overwrite. */
+static gboolean
+queue_after_consumers (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgConsumers *consumers = &slot->frame.consumers;
+
+  for (guint i = 0; i < consumers->count; i++)
+    if (!device->ops->queue_wait (device, get_queue (slot, GG_QUEUE_KERNELS), consumers->events[i],
+                                  error))
+      return FALSE;
+  consumers->count = 0;
+  return TRUE;
+}
+
+static gboolean
+queue_pipeline (GgSlot *slot, GgImage *image, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgQueue *queue = get_queue (slot, GG_QUEUE_KERNELS);
+
+  gg_trace_begin (image->name);
+  gboolean ok = image->shape.size == 0 ||
+                (device->ops->run (device, queue, &image->job, error) &&
+                 gg_stages_queue (image, queue, &gg_slot_get_processor (slot)->stage_limit, error));
+  gg_trace_end ();
+  if (image->host_data != NULL && gg_device_is_host (device))
+    image->host_data = image->device_data;
+  return ok;
+}
+
+static gboolean
+queue_kernels (GgSlot *slot, GError **error)
+{
+  if (!queue_after_consumers (slot, error) || !pass_mark (slot, GG_MARK_KERNELS_BEGUN, error))
+    return FALSE;
+  for (guint i = 0; i < slot->frame.n_images; i++)
+    if (!queue_pipeline (slot, &slot->frame.images[i], error))
+      return FALSE;
+  return pass_mark (slot, GG_MARK_KERNELS_DONE, error);
+}
+
+/* How much of an image is final, and so can be downloaded, once that many rows are developed. */
+static gsize
+count_final_bytes (const GgImage *image, int n_rows)
+{
+  const GgJob *job = &image->job;
+  gboolean is_row_by_row =
+      job->write.store <= GG_STORE_U16 && !job->geometry.is_active && image->stages.chain == NULL;
+
+  return is_row_by_row ? (gsize) n_rows * job->write.pitch : 0;
+}
+
+static gboolean
+queue_host_copy (GgSlot *slot, guint index, gsize end, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  const GgImage *image = &slot->frame.images[index];
+  gsize start = count_final_bytes (image, slot->n_sliced_rows[index]);
+
+  return end <= start ||
+         device->ops->copy (device, get_queue (slot, GG_QUEUE_DOWNLOAD), image->host_data + start,
+                            image->device_data + start, end - start, GG_COPY_DOWN, error);
+}
+
+static gboolean
+queue_download (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgQueue *queue = get_queue (slot, GG_QUEUE_DOWNLOAD);
+  const GgFrame *frame = &slot->frame;
+  const GgWorkspace *workspace = slot->workspace;
+
+  if ((!frame->is_on_one_queue &&
+       !device->ops->queue_wait (device, queue, frame->marks[GG_MARK_KERNELS_DONE], error)) ||
+      !pass_mark (slot, GG_MARK_DOWNLOAD_BEGUN, error))
+    return FALSE;
+  if (workspace->results_bytes > 0 &&
+      !device->ops->copy (device, queue, gg_workspace_get_host_slot (workspace, slot->index),
+                          gg_workspace_get_device_slot (workspace, slot->index),
+                          workspace->results_bytes, GG_COPY_DOWN, error))
+    return FALSE;
+  for (guint i = 0; workspace->has_host_copy && i < frame->n_images; i++)
+    if (!queue_host_copy (slot, i, frame->images[i].shape.size, error))
+      return FALSE;
+  return pass_mark (slot, GG_MARK_DOWNLOADED, error);
+}
+
+static gboolean
+trace (const char *name, gboolean (*queue_step) (GgSlot *, GError **), GgSlot *slot, GError **error)
+{
+  gg_trace_begin (name);
+  gboolean ok = queue_step (slot, error);
+  gg_trace_end ();
+  return ok;
+}
+
+gboolean
+gg_slots_upload (GgSlot *first, GError **error)
+{
+  return trace ("upload", queue_uploads, first, error);
+}
+
+gboolean
+gg_slots_process (GgSlot *first, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (GgSlot *slot = first; ok && slot != NULL; slot = slot->next_in_batch)
+    ok = trace ("kernels", queue_kernels, slot, error) &&
+         (slot->workspace->host_block == NULL || trace ("download", queue_download, slot, error));
+  return ok;
+}
+
+static gboolean
+queue_band (GgSlot *slot, guint index, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgImage *image = &slot->frame.images[index];
+  int end = image->shape.size > 0 ? gg_job_count_ready_rows (&image->job, slot->n_sliced_bytes) : 0;
+
+  if (end <= slot->n_sliced_rows[index])
+    return TRUE;
+  image->job.band = (GgBand){slot->n_sliced_rows[index], end};
+  gboolean ok = device->ops->run (device, get_queue (slot, GG_QUEUE_KERNELS), &image->job, error) &&
+                (image->host_data == NULL || gg_device_is_host (device) ||
+                 queue_host_copy (slot, index, count_final_bytes (image, end), error));
+  slot->n_sliced_rows[index] = end;
+  return ok;
+}
+
+gboolean
+gg_slot_queue_slice (GgSlot *slot, gsize n_bytes, GError **error)
+{
+  gg_trace_begin ("slice");
+  gboolean ok = (!slot->frame.is_uploaded || queue_copy (slot, n_bytes, error)) &&
+                queue_after_consumers (slot, error);
+
+  slot->n_sliced_bytes = n_bytes;
+  for (guint i = 0; ok && i < slot->frame.n_images; i++)
+    ok = queue_band (slot, i, error);
+  gg_trace_end ();
+  return ok;
+}
+
+gboolean
+gg_slot_end_slices (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgFrame *frame = &slot->frame;
+
+  frame->n_images = 0;
+  frame->last_mark = GG_MARK_KERNELS_DONE;
+  return device->ops->record (device, get_queue (slot, GG_QUEUE_KERNELS),
+                              frame->marks[frame->last_mark], error);
+}
+
+gboolean
+gg_slot_poll (GgSlot *slot, gint64 timeout_ns)
+{
+  GgDevice *device = get_device (slot);
+
+  for (gint64 end_ns = gg_now_ns () + timeout_ns; gg_now_ns () < end_ns;)
+    if (device->ops->has_passed (device, slot->frame.marks[slot->frame.last_mark]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Now, as the first frame's events will be used again while the others are still held. */
+static void
+share_upload_time (GgSlot *first)
+{
+  GgDevice *device = get_device (first);
+  gint64 n_uploaded = 0;
+
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch)
+    n_uploaded += slot->frame.is_uploaded;
+  if (n_uploaded == 0)
+    return;
+  gint64 total_ns = device->ops->elapsed_ns (device, first->frame.marks[GG_MARK_UPLOAD_BEGUN],
+                                             first->frame.marks[GG_MARK_UPLOADED]);
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch)
+    slot->frame.shared_upload_ns = MAX (total_ns / n_uploaded, 1);
+}
+
+gboolean
+gg_slot_await (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgFrame *frame = &slot->frame;
+
+  for (guint i = 0; i < frame->n_images; i++)
+    if (!gg_stages_await (&frame->images[i], &gg_slot_get_processor (slot)->stage_limit, error))
+      return FALSE;
+  if (!device->ops->host_wait (device, frame->marks[frame->last_mark], error))
+    return FALSE;
+  if (slot->next_in_batch != NULL && frame->shared_upload_ns == 0 && frame->context->has_timing)
+    share_upload_time (slot);
+  g_clear_pointer (&slot->pin, gg_pin_unref);
+  return TRUE;
+}
+
+gboolean
+gg_slot_is_captured (const GgSlot *slot)
+{
+  GgDevice *device = get_device (slot);
+  const GgConsumers *consumers = &slot->frame.consumers;
+
+  for (guint i = 0; i < consumers->count && device->ops->is_capturing != NULL; i++)
+    if (device->ops->is_capturing (device, consumers->queues[i]))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+gg_slot_release (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  const GgConsumers *consumers = &slot->frame.consumers;
+
+  if (consumers->count == 0)
+    g_clear_pointer (&slot->workspace, gg_workspace_unref);
+  for (guint i = 0; i < consumers->count; i++)
+    if (!device->ops->record (device, consumers->queues[i], consumers->events[i], error))
+      return FALSE;
+  return TRUE;
+}

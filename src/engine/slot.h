@@ -1,0 +1,51 @@
+/* A slot is the place of one frame on the device: its input, its results and its events. */
+#pragma once
+
+#include "engine/workspace.h"
+
+typedef enum {
+  GG_SLOT_FREE,
+  GG_SLOT_QUEUEING,  /* a thread is putting its work on the device's queues */
+  GG_SLOT_RECEIVING, /* some slices are there, and the rest of the frame has yet to come */
+  GG_SLOT_IN_FLIGHT, /* all of its work is there */
+  GG_SLOT_AWAITED,   /* by the completer */
+  GG_SLOT_DELIVERED, /* its frame is in the mailbox, or with the application */
+  GG_SLOT_CANCELLED, /* by the end of the run */
+  GG_N_SLOT_STATES
+} GgSlotState;
+
+typedef struct GgSlot GgSlot;
+struct GgSlot {
+  GgFrame frame;
+  guint index;
+
+  /* Under the scheduler's lock. */
+  GgSlotState state;
+  GList link;
+  GgRawFrame *origin; /* the source's buffer, until that has it back */
+
+  /* For the thread that has the slot in its present state. */
+  GgWorkspace *workspace;
+  const guint8 *input; /* where the kernels read the frame */
+  GgPin *pin;          /* of the application's memory, while that is read */
+  gboolean is_plain_copy;
+  gboolean is_polled; /* for a moment, before the completer sleeps on it */
+  GgSlot *next_in_batch;
+
+  /* What slices have taken care of. */
+  gsize n_sliced_bytes;
+  int n_sliced_rows[GG_MAX_PIPELINES];
+};
+
+/* The slots in each state, oldest first. */
+typedef struct {
+  GQueue in[GG_N_SLOT_STATES];
+} GgSlotStates;
+
+/* All slots begin free. */
+void gg_slot_states_init (GgSlotStates *states, GgSlot *slots, guint count);
+
+gboolean gg_slot_may_move (GgSlotState from, GgSlotState to);
+
+/* The only way in which a slot changes state. Any other move is a bug, and aborts. */
+void gg_slot_move (GgSlotStates *states, GgSlot *slot, GgSlotState from, GgSlotState to);

@@ -1,0 +1,77 @@
+/* GgFrame: a processed frame as the application sees it. The engine fills it in. */
+#pragma once
+
+#include "backend/bounce.h"
+#include "backend/pins.h"
+#include "frame/image.h"
+#include "source/raw.h"
+
+#include <gpugrab/frame.h>
+
+#define GG_MAX_PIPELINES 16
+#define GG_MAX_CONSUMER_QUEUES 4
+
+/* What the frames of one run share. It lasts as long as any of them. */
+typedef struct {
+  GgDevice *device;
+  gboolean has_timing;
+
+  gpointer owner;
+  /* For a frame that has lost its last reference. */
+  void (*recycle) (GgFrame *frame);
+  /* Takes the reason why some of the application's memory is not pinned. */
+  void (*note_plain_copy) (gpointer owner, char *reason);
+
+  GMutex consumers_lock; /* guards the consumers of the frames that the application has */
+
+  GMutex download_lock; /* guards the two below, which serve gg_image_download() */
+  GgQueue *download_queue;
+  GgBounce download_bounce;
+} GgFrameContext;
+
+/* A frame passes these on the GPU. Those that begin a step exist only for timing. */
+typedef enum {
+  GG_MARK_UPLOAD_BEGUN,
+  GG_MARK_UPLOADED,
+  GG_MARK_KERNELS_BEGUN,
+  GG_MARK_KERNELS_DONE,
+  GG_MARK_DOWNLOAD_BEGUN,
+  GG_MARK_DOWNLOADED,
+  GG_N_MARKS,
+} GgMark;
+
+/* The application's CUDA streams that use a frame, and how far they had got at its release. */
+typedef struct {
+  guint count;
+  GgQueue *queues[GG_MAX_CONSUMER_QUEUES];
+  GgEvent *events[GG_MAX_CONSUMER_QUEUES];
+} GgConsumers;
+
+struct GgFrame {
+  GList link; /* for the mailbox */
+  GgFrameContext *context;
+  gint refs;
+  GgConsumers consumers;
+
+  GgRawFrame raw; /* a copy of what the source said */
+  guint n_images;
+  GgImage images[GG_MAX_PIPELINES];
+
+  GgEvent *marks[GG_N_MARKS];
+  GgMark last_mark;
+  gboolean is_uploaded, is_on_one_queue;
+  gint64 shared_upload_ns; /* its part of its batch's time; 0 outside a batch */
+  gint64 ready_ns, delivered_ns;
+};
+
+/* The mark that stands for `mark`: on one queue, a step begins where the one before ends. */
+static inline GgMark
+gg_frame_find_mark (const GgFrame *frame, GgMark mark)
+{
+  gboolean follows =
+      mark == GG_MARK_DOWNLOAD_BEGUN || (mark == GG_MARK_KERNELS_BEGUN && frame->is_uploaded);
+  return frame->is_on_one_queue && follows ? mark - 1 : mark;
+}
+
+/* gg_pin_find(), which also tells the owner when the memory is not pinned. */
+GgPin *gg_frame_context_find_pin (GgFrameContext *context, gconstpointer data, gsize size);

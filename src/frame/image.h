@@ -1,0 +1,33 @@
+/* An image: of a frame, or as a stage sees it, which has neither frame nor stages. */
+#pragma once
+
+#include "pipeline/plan.h"
+
+typedef struct GgChain GgChain;
+
+/* Where a pipeline's stages write, from the start of a slot's memory. */
+typedef struct {
+  gsize results[GG_MAX_STAGES], outputs[GG_MAX_STAGES];
+} GgStageOffsets;
+
+/* The application's own stages, as one frame meets them. */
+typedef struct {
+  GgChain *chain; /* NULL without stages */
+  guint enabled;  /* a bit for each stage that runs */
+  guint slot;
+  guint8 *device_slot, *host_slot;
+  const GgStageOffsets *offsets;
+} GgImageStages;
+
+struct GgImage {
+  const GgPlan *plan;
+  GgJob job; /* of the built-in steps */
+  GgShape shape;
+  guint8 *device_data, *host_data;
+  const GgLayout *input;          /* the frame's; NULL while a stage is set up */
+  const GgStatistics *statistics; /* on the host */
+
+  GgFrame *frame;
+  const char *name; /* of its pipeline */
+  GgImageStages stages;
+};
