@@ -23,6 +23,7 @@ pkg_check_modules(GPUGRAB_GIO REQUIRED IMPORTED_TARGET GLOBAL gio-2.0>=2.68)
 pkg_check_modules(IMAGE_FILES REQUIRED IMPORTED_TARGET libjpeg libpng libtiff-4>=4.5)
 pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libdeflate libzstd>=1.4)
 pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-glib-1.0)
 pkg_search_module(ARAVIS REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.26 aravis-0.10)
 

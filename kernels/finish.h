@@ -92,9 +92,14 @@ gg_px_finish (const GgWrite *write, int n_channels, GgSpan *rows, const float *c
     int is_integer = write->store <= GG_STORE_U16;
 
     if (write->tone.is_active) {
+      GgTone tone = write->tone;
+      if (tone.auto_window) {
+        tone.low = tone.auto_window->low;
+        tone.scale = tone.auto_window->scale;
+      }
       GG_UNROLL_STEPS
       for (int c = 0; c < n_channels; c++)
-        gg_px_apply_tone (&write->tone, span->c[c]);
+        gg_px_apply_tone (&tone, span->c[c]);
     }
     gg_px_arrange (write, n_channels, span);
     /* Integers are otherwise scaled as they are rounded, in one exact step. */

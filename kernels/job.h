@@ -95,12 +95,17 @@ typedef enum {
   GG_GAMMA_SRGB,
 } GgGamma;
 
+typedef struct {
+  float low, high, scale;
+} GgAutoWindow;
+
 /* When active, takes counts to the range 0 to 1. */
 typedef struct {
   int is_active;
   float low, scale;
   GgGamma gamma;
   float exponent;
+  const GgAutoWindow *auto_window; /* replaces `low` and `scale`, or is null */
 } GgTone;
 
 typedef enum {
@@ -133,7 +138,16 @@ typedef struct {
   uint32_t histogram[3][GG_HISTOGRAM_BINS];
   GgTotals channels[3];
   float balance[3];
+  GgAutoWindow window; /* only with window=auto */
 } GgStatistics;
+
+/* What statistics are taken of. */
+typedef struct {
+  GgRect region; /* inside the input; all zero if a short frame has ended above it */
+  /* The correction's balance, which that pass leaves out but the automatic window comes after. */
+  int has_auto_balance;
+  float balance[3];
+} GgMetering;
 
 /* Totals for each site of the 2x2 cell. */
 typedef struct {
@@ -160,4 +174,5 @@ typedef struct {
   GgBand band;
   GgStatistics *statistics;        /* or null */
   GgPartialTotals *partial_totals; /* 3 * GG_MAX_PARTIAL_TOTALS */
+  GgMetering metering;
 } GgJob;

@@ -106,7 +106,7 @@ conclude (JOB_ARGUMENT, int n_parts)
     planes[plane].sites[site] = total;
   __syncthreads ();
   if (GG_THREAD == 0)
-    gg_px_conclude (&job.input, planes, job.statistics);
+    gg_px_conclude (&job, planes, job.statistics);
 }
 
 /* In the order of GgMethod. */
@@ -146,8 +146,9 @@ static cudaError_t
 launch_statistics (GgJob job, cudaStream_t queue)
 {
   Trace trace ("statistics");
-  dim3 tiles = count_tiles (job.input.width, job.input.height, GG_STATISTICS_ROWS);
-  int n_parts = min ((int) (tiles.x * tiles.y), GG_MAX_PARTIAL_TOTALS);
+  const GgRect &region = job.metering.region;
+  dim3 tiles = count_tiles (region.width, region.height, GG_STATISTICS_ROWS);
+  int n_parts = max (min ((int) (tiles.x * tiles.y), GG_MAX_PARTIAL_TOTALS), 1);
   void *arguments[] = {&job, &n_parts};
   cudaError_t status = cudaMemsetAsync (job.statistics, 0, sizeof (GgStatistics), queue);
 

@@ -28,7 +28,7 @@ gg_job_find_band_end (const GgJob *job)
 static inline int
 gg_job_count_ready_rows (const GgJob *job, size_t n_bytes)
 {
-  if (job->is_copy || job->correction.auto_balance ||
+  if (job->is_copy || job->correction.auto_balance || job->write.tone.auto_window ||
       job->input.encoding.packing == GG_PACKING_PLANAR)
     return 0;
   int64_t n_rows = (int64_t) (8 * n_bytes / job->input.row_bits) - job->develop.y - GG_BAND_MARGIN;
@@ -44,7 +44,11 @@ gg_job_for_statistics (const GgJob *job)
   GgJob pass = *job;
   GgCorrection *correction = &pass.correction;
 
-  correction->balance[0] = correction->balance[1] = correction->balance[2] = 1;
+  for (int c = 0; c < 3; c++) {
+    pass.metering.balance[c] = correction->balance[c];
+    correction->balance[c] = 1;
+  }
+  pass.metering.has_auto_balance = correction->auto_balance != NULL;
   correction->auto_balance = NULL;
   correction->keeps_saturated = 0;
   correction->is_active = correction->black != 0 || correction->pedestal != 0 || correction->dark ||

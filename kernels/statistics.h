@@ -1,4 +1,4 @@
-/* The statistics pass, and the automatic white balance that follows from it. */
+/* The statistics pass, and the automatic balance and window that follow from it. */
 #pragma once
 
 #include "tile.h"
@@ -35,6 +35,13 @@ gg_px_is_saturated (const GgJob *job, float corrected, int x, int y, int plane)
   return corrected >= job->input.full_scale - job->correction.black;
 }
 
+GG_PIXEL float
+gg_px_count_bins_per_count (const GgInput *in)
+{
+  return in->encoding.packing == GG_PACKING_FLOAT ? GG_HISTOGRAM_BINS
+                                                  : GG_HISTOGRAM_BINS / (in->full_scale + 1);
+}
+
 /* Adds the samples at one site of a window at input pixel (x, y). */
 GG_PIXEL void
 gg_px_sum_site (const GgJob *job, const GgWindow *window, int x, int y, int plane, int site,
@@ -43,17 +50,18 @@ gg_px_sum_site (const GgJob *job, const GgWindow *window, int x, int y, int plan
   const GgInput *in = &job->input;
   uint32_t *histogram =
       histograms + GG_HISTOGRAM_BINS * gg_px_channel (in, site % 2, site / 2, plane);
-  float bins_per_count = in->encoding.packing == GG_PACKING_FLOAT
-                             ? GG_HISTOGRAM_BINS
-                             : GG_HISTOGRAM_BINS / (in->full_scale + 1);
+  const GgRect *region = &job->metering.region;
+  float bins_per_count = gg_px_count_bins_per_count (in);
   int row = site / 2;
   /* Short sums stay in floats, as many GPUs are slow with doubles. */
   float sum = 0, focus = 0;
 
   GG_UNROLL_SPAN
   for (int i = site % 2; i < GG_SPAN; i += 2) {
-    if (x + i >= in->width || y + row >= in->height)
+    if (x + i >= region->x + region->width || y + row >= region->y + region->height)
       break;
+    if (x + i < region->x || y + row < region->y)
+      continue;
     float value = gg_px_at (window, i, row);
     float right = in->is_mosaic ? gg_px_at (window, i + 2, row) : gg_px_at (window, i + 1, row);
     float below = in->is_mosaic ? gg_px_at (window, i, row + 2) : gg_px_at (window, i, row + 1);
@@ -77,15 +85,19 @@ gg_px_sum_tiles (const GgJob *job, int plane, int first_tile, int tile_step, flo
                  GgPartialTotals *part, uint32_t *histograms)
 {
   const int stride = GG_TILE_STRIDE (2);
-  int n_across = (job->input.width + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH;
-  int n_tiles = n_across * ((job->input.height + GG_STATISTICS_ROWS - 1) / GG_STATISTICS_ROWS);
+  const GgRect *region = &job->metering.region;
+  /* Tiles start on a cell of the mosaic, so that their sites are the frame's. */
+  int left = region->x & ~1, top = region->y & ~1;
+  int n_across = (region->x + region->width - left + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH;
+  int n_tiles =
+      n_across * ((region->y + region->height - top + GG_STATISTICS_ROWS - 1) / GG_STATISTICS_ROWS);
 
   GG_UNROLL
   for (int site = 0; site < 4; site++)
     part->sites[site] = gg_px_empty_totals ();
 
   for (int tile = first_tile; tile < n_tiles; tile += tile_step) {
-    int x = tile % n_across * GG_TILE_WIDTH, y = tile / n_across * GG_STATISTICS_ROWS;
+    int x = left + tile % n_across * GG_TILE_WIDTH, y = top + tile / n_across * GG_STATISTICS_ROWS;
 
     gg_px_load_tile (job, x, y, GG_STATISTICS_ROWS, 2, plane, scratch);
     GG_SYNC_TEAM ();
@@ -101,10 +113,66 @@ gg_px_sum_tiles (const GgJob *job, int plane, int first_tile, int tile_step, flo
   }
 }
 
-/* Gathers each plane's totals into channels, and finds the grey-world gains. */
+/* Widens the window to a channel's samples after `gain`, but for `n_left_out` at each end. */
 GG_PIXEL void
-gg_px_conclude (const GgInput *in, const GgPartialTotals *planes, GgStatistics *statistics)
+gg_px_widen_window (const GgInput *in, const uint32_t *histogram, const GgTotals *totals,
+                    uint32_t n_left_out, float gain, GgAutoWindow *window)
 {
+  float width = 1 / gg_px_count_bins_per_count (in);
+  float step = in->encoding.packing == GG_PACKING_FLOAT ? 0 : 1;
+  int first = 0, last = 0;
+  uint32_t below = 0;
+
+  /* No early exit, so that the loads overlap. */
+  for (int bin = 0; bin < GG_HISTOGRAM_BINS; bin++) {
+    below += histogram[bin];
+    first += below <= n_left_out;
+    last += below < totals->count - n_left_out;
+  }
+  /* The outer bins of floats have no end, and the exact extremes may lie well inside a bin. */
+  float low = first == 0 ? totals->minimum : fmaxf ((float) first * width, totals->minimum);
+  float high = last == GG_HISTOGRAM_BINS - 1
+                   ? totals->maximum
+                   : fminf ((float) (last + 1) * width - step, totals->maximum);
+  if (n_left_out == 0) {
+    low = totals->minimum;
+    high = totals->maximum;
+  }
+  window->low = fminf (window->low, fminf (gain * low, in->highest));
+  window->high = fmaxf (window->high, fminf (gain * high, in->highest));
+}
+
+/* Leaves out a thousandth of the samples at each end, unless no contrast would be left. */
+GG_PIXEL void
+gg_px_find_window (const GgJob *job, GgStatistics *statistics)
+{
+  const GgInput *in = &job->input;
+  const float *gains = job->metering.has_auto_balance ? statistics->balance : job->metering.balance;
+  float least_width = in->encoding.packing == GG_PACKING_FLOAT ? 1e-9f : 1;
+  GgAutoWindow window = {0, 0, 0};
+
+  for (int keeps_all = 0; keeps_all < 2 && window.high - window.low < least_width; keeps_all++) {
+    window.low = in->highest;
+    window.high = -in->highest;
+    for (int c = 0; c < 3; c++)
+      if (statistics->channels[c].count > 0)
+        gg_px_widen_window (in, statistics->histogram[c], &statistics->channels[c],
+                            keeps_all ? 0 : statistics->channels[c].count / 1000, gains[c],
+                            &window);
+  }
+  if (window.high - window.low < least_width) {
+    window.low = 0;
+    window.high = in->full_scale;
+  }
+  window.scale = 1 / (window.high - window.low);
+  statistics->window = window;
+}
+
+/* Gathers each plane's totals into channels, and finds the grey-world gains and the window. */
+GG_PIXEL void
+gg_px_conclude (const GgJob *job, const GgPartialTotals *planes, GgStatistics *statistics)
+{
+  const GgInput *in = &job->input;
   GgTotals *channels = statistics->channels;
 
   for (int c = 0; c < 3; c++)
@@ -122,4 +190,6 @@ gg_px_conclude (const GgInput *in, const GgPartialTotals *planes, GgStatistics *
       statistics->balance[c] = gg_px_clip ((float) ratio, 0.125f, 8);
     }
   }
+  if (job->write.tone.auto_window)
+    gg_px_find_window (job, statistics);
 }

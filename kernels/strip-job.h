@@ -99,7 +99,7 @@ can_sweep (const GgJob &job)
     if (measure_row (job.develop.matrix + 3 * row) > MAX_MATRIX_ROW)
       return false;
   return job.develop.method == GG_METHOD_MALVAR && !in.is_across_link && in.encoding.bits == 8 &&
-         in.height >= 16 &&
+         in.height >= 16 && !tone.auto_window &&
          ((uintptr_t) in.data | in.row_bits / 8 | in.width) % GG_SWEEP_SPAN == 0 &&
          !correction.dark && !correction.gain && !correction.defects && correction.pedestal == 0 &&
          correction.black == floorf (correction.black) &&

@@ -13,15 +13,18 @@ target_link_libraries(gg_private INTERFACE PkgConfig::GPUGRAB_GIO m)
 # Image files, compression and the reading of text, which the command line needs as well as the library.
 gg_sources_in(image_sources image)
 set(codec_sources record/columns.c record/compression.c record/predictor.c)
-add_library(gg_image OBJECT ${image_sources} base/descriptors.c base/messages.c base/text.c frame/picture.c
+set(shared_sources base/descriptors.c base/matrix.c base/messages.c base/path.c base/text.c frame/picture.c pipeline/words.c
   ${codec_sources})
+add_library(gg_image OBJECT ${image_sources} ${shared_sources})
 target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION)
 
-gg_sources_in(core_sources address backend base camera diagnose engine flat frame genicam gentl gige memory pipeline
+gg_sources_in(core_sources address backend base camera control diagnose engine flat frame genicam gentl gige memory pipeline
   record rig sim simulator source stage stream transport twin)
-list(FILTER core_sources EXCLUDE REGEX "/(base/descriptors|base/messages|base/text|frame/picture|record/(columns|compression|predictor)|backend/cuda|backend/cuda-survey|backend/no-cuda)\\.c$")
+list(TRANSFORM shared_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(REMOVE_ITEM core_sources ${shared_sources})
+list(FILTER core_sources EXCLUDE REGEX "/backend/(cuda|cuda-survey|no-cuda)\\.c$")
 add_library(gg_core OBJECT ${core_sources})
-target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::XML ${CMAKE_DL_LIBS})
+target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::XML PkgConfig::YAML ${CMAKE_DL_LIBS})
 if(GPUGRAB_HAS_CUDA)
   target_sources(gg_core PRIVATE backend/cuda.c backend/cuda-survey.c)
   target_link_libraries(gg_core PUBLIC gg_kernels)

@@ -19,6 +19,10 @@ extern "C" {
 /* Opens a camera or recording, such as "sim", "gige:192.168.1.20" or "replay:FOLDER". */
 int gg_flat_open (const char *address, int *session);
 
+/* Opens a camera of a set-up file, with its features and pipelines. `camera` is its name, or an
+ * empty string if the file has only one. The session shows its first pipeline. */
+int gg_flat_open_setup (const char *path, const char *camera, int *session);
+
 /* Opens a session for gg_flat_process(), whose input has this pixel format, such as "Mono16", and
  * size. `stride_bytes` is the distance between the starts of its rows, or 0 if they have no gaps.
  */
@@ -60,7 +64,8 @@ int gg_flat_set_stage_enabled (int session, const char *stage, int enabled);
 
 /* From the next start: backend (auto, cuda, cpu), gpu, policy (ordered, latest), upload (auto, dma,
  * mapped), priority (high, normal), receiver (aravis, direct), buffer_count, slot_count, busy_wait
- * (on, off) and stage_limit_ms. For a replay, at once: paced and loop (on, off). */
+ * (on, off) and stage_limit_ms. At once: auto_exposure (text as in docs/automatic.md), and for a
+ * replay paced and loop (on, off). */
 int gg_flat_set_option (int session, const char *name, const char *value);
 
 int gg_flat_start (int session);
@@ -96,8 +101,8 @@ int gg_flat_process (int session, const void *input, long long input_length, voi
 /* delivered, incomplete, starved, missed, dropped, cancelled or reconnects. */
 int gg_flat_get_counter (int session, const char *name, long long *value);
 
-/* state, backend, device, memory, upload, incomplete_reason, plain_copy_reason or diagnosis; empty
- * if there is none. */
+/* state, backend, device, memory, upload, incomplete_reason, plain_copy_reason, diagnosis or
+ * exposure; empty if there is none. */
 int gg_flat_get_status (int session, const char *name, char *text, int size);
 
 /* Recording, as in docs/recording.md. */

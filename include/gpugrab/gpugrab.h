@@ -12,6 +12,7 @@
 #include <gpugrab/camera.h>
 #include <gpugrab/doctor.h>
 #include <gpugrab/error.h>
+#include <gpugrab/exposure.h>
 #include <gpugrab/feature.h>
 #include <gpugrab/feed.h>
 #include <gpugrab/format.h>
@@ -23,6 +24,7 @@
 #include <gpugrab/recording.h>
 #include <gpugrab/replay.h>
 #include <gpugrab/rig.h>
+#include <gpugrab/setup.h>
 #include <gpugrab/simulator.h>
 #include <gpugrab/source.h>
 #include <gpugrab/stage.h>

@@ -28,7 +28,7 @@ typedef enum {
   GG_STATISTIC_MEAN = 2,
   GG_STATISTIC_SATURATED = 3, /* how many samples arrived at full scale */
   GG_STATISTIC_FOCUS = 4,     /* mean squared gradient; higher is sharper */
-  GG_STATISTIC_BALANCE = 5,   /* the gain that balance=auto derives from the means */
+  GG_STATISTIC_BALANCE = 5,   /* the gain from the means, or that balance=once has held */
 } GgStatistic;
 
 /* The pixels in device memory. On the CPU backend this is host memory. */
@@ -45,6 +45,10 @@ GG_API gpointer gg_image_get_host_data (GgImage *image);
  * budget, and can fail with GG_ERROR_LIMIT. */
 GG_API gboolean gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes,
                                    GError **error);
+
+/* The same for `size` bytes from `offset` on, such as a few rows of a large image. */
+GG_API gboolean gg_image_download_part (GgImage *image, gsize offset, gpointer data, gsize size,
+                                        GError **error);
 
 /* Writes it as the name's ending says: .png, .tif, .jpg, .bmp, .pgm, .ppm, .npy or .raw. JPEG and
  * BMP hold 8 bits, to which they are reduced unless the pipeline names an `output`. An existing
@@ -86,14 +90,17 @@ GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *
 GG_API void gg_image_locate_on_sensor (GgImage *image, double x, double y, double *sensor_x,
                                        double *sensor_y);
 
-/* How many channels have statistics: 0 without `stats=on` or `balance=auto`, 1 for mono input,
- * and 3 (red, green, blue) for colour. */
+/* How many channels have statistics: 1 for mono input and 3 (red, green, blue) for colour; or 0
+ * without `stats=on`, `region=` or an automatic control. */
 GG_API guint gg_image_get_statistics_channel_count (GgImage *image);
 
 GG_API double gg_image_get_statistic (GgImage *image, guint channel, GgStatistic statistic);
 
 /* Counts in `n_bins` equal bins from 0 to the input's full scale. */
 GG_API const guint32 *gg_image_get_histogram (GgImage *image, guint channel, guint *n_bins);
+
+/* The input counts that became 0 and full scale, also where `window=auto` chose them. */
+GG_API void gg_image_get_window (GgImage *image, double *low, double *high);
 
 /* The pipeline's own stages, in order. A stage from a library is called by its symbol. */
 GG_API guint gg_image_get_stage_count (GgImage *image);

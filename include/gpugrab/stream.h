@@ -76,6 +76,8 @@ GG_API GgStream *gg_stream_ref (GgStream *stream);
 /* The last unref stops the stream and detaches its callbacks. It does not block. */
 GG_API void gg_stream_unref (GgStream *stream);
 
+GG_API GgSource *gg_stream_get_source (GgStream *stream);
+
 /* Settings, which apply from the next start. */
 
 GG_API void gg_stream_set_backend (GgStream *stream, GgBackend backend);

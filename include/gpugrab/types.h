@@ -24,6 +24,7 @@ typedef struct GgRecorderOptions GgRecorderOptions;
 typedef struct GgRecording GgRecording;
 typedef struct GgReplay GgReplay;
 typedef struct GgRig GgRig;
+typedef struct GgSetup GgSetup;
 typedef struct GgSimulator GgSimulator;
 typedef struct GgSource GgSource;
 typedef struct GgStage GgStage;

@@ -1,4 +1,5 @@
 /* From an address to the source behind it. */
+#include "address/paths.h"
 #include "base/descriptors.h"
 #include "base/error.h"
 #include "camera/open.h"
@@ -12,7 +13,7 @@
 static GgSource *
 open_simulated (const char *address, const char *name, gboolean is_read_only, GError **error)
 {
-  gboolean is_picture = name != NULL && strpbrk (name, "./") != NULL;
+  gboolean is_picture = name != NULL && gg_simulator_name_is_path (name);
   g_autoptr (GgSimulator) simulator =
       gg_simulator_new_with_options (&(GgSimulatorOptions){.image_path = is_picture ? name : NULL,
                                                            .serial = is_picture ? NULL : name},

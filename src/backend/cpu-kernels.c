@@ -45,7 +45,7 @@ take_statistics (const GgJob *job)
   for (int plane = 0; plane < job->input.n_planes; plane++)
     gg_px_sum_tiles (job, plane, 0, 1, scratch, &job->partial_totals[plane],
                      (uint32_t *) job->statistics->histogram);
-  gg_px_conclude (&job->input, job->partial_totals, job->statistics);
+  gg_px_conclude (job, job->partial_totals, job->statistics);
 }
 
 void

@@ -15,5 +15,7 @@ static const char *const gg_state_names[] = {"idle",     "starting", "running", 
                                              "stopping", "failed",   "ended",   NULL};
 static const char *const gg_counter_names[] = {"delivered", "incomplete", "starved", "missed",
                                                "dropped",   "cancelled",  NULL};
+static const char *const gg_exposure_state_names[] = {
+    "off", "adjusting", "settled", "too dark", "too bright", "refused", NULL};
 static const char *const gg_statistic_names[] = {"minimum", "maximum", "mean", "saturated",
                                                  "focus",   "balance", NULL};

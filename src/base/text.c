@@ -151,6 +151,13 @@ gg_text_to_size (const char *text, guint *width, guint *height)
   return TRUE;
 }
 
+gboolean
+gg_text_is_name (const char *text)
+{
+  gsize length = strspn (text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
+  return length > 0 && length <= 64 && text[length] == '\0';
+}
+
 int
 gg_text_find (const char *word, const char *const *choices)
 {

@@ -40,6 +40,9 @@ gboolean gg_text_to_utc_ns (const char *text, gint64 *utc_ns);
 /* Such as 2026-03-01T14:05:09.123456Z, or without hyphens and colons. (transfer full) */
 char *gg_text_from_utc_ns (gint64 utc_ns, gboolean is_for_path);
 
+/* 1 to 64 letters, digits, "_" and "-". */
+gboolean gg_text_is_name (const char *text);
+
 /* The place of `word` in the NULL-terminated `choices`, ignoring letter case, or -1. */
 int gg_text_find (const char *word, const char *const *choices);
 

@@ -49,8 +49,8 @@ clear_step (gpointer data)
   g_free (step->key);
 }
 
-static char *
-make_key (const char *name, const GPtrArray *selection)
+char *
+gg_assignment_make_key (const char *name, const GPtrArray *selection)
 {
   GString *key = g_string_new (name);
 
@@ -90,7 +90,7 @@ resolve (const GgTree *tree, GHashTable *selected, gboolean wants_hint, Step *st
     if (value != NULL)
       gg_assignments_add (step->selection, 0, gg_node_get_name (selector), value);
   }
-  step->key = make_key (gg_node_get_name (step->node), step->selection);
+  step->key = gg_assignment_make_key (gg_node_get_name (step->node), step->selection);
   if (gg_node_is_selector (step->node) && origin->value != NULL)
     g_hash_table_insert (selected, step->node, g_strdup (origin->value));
 }
@@ -126,7 +126,8 @@ remember (GPtrArray *history, const Step *step)
     return;
   for (guint i = 0; i < history->len; i++) {
     const GgAssignment *old = history->pdata[i];
-    g_autofree char *key = g_str_equal (old->name, name) ? make_key (name, old->selection) : NULL;
+    g_autofree char *key =
+        g_str_equal (old->name, name) ? gg_assignment_make_key (name, old->selection) : NULL;
     if (g_strcmp0 (key, step->key) == 0) {
       g_ptr_array_remove_index (history, i);
       break;

@@ -17,6 +17,9 @@ GPtrArray *gg_assignments_new (void);
 GgAssignment *gg_assignments_add (GPtrArray *assignments, guint line, const char *name,
                                   const char *value);
 
+/* The same for assignments that overwrite each other. `selection` may be NULL. (transfer full) */
+char *gg_assignment_make_key (const char *name, const GPtrArray *selection);
+
 /* Applies all that it can, and lists the rest in the error. An assignment that fails is tried
  * again after the others, as a region may only fit once they are made. What succeeds is noted in
  * `history` unless that is NULL. */

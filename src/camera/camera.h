@@ -62,6 +62,11 @@ gboolean gg_camera_check_writable (GgCamera *camera, GError **error);
 void gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value);
 gboolean gg_alarm_get (GgAlarm *alarm, const gboolean *flag);
 
+/* In settings.c. Both need the lock free. The first pauses a running stream if it must. */
+gboolean gg_camera_apply (GgCamera *camera, const GPtrArray *assignments, GgLoadFlags flags,
+                          GError **error);
+GPtrArray *gg_camera_collect_settings (GgCamera *camera, GError **error);
+
 /* In watchdog.c: resumes and clears `*pause`, which may be NULL. If the camera fails, the stream is
  * left to reconnect. */
 gboolean gg_camera_resume (GgCamera *camera, GgPause **pause, GError **error);

@@ -1,9 +1,9 @@
 #include "camera/feature-file.h"
 
 #include "base/error.h"
+#include "base/text-file.h"
 #include "base/text.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_LISTED 20
@@ -53,9 +53,8 @@ take_name (char **at)
   return name;
 }
 
-/* The inside of "{A=x B=y}". */
-static GPtrArray *
-read_selection (const char *text, gsize length)
+GPtrArray *
+gg_selection_parse (const char *text, gsize length)
 {
   g_autofree char *inside = g_strndup (text, length);
   g_auto (GStrv) pieces = g_strsplit_set (inside, BLANKS SEPARATORS, 0);
@@ -102,7 +101,7 @@ read_assignment (Reader *reader, char *line)
   if (at[0] == '{' || (at[0] == '"' && at[1] == '{')) {
     char *open = strchr (at, '{'), *close = strchr (at, '}');
     if (close == NULL ||
-        (selection = read_selection (open + 1, (gsize) (close - open - 1))) == NULL) {
+        (selection = gg_selection_parse (open + 1, (gsize) (close - open - 1))) == NULL) {
       complain (reader, "expected {Selector=Value}", line);
       return;
     }
@@ -138,30 +137,6 @@ find_start (const char *text)
     g_match_info_fetch_pos (found, 0, &offset, NULL);
   /* Below more than a few lines, it is a second file that was appended to settings. */
   return offset <= 256 && memchr (text, '\t', (gsize) offset) == NULL ? text + offset : text;
-}
-
-static char *
-read_text (const char *path, GError **error)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, &cause);
-  g_autofree char *text = g_malloc0 (GG_MAX_FEATURE_FILE_BYTES + 2);
-  gsize size = 0;
-
-  if (stream == NULL ||
-      !g_input_stream_read_all (G_INPUT_STREAM (stream), text, GG_MAX_FEATURE_FILE_BYTES + 1, &size,
-                                NULL, &cause))
-    gg_set_error (error, GG_ERROR_IO, "%s", cause->message);
-  else if (size > GG_MAX_FEATURE_FILE_BYTES)
-    gg_set_error (error, GG_ERROR_LIMIT, "%s is above the limit of 16 MiB for a feature file",
-                  path);
-  else if (strlen (text) != size)
-    gg_set_error (error, GG_ERROR_INVALID,
-                  "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8 text", path);
-  else
-    return g_steal_pointer (&text);
-  return NULL;
 }
 
 static GPtrArray *
@@ -208,11 +183,11 @@ find_xml (char *text)
 GPtrArray *
 gg_feature_file_read (const char *path, GError **error)
 {
-  g_autofree char *whole = read_text (path, error);
+  g_autofree char *whole = gg_text_file_read (path, "a feature file", error);
   if (whole == NULL)
     return NULL;
 
-  char *text = (char *) gg_text_skip_mark (whole), *xml = find_xml (text);
+  char *text = whole, *xml = find_xml (text);
   /* A title becomes empty lines, which keeps the lines' numbers. */
   for (char *at = text; xml != NULL && at < xml; at++)
     *at = *at == '\n' ? '\n' : ' ';

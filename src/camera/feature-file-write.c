@@ -9,7 +9,7 @@
 
 typedef struct {
   const GgTree *tree;
-  GString *text;
+  GPtrArray *lines;
   GError *error; /* only a camera that is out of reach; other features are passed over */
 } Writer;
 
@@ -28,7 +28,7 @@ add_line (Writer *writer, ArvGcNode *node, const char *value)
 {
   if (ARV_IS_GC_BOOLEAN (node))
     value = g_str_equal (value, "true") ? "1" : "0";
-  g_string_append_printf (writer->text, "%s\t%s\n", gg_node_get_name (node), value);
+  gg_assignments_add (writer->lines, 0, gg_node_get_name (node), value);
 }
 
 /* Pausing a stream would free what only the acquisition locks. Another lock, such as that of an
@@ -64,17 +64,17 @@ add_feature (Writer *writer, ArvGcNode *node, const GPtrArray *selectors, guint 
   gboolean has_moved = FALSE;
   for (char **selection = selections; selection && *selection && writer->error == NULL;
        selection++) {
-    gsize start = writer->text->len;
+    guint start = writer->lines->len;
     cause = NULL;
     gg_node_write (subject, *selection, &cause);
     if (!go_on (writer, cause))
       continue;
     has_moved = TRUE;
     add_line (writer, subject, *selection);
-    gsize selected = writer->text->len;
+    guint selected = writer->lines->len;
     add_feature (writer, node, selectors, level + 1);
-    if (writer->text->len == selected)
-      g_string_truncate (writer->text, start);
+    if (writer->lines->len == selected)
+      g_ptr_array_set_size (writer->lines, (gint) start);
   }
   if (!has_moved)
     add_feature (writer, node, selectors, level + 1);
@@ -149,18 +149,15 @@ is_setting (ArvGcNode *node)
           (has_prefix_among (name, exceptions) && !g_str_has_prefix (name, "GevSCPDirection")));
 }
 
-gboolean
-gg_feature_file_write (const char *path, const GgTree *tree, const char *identity, GError **error)
+GPtrArray *
+gg_settings_collect (const GgTree *tree, GError **error)
 {
-  g_autoptr (GString) text = g_string_new ("# {05D8C294-F295-4dfb-9D01-096BD04049F4}\n"
-                                           "# GenApi persistence file (version 3.1.0)\n");
-  g_autoptr (GError) cause = NULL;
-  Writer writer = {tree, text, NULL};
+  g_autoptr (GPtrArray) lines = gg_assignments_new ();
+  Writer writer = {tree, lines, NULL};
   gboolean goes_by_marks = has_full_marks (tree);
   /* Some descriptions lock even their selectors during an acquisition. */
   gboolean is_lifted = gg_lift_host_lock (tree);
 
-  g_string_append_printf (text, "# Device = %s\n", identity);
   for (guint i = 0; i < tree->n_own && writer.error == NULL; i++) {
     ArvGcNode *node = tree->features->pdata[i];
     g_autoptr (GPtrArray) selectors = gg_tree_list_selectors (tree, node);
@@ -173,7 +170,87 @@ gg_feature_file_write (const char *path, const GgTree *tree, const char *identit
     gg_lock_parameters (tree, TRUE);
   if (writer.error != NULL) {
     g_propagate_error (error, writer.error);
+    return NULL;
+  }
+  return g_steal_pointer (&lines);
+}
+
+/* `selected` has the latest line of each selector. */
+static GPtrArray *
+spell_selection (const GgTree *tree, ArvGcNode *node, GHashTable *selected)
+{
+  g_autoptr (GPtrArray) selectors = gg_tree_list_selectors (tree, node);
+  g_autoptr (GPtrArray) selection = gg_assignments_new ();
+
+  for (guint i = 0; i < selectors->len; i++) {
+    const GgAssignment *choice = g_hash_table_lookup (selected, selectors->pdata[i]);
+    if (choice != NULL)
+      gg_assignments_add (selection, 0, choice->name, choice->value);
+  }
+  return selection->len > 0 ? g_steal_pointer (&selection) : NULL;
+}
+
+static guint
+count_selectors (const GgAssignment *assignment)
+{
+  return assignment->selection != NULL ? assignment->selection->len : 0;
+}
+
+/* A selector may have a value for each setting of an outer one, which must then be set after it. */
+static gint
+compare_depths (gconstpointer a, gconstpointer b)
+{
+  return (gint) count_selectors (*(GgAssignment **) b) -
+         (gint) count_selectors (*(GgAssignment **) a);
+}
+
+GPtrArray *
+gg_settings_collect_with_selections (const GgTree *tree, GError **error)
+{
+  g_autoptr (GPtrArray) lines = gg_settings_collect (tree, error);
+  g_autoptr (GHashTable) selected = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) spelt = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  if (lines == NULL)
+    return NULL;
+  GPtrArray *settings = gg_assignments_new (), *selectors = gg_assignments_new ();
+  for (guint i = 0; i < lines->len; i++) {
+    GgAssignment *line = lines->pdata[i];
+    ArvGcNode *node = gg_tree_look_up (tree, line->name, NULL);
+    gboolean is_selector = gg_node_is_selector (node) && !gg_selector_is_setting (node);
+    g_autoptr (GPtrArray) selection = spell_selection (tree, node, selected);
+    g_autofree char *key = gg_assignment_make_key (line->name, selection);
+    GgAssignment *setting = g_hash_table_lookup (spelt, key);
+
+    if (setting == NULL) {
+      setting = gg_assignments_add (is_selector ? selectors : settings, 0, line->name, NULL);
+      setting->selection = g_steal_pointer (&selection);
+      g_hash_table_insert (spelt, g_steal_pointer (&key), setting);
+    }
+    g_free (setting->value);
+    setting->value = g_strdup (line->value);
+    if (is_selector)
+      g_hash_table_insert (selected, node, line);
+  }
+  g_ptr_array_sort (selectors, compare_depths);
+  g_ptr_array_extend_and_steal (settings, selectors);
+  return settings;
+}
+
+gboolean
+gg_feature_file_write (const char *path, const GgTree *tree, const char *identity, GError **error)
+{
+  g_autoptr (GPtrArray) lines = gg_settings_collect (tree, error);
+  g_autoptr (GString) text = g_string_new ("# {05D8C294-F295-4dfb-9D01-096BD04049F4}\n"
+                                           "# GenApi persistence file (version 3.1.0)\n");
+  g_autoptr (GError) cause = NULL;
+
+  if (lines == NULL)
     return FALSE;
+  g_string_append_printf (text, "# Device = %s\n", identity);
+  for (guint i = 0; i < lines->len; i++) {
+    const GgAssignment *line = lines->pdata[i];
+    g_string_append_printf (text, "%s\t%s\n", line->name, line->value);
   }
   return g_file_set_contents (path, text->str, (gssize) text->len, &cause) ||
          gg_fail (error, GG_ERROR_IO, "%s", cause->message);

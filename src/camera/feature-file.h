@@ -3,14 +3,21 @@
 
 #include "camera/assignments.h"
 
-#define GG_MAX_FEATURE_FILE_BYTES (16 << 20)
-
 /* The file as assignments, or NULL with all its bad lines listed. */
 GPtrArray *gg_feature_file_read (const char *path, GError **error);
+
+/* The inside of "{A=x B=y}" as assignments, or NULL if it is malformed. */
+GPtrArray *gg_selection_parse (const char *text, gsize length);
 
 /* In vimba-file.c: the same for text that is XML. `path` is for messages. */
 GPtrArray *gg_vimba_file_parse (const char *text, const char *path, GError **error);
 
-/* Steps through the selectors, and puts them back. */
+/* The camera's settings, as the plain lines of a file that would restore them. Steps through the
+ * selectors, and puts them back. */
+GPtrArray *gg_settings_collect (const GgTree *tree, GError **error);
+
+/* The same with each setting once, under its whole selection, and the selectors last. */
+GPtrArray *gg_settings_collect_with_selections (const GgTree *tree, GError **error);
+
 gboolean gg_feature_file_write (const char *path, const GgTree *tree, const char *identity,
                                 GError **error);

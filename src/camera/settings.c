@@ -74,8 +74,8 @@ any_needs_pause (GgCamera *camera, const GPtrArray *assignments)
   return FALSE;
 }
 
-static gboolean
-apply (GgCamera *camera, const GPtrArray *assignments, GgLoadFlags flags, GError **error)
+gboolean
+gg_camera_apply (GgCamera *camera, const GPtrArray *assignments, GgLoadFlags flags, GError **error)
 {
   GgSource *source = &camera->source;
   g_autoptr (GError) failure = NULL;
@@ -117,7 +117,7 @@ assign_one (GgCamera *camera, const char *feature, const char *value, GError **e
   g_autoptr (GPtrArray) assignments = gg_assignments_new ();
 
   gg_assignments_add (assignments, 0, feature, value);
-  return apply (camera, assignments, GG_LOAD_DEFAULT, error);
+  return gg_camera_apply (camera, assignments, GG_LOAD_DEFAULT, error);
 }
 
 /* A rate does nothing, or is locked, until it is switched on and made manual. */
@@ -236,7 +236,7 @@ gg_camera_load_features (GgCamera *camera, const char *path, GgLoadFlags flags, 
 
   if (assignments == NULL)
     return FALSE;
-  if (apply (camera, assignments, flags, error))
+  if (gg_camera_apply (camera, assignments, flags, error))
     return TRUE;
   gg_prefix_error (error, "%s: ", path);
   return FALSE;
@@ -252,4 +252,15 @@ gg_camera_save_features (GgCamera *camera, const char *path, GError **error)
   gboolean ok = gg_feature_file_write (path, camera->tree, camera->identity, error);
   gg_camera_leave (camera);
   return ok;
+}
+
+GPtrArray *
+gg_camera_collect_settings (GgCamera *camera, GError **error)
+{
+  if (!gg_camera_enter (camera, error))
+    return NULL;
+
+  GPtrArray *settings = gg_settings_collect_with_selections (camera->tree, error);
+  gg_camera_leave (camera);
+  return settings;
 }

@@ -16,7 +16,7 @@ static int
 convert (const char *path, const InputOptions *input, const ProcessingOptions *processing,
          const char *out, GError **error)
 {
-  g_autoptr (GgPipeline) pipeline = read_pipeline_options (processing, NULL, error);
+  g_autoptr (GgPipeline) pipeline = read_pipeline_options (processing, "", NULL, error);
   g_autoptr (GgFeed) feed = NULL;
 
   if (pipeline == NULL || (!is_standard_output (out) && (!gg_file_check_ending (out, error) ||

@@ -7,7 +7,8 @@ static const char examples[] =
     "  gpugrab grab sim --pipeline 'resize=640x640 output=chw16f' --seconds 10 --json\n"
     "  gpugrab grab sim --set ExposureTime=100 --frames 64 --average --out dark.npy\n"
     "  gpugrab grab sim:left sim:right --trigger-rate 10 --frames 20 --out pair-%02d.png\n"
-    "  gpugrab grab replay:monday --fast --from 2s --to 3s --out {id}.jpg\n\n"
+    "  gpugrab grab replay:monday --fast --from 2s --to 3s --out {id}.jpg\n"
+    "  gpugrab grab --setup setup.ini --seconds 10\n\n"
     "A camera is sim, sim:NAME, sim:FILE.png, gige:IPV4, usb:ID, gentl:FILE.cti[#ID],\n"
     "replay:FOLDER, or an id or serial number from `gpugrab list`. Without one, the only camera\n"
     "that answers is used.\n";
@@ -22,16 +23,6 @@ on_frame (GgStream *stream, GgFrame *frame, gpointer data)
     gg_stream_stop (stream);
     g_main_loop_quit (lane->session->loop);
   }
-}
-
-static gboolean
-add_cameras (Session *session, char **addresses, GError **error)
-{
-  g_autofree char *only = addresses[0] == NULL ? find_only_camera (error) : NULL;
-
-  if (addresses[0] == NULL)
-    return only != NULL && add_lanes (session, &only, 1, error);
-  return add_lanes (session, addresses, g_strv_length (addresses), error);
 }
 
 static gboolean
@@ -63,7 +54,7 @@ command_grab (char ***arguments, GError **error)
   if (!parse_options (context, arguments, 0, MAX_CAMERAS, error) ||
       !read_rig_options (&sets, &is_rig, error) ||
       !read_session_options (&session, session.average ? "samples" : NULL, error) ||
-      !add_cameras (&session, *arguments + 1, error))
+      !add_lanes (&session, *arguments + 1, g_strv_length (*arguments) - 1, error))
     return exit_status_for (*error);
 
   is_rig = is_rig || session.lanes->len > 1;

@@ -187,23 +187,23 @@ apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **e
   return TRUE;
 }
 
-static char *
-join_pipelines (const ProcessingOptions *options, GError **error)
+char *
+join_pipeline_options (const ProcessingOptions *options, const char *base, GError **error)
 {
-  char *text = g_strdup (options->pipelines != NULL ? options->pipelines[0] : "");
+  char *text = g_strdup (base);
 
-  for (guint i = 1; text != NULL && options->pipelines != NULL && options->pipelines[i] != NULL;
-       i++) {
+  for (char **more = options->pipelines; text != NULL && more != NULL && *more != NULL; more++) {
     g_autofree char *earlier = text;
-    text = gg_pipeline_join (earlier, options->pipelines[i], error);
+    text = gg_pipeline_join (earlier, *more, error);
   }
   return text;
 }
 
 GgPipeline *
-read_pipeline_options (const ProcessingOptions *options, const char *output, GError **error)
+read_pipeline_options (const ProcessingOptions *options, const char *base, const char *output,
+                       GError **error)
 {
-  g_autofree char *text = join_pipelines (options, error);
+  g_autofree char *text = join_pipeline_options (options, base, error);
   g_autoptr (GgPipeline) pipeline = text != NULL ? gg_pipeline_parse (text, error) : NULL;
 
   if (pipeline == NULL || output == NULL || gg_pipeline_has_key (pipeline, "output"))

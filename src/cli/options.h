@@ -60,9 +60,12 @@ gboolean has_camera_options (const CameraOptions *options);
 /* The feature files first, then the trigger, then each --set in order. */
 gboolean apply_camera_options (const CameraOptions *options, GgCamera *camera, GError **error);
 
-/* Every --pipeline joined, with `output` if it names none. That may be NULL. (transfer full) */
-GgPipeline *read_pipeline_options (const ProcessingOptions *options, const char *output,
-                                   GError **error);
+/* Every --pipeline joined to the text in `base`. (transfer full) */
+char *join_pipeline_options (const ProcessingOptions *options, const char *base, GError **error);
+
+/* The same parsed, with `output` if it names none. That may be NULL. (transfer full) */
+GgPipeline *read_pipeline_options (const ProcessingOptions *options, const char *base,
+                                   const char *output, GError **error);
 
 /* Checks all but the pipeline, and sets the budget. Sets up `stream` unless that is NULL. */
 gboolean apply_processing_options (const ProcessingOptions *options, GgStream *stream,

@@ -257,7 +257,9 @@ command_record (char ***arguments, GError **error)
   add_output_options (context, &session);
   add_session_options (context, &session);
   add_rig_options (context, &sets);
-  if (!parse_options (context, arguments, 2, MAX_CAMERAS + 1, error))
+  if (!parse_options (context, arguments, 1, MAX_CAMERAS + 1, error) ||
+      !((*arguments)[2] != NULL || session.setup.path != NULL ||
+        gg_fail (error, GG_ERROR_INVALID, "An argument is missing; name a camera and a folder")))
     return EXIT_BAD_INPUT;
 
   guint n_cameras = g_strv_length (*arguments) - 2;

@@ -31,6 +31,7 @@ void
 clear_session (Session *session)
 {
   clear_camera_options (&session->camera);
+  clear_setup_options (&session->setup);
   clear_processing_options (&session->processing);
   g_free (session->frames_text);
   g_free (session->seconds_text);
@@ -80,6 +81,7 @@ add_session_options (GOptionContext *context, Session *session)
       {0}};
 
   g_option_context_add_main_entries (context, entries, NULL);
+  add_setup_options (context, &session->setup);
   add_range_options (context, &session->range);
   add_camera_options (context, &session->camera);
   add_processing_options (context, &session->processing);
@@ -109,7 +111,7 @@ read_session_options (Session *session, const char *output, GError **error)
     return gg_fail (error, GG_ERROR_INVALID, "--json and --out - cannot both have standard output");
   if (session->average && session->out == NULL)
     return gg_fail (error, GG_ERROR_INVALID, "--average needs --out, the file for the mean");
-  session->pipeline = read_pipeline_options (&session->processing, output, error);
+  session->pipeline = read_pipeline_options (&session->processing, "", output, error);
   return session->pipeline != NULL;
 }
 
@@ -124,11 +126,12 @@ give_up (Session *session, const GError *error)
 void
 take_frame (Lane *lane, GgFrame *frame, guint64 number)
 {
-  GgPipeline *pipeline = lane->session->pipeline;
+  GgImage *image = gg_frame_get_image (frame, NULL);
   g_autoptr (GError) error = NULL;
 
   record_frame (&lane->record, frame,
-                gg_pipeline_has_key (pipeline, "stats") || gg_pipeline_has_key (pipeline, "stage"));
+                gg_image_get_statistics_channel_count (image) > 0 ||
+                    gg_image_get_stage_count (image) > 0);
   if (lane->saver == NULL || saver_add (lane->saver, frame, number, &error))
     return;
   if (error->code == GG_ERROR_END_OF_STREAM)
@@ -168,23 +171,34 @@ set_up_source (const Session *session, GgSource *source, GError **error)
   if (replay != NULL) {
     gg_replay_set_loop (replay, session->is_looped);
     gg_replay_set_paced (replay, !session->is_fast);
-    if (session->receiver_text != NULL)
-      return gg_fail (error, GG_ERROR_INVALID, "--receiver is for a camera, not a replay");
-    return !has_camera_options (&session->camera) ||
-           gg_fail (error, GG_ERROR_INVALID,
-                    "A replay has no features for --set, --features or --trigger");
+    return session->receiver_text == NULL ||
+           gg_fail (error, GG_ERROR_INVALID, "--receiver is for a camera, not a replay");
   }
   if (session->is_looped || session->is_fast)
     return gg_fail (error, GG_ERROR_INVALID, "--loop and --fast are for a replay: source");
   gg_camera_set_packet_ring (camera, session->packet_ring);
   gg_camera_set_reconnect (camera, !session->no_reconnect);
-  return (session->receiver_text == NULL ||
-          gg_camera_set_receiver (camera, (GgReceiver) session->receiver, error)) &&
-         apply_camera_options (&session->camera, camera, error);
+  return session->receiver_text == NULL ||
+         gg_camera_set_receiver (camera, (GgReceiver) session->receiver, error);
+}
+
+/* --pipeline changes the set-up's first one. A mean for a dark frame is of uncorrected samples. */
+static gboolean
+change_first_pipeline (const Session *session, guint index, GgStream *stream, GError **error)
+{
+  if (session->setup.setup == NULL || (session->processing.pipelines == NULL && !session->average))
+    return TRUE;
+  g_autoptr (GgPipeline) pipeline =
+      session->average
+          ? gg_pipeline_ref (session->pipeline)
+          : read_pipeline_options (&session->processing,
+                                   get_first_pipeline (&session->setup, index), NULL, error);
+  return pipeline != NULL && gg_stream_set_pipeline (stream, NULL, pipeline, error);
 }
 
 static gboolean
-add_lane (Session *session, GgSource *source, const NamedCamera *camera, GError **error)
+add_lane (Session *session, GgSource *source, guint index, const NamedCamera *camera,
+          GError **error)
 {
   Lane *lane = g_new0 (Lane, 1);
   Record *record = &lane->record;
@@ -198,6 +212,8 @@ add_lane (Session *session, GgSource *source, const NamedCamera *camera, GError 
   gg_stream_attach_state (record->stream, NULL, on_state, lane, NULL);
   gg_stream_set_host_copy (record->stream, session->out != NULL);
   return apply_processing_options (&session->processing, record->stream, error) &&
+         set_up_stream (&session->setup, index, &session->camera, record->stream, error) &&
+         change_first_pipeline (session, index, record->stream, error) &&
          set_up_source (session, record->source, error) &&
          (session->out == NULL ||
           (lane->saver = saver_new (session->out, camera, session->average, error)) != NULL);
@@ -207,20 +223,34 @@ gboolean
 add_lanes (Session *session, char *const *addresses, guint count, GError **error)
 {
   g_autoptr (GArray) opened = new_open_sources ();
+  g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (guint));
+  gboolean is_unnamed = count == 0 && session->setup.path == NULL;
+  g_autofree char *only = is_unnamed ? find_only_camera (error) : NULL;
+  g_autoptr (GArray) chosen = !is_unnamed
+                                  ? choose_cameras (&session->setup, addresses, count, error)
+                              : only != NULL ? choose_cameras (&session->setup, &only, 1, error)
+                                             : NULL;
 
-  for (guint i = 0; i < count; i++)
-    if (!open_sources (addresses[i], &session->range, opened, error))
+  if (chosen == NULL)
+    return FALSE;
+  for (guint i = 0; i < chosen->len; i++) {
+    const ChosenCamera *choice = &g_array_index (chosen, ChosenCamera, i);
+
+    if (!open_sources (choice->address, &session->range, opened, error))
       return FALSE;
+    while (indices->len < opened->len)
+      g_array_append_val (indices, choice->index);
+  }
 
   g_auto (GStrv) names = name_cameras (opened);
   for (guint i = 0; i < opened->len; i++) {
     const OpenSource *open = &g_array_index (opened, OpenSource, i);
-    NamedCamera camera = {count > 1             ? (int) i
+    NamedCamera camera = {chosen->len > 1       ? (int) i
                           : open->n_cameras > 1 ? (int) open->camera
                                                 : -1,
                           names[i]};
 
-    if (!add_lane (session, open->source, &camera, error))
+    if (!add_lane (session, open->source, g_array_index (indices, guint, i), &camera, error))
       return FALSE;
   }
   return TRUE;

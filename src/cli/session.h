@@ -1,7 +1,7 @@
 /* What `grab` and `record` share: streams that run on a main loop until their time is up. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/cameras.h"
 #include "cli/report.h"
 #include "cli/saver.h"
 
@@ -9,6 +9,7 @@
 
 typedef struct {
   CameraOptions camera;
+  SetupOptions setup;
   Range range;
   ProcessingOptions processing;
   char *frames_text, *seconds_text, *buffers_text, *slots_text, *receiver_text, *out, *policy_text;
@@ -41,7 +42,8 @@ void add_session_options (GOptionContext *context, Session *session);
 /* After parsing. `output` is the pipeline's if its text has none, and may be NULL. */
 gboolean read_session_options (Session *session, const char *output, GError **error);
 
-/* Opens their sources and sets streams and savers up, but attaches no callback for frames. */
+/* Opens their sources and sets streams and savers up, but attaches no callback for frames. With
+ * no address, it takes the set-up's cameras, or the only one that answers. */
 gboolean add_lanes (Session *session, char *const *addresses, guint count, GError **error);
 
 static inline Lane *

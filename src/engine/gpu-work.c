@@ -98,6 +98,7 @@ prepare_image (GgSlot *slot, guint index, GError **error)
   }
   image->job.input.is_across_link =
       !frame->is_uploaded && get_device (slot)->upload != GG_UPLOAD_MAPPED;
+  gg_held_balance_apply (branch->balance, &image->job);
   image->job.band.first = slot->n_sliced_rows[index];
   image->shape = gg_plan_get_shape (branch->plan, &image->job);
   return TRUE;
@@ -260,9 +261,12 @@ queue_kernels (GgSlot *slot, GError **error)
 {
   if (!queue_after_consumers (slot, error) || !pass_mark (slot, GG_MARK_KERNELS_BEGUN, error))
     return FALSE;
-  for (guint i = 0; i < slot->frame.n_images; i++)
+  for (guint i = 0; i < slot->frame.n_images; i++) {
+    /* A frame before it in its batch may have given the gains since it was prepared. */
+    gg_held_balance_apply (slot->workspace->branches[i].balance, &slot->frame.images[i].job);
     if (!queue_pipeline (slot, &slot->frame.images[i], error))
       return FALSE;
+  }
   return pass_mark (slot, GG_MARK_KERNELS_DONE, error);
 }
 
@@ -327,6 +331,22 @@ gg_slots_upload (GgSlot *first, GError **error)
   return trace ("upload", queue_uploads, first, error);
 }
 
+/* Waits for the one frame that balance=once measures, so that all later ones get its gains. */
+static gboolean
+hold_balances (GgSlot *slot, GError **error)
+{
+  for (guint i = 0; i < slot->frame.n_images; i++) {
+    GgHeldBalance *held = slot->workspace->branches[i].balance;
+
+    if (!gg_held_balance_awaits (held, &slot->frame.images[i]))
+      continue;
+    if (!gg_slot_await (slot, error))
+      return FALSE;
+    gg_held_balance_take (held, &slot->frame.images[i]);
+  }
+  return TRUE;
+}
+
 gboolean
 gg_slots_process (GgSlot *first, GError **error)
 {
@@ -334,7 +354,8 @@ gg_slots_process (GgSlot *first, GError **error)
 
   for (GgSlot *slot = first; ok && slot != NULL; slot = slot->next_in_batch)
     ok = trace ("kernels", queue_kernels, slot, error) &&
-         (slot->workspace->host_block == NULL || trace ("download", queue_download, slot, error));
+         (slot->workspace->host_block == NULL || trace ("download", queue_download, slot, error)) &&
+         hold_balances (slot, error);
   return ok;
 }
 

@@ -32,7 +32,11 @@ gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout, gsize payloa
       return NULL;
     }
     workspace->branches[workspace->n_branches++] =
-        (GgBranch){.name = g_strdup (set->names[i]), .plan = plan};
+        (GgBranch){.name = g_strdup (set->names[i]),
+                   .plan = plan,
+                   .balance = set->balances[i] ? g_atomic_rc_box_acquire (set->balances[i]) : NULL};
+    if (i == 0 && set->is_metered && layout->info != NULL)
+      gg_plan_add_statistics (plan);
     workspace->has_stages |= plan->pipeline->n_stages > 0;
   }
   return g_steal_pointer (&workspace);
@@ -187,6 +191,7 @@ clear_workspace (gpointer data)
   for (guint i = 0; i < workspace->n_branches; i++) {
     g_free (workspace->branches[i].name);
     g_clear_pointer (&workspace->branches[i].chain, gg_chain_unref);
+    g_clear_pointer (&workspace->branches[i].balance, g_atomic_rc_box_release);
     gg_plan_free (workspace->branches[i].plan);
   }
   if (workspace->device_block != NULL)

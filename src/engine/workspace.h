@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/block-cache.h"
+#include "engine/held-balance.h"
 #include "frame/frame.h"
 #include "stage/chain.h"
 
@@ -11,7 +12,9 @@ typedef struct {
   guint count;
   char *names[GG_MAX_PIPELINES];
   GgPipeline *pipelines[GG_MAX_PIPELINES];
-  GPtrArray *disabled_stages; /* interned names */
+  GgHeldBalance *balances[GG_MAX_PIPELINES]; /* NULL without balance=once */
+  GPtrArray *disabled_stages;                /* interned names */
+  gboolean is_metered; /* the first pipeline takes statistics, whatever its text says */
 } GgPipelineSet;
 
 /* One pipeline's share. Offsets are within a slot. */
@@ -19,6 +22,7 @@ typedef struct {
   char *name;
   GgPlan *plan;
   GgChain *chain; /* NULL without stages */
+  GgHeldBalance *balance;
   gpointer auxiliaries[GG_N_AUXILIARIES];
   gsize statistics_offset, image_offset, host_image_offset;
   GgStageOffsets stage_offsets;

@@ -19,15 +19,16 @@ clear_session (gpointer data)
   g_mutex_clear (&session->recorder_lock);
 }
 
+/* Takes the stream. */
 static void
-open_session (GgSource *source, GgFeed *feed, int *handle, GError **error)
+open_session (GgStream *stream, GgFeed *feed, int *handle, GError **error)
 {
   GgFlatSession *session = g_atomic_rc_box_new0 (GgFlatSession);
 
   session->object = (GgFlatObject){.kind = GG_FLAT_SESSION, .clear = clear_session};
-  session->source = gg_source_ref (source);
+  session->source = gg_source_ref (gg_stream_get_source (stream));
   session->feed = feed;
-  session->stream = gg_stream_new (source, NULL);
+  session->stream = stream;
   g_mutex_init (&session->frame_lock);
   g_mutex_init (&session->buffers_lock);
   g_mutex_init (&session->recorder_lock);
@@ -49,7 +50,21 @@ gg_flat_open (const char *address, int *session)
   if (GIVEN (call, session) && (*session = 0, GIVEN (call, address))) {
     g_autoptr (GgSource) source = gg_source_open (address, &call.error);
     if (source != NULL)
-      open_session (source, NULL, session, &call.error);
+      open_session (gg_stream_new (source, NULL), NULL, session, &call.error);
+  }
+  return gg_flat_end (&call);
+}
+
+int
+gg_flat_open_setup (const char *path, const char *camera, int *session)
+{
+  GgFlatCall call = {0};
+
+  if (GIVEN (call, session) && (*session = 0, GIVEN (call, path)) && GIVEN (call, camera)) {
+    GgStream *stream =
+        gg_stream_new_from_setup (path, camera[0] != '\0' ? camera : NULL, &call.error);
+    if (stream != NULL)
+      open_session (stream, NULL, session, &call.error);
   }
   return gg_flat_end (&call);
 }
@@ -67,7 +82,7 @@ gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes
     g_autoptr (GgFeed) feed = gg_feed_new (code, (guint) width, (guint) height, &call.error);
     if (feed != NULL &&
         (stride_bytes == 0 || gg_feed_set_stride_bytes (feed, (gsize) stride_bytes, &call.error)))
-      open_session (gg_feed_get_source (feed), feed, session, &call.error);
+      open_session (gg_stream_new (gg_feed_get_source (feed), NULL), feed, session, &call.error);
   }
   return gg_flat_end (&call);
 }
@@ -109,7 +124,7 @@ gg_flat_set_pipeline (int session, const char *text)
   if (call.session != NULL && GIVEN (call, text)) {
     g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, &call.error);
     if (pipeline != NULL)
-      gg_stream_set_pipeline (call.session->stream, GG_MAIN_PIPELINE, pipeline, &call.error);
+      gg_stream_set_pipeline (call.session->stream, NULL, pipeline, &call.error);
   }
   return gg_flat_end (&call);
 }
@@ -136,7 +151,8 @@ enum {
   GPU,
   BUFFER_COUNT,
   SLOT_COUNT,
-  STAGE_LIMIT_MS
+  STAGE_LIMIT_MS,
+  AUTO_EXPOSURE
 };
 
 static gboolean
@@ -212,13 +228,17 @@ int
 gg_flat_set_option (int session, const char *name, const char *value)
 {
   static const char *const names[] = {
-      "backend", "policy", "upload",       "priority",   "receiver",       "busy_wait", "paced",
-      "loop",    "gpu",    "buffer_count", "slot_count", "stage_limit_ms", NULL};
+      "backend", "policy", "upload",       "priority",   "receiver",       "busy_wait",     "paced",
+      "loop",    "gpu",    "buffer_count", "slot_count", "stage_limit_ms", "auto_exposure", NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int option = 0, number = 0;
 
-  if (call.session != NULL && gg_flat_find_name (name, names, &option, &call.error) &&
-      GIVEN (call, value) && read_option (option, value, &number, &call.error))
+  if (call.session == NULL || !gg_flat_find_name (name, names, &option, &call.error) ||
+      !GIVEN (call, value))
+    return gg_flat_end (&call);
+  if (option == AUTO_EXPOSURE)
+    gg_stream_set_auto_exposure (call.session->stream, value, &call.error);
+  else if (read_option (option, value, &number, &call.error))
     apply_option (call.session, option, number, &call.error);
   return gg_flat_end (&call);
 }
@@ -276,6 +296,7 @@ gg_flat_get_status (int session, const char *name, char *text, int size)
                                       "backend",
                                       "memory",
                                       "upload",
+                                      "exposure",
                                       "device",
                                       "incomplete_reason",
                                       "plain_copy_reason",
@@ -292,8 +313,11 @@ gg_flat_get_status (int session, const char *name, char *text, int size)
     const char *words[] = {gg_state_names[gg_stream_get_state (stream)],
                            gg_backend_names[gg_stream_get_backend (stream)],
                            gg_memory_names[gg_stream_get_memory (stream)],
-                           gg_upload_names[gg_stream_get_upload (stream)]};
-    g_autofree char *status = place < 4 ? g_strdup (words[place]) : dups[place - 4](stream);
+                           gg_upload_names[gg_stream_get_upload (stream)],
+                           gg_exposure_state_names[gg_stream_get_exposure_state (stream)]};
+    int n_words = G_N_ELEMENTS (words);
+    g_autofree char *status =
+        place < n_words ? g_strdup (words[place]) : dups[place - n_words](stream);
     gg_flat_give_text (status, text, size, &call.error);
   }
   return gg_flat_end (&call);

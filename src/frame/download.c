@@ -29,28 +29,44 @@ lay_out_rows (const GgShape *shape, gsize size, gsize stride, GgRows *rows, GErr
                   image, needed, size);
 }
 
+static gboolean
+download (GgImage *image, gsize offset, const GgRows *rows, GError **error)
+{
+  GgFrameContext *context = image->frame->context;
+
+  if (gg_device_is_host (context->device)) {
+    gg_rows_fill (rows, 0, image->device_data + offset, rows->row_bytes * rows->n_rows);
+    return TRUE;
+  }
+
+  g_autoptr (GgPin) pin = gg_frame_context_find_pin (
+      context, rows->data, (rows->n_rows - 1) * rows->stride + rows->row_bytes);
+  GG_HOLD (&context->download_lock);
+  gg_trace_begin ("download");
+  gboolean ok = gg_bounce_down (&context->download_bounce, context->download_queue, rows,
+                                pin != NULL, image->device_data + offset, error);
+  gg_trace_end ();
+  return ok;
+}
+
 gboolean
 gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes, GError **error)
 {
   g_return_val_if_fail (image != NULL && image->frame != NULL && data != NULL, FALSE);
-  GgFrameContext *context = image->frame->context;
   GgRows rows = {.data = data};
 
-  if (image->shape.size == 0)
-    return TRUE;
-  if (!lay_out_rows (&image->shape, size, stride_bytes, &rows, error))
-    return FALSE;
-  if (gg_device_is_host (context->device)) {
-    gg_rows_fill (&rows, 0, image->device_data, image->shape.size);
-    return TRUE;
-  }
+  return image->shape.size == 0 ||
+         (lay_out_rows (&image->shape, size, stride_bytes, &rows, error) &&
+          download (image, 0, &rows, error));
+}
 
-  g_autoptr (GgPin) pin =
-      gg_frame_context_find_pin (context, data, (rows.n_rows - 1) * rows.stride + rows.row_bytes);
-  GG_HOLD (&context->download_lock);
-  gg_trace_begin ("download");
-  gboolean ok = gg_bounce_down (&context->download_bounce, context->download_queue, &rows,
-                                pin != NULL, image->device_data, error);
-  gg_trace_end ();
-  return ok;
+gboolean
+gg_image_download_part (GgImage *image, gsize offset, gpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (image != NULL && image->frame != NULL && data != NULL, FALSE);
+
+  if (offset > image->shape.size || size > image->shape.size - offset)
+    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes from %zu on are outside an image of %zu",
+                    size, offset, image->shape.size);
+  return size == 0 || download (image, offset, &(GgRows){data, size, size, 1}, error);
 }

@@ -137,6 +137,13 @@ gg_image_get_statistics_channel_count (GgImage *image)
   return image->job.input.is_mosaic ? 3 : (guint) image->job.input.n_planes;
 }
 
+static gboolean
+is_balance_held (const GgImage *image)
+{
+  return image->plan->pipeline->settings[GG_KEY_BALANCE].keyword == GG_BALANCE_ONCE &&
+         image->job.correction.auto_balance == NULL;
+}
+
 double
 gg_image_get_statistic (GgImage *image, guint channel, GgStatistic statistic)
 {
@@ -158,7 +165,8 @@ gg_image_get_statistic (GgImage *image, guint channel, GgStatistic statistic)
   case GG_STATISTIC_FOCUS:
     return totals->focus / totals->count;
   case GG_STATISTIC_BALANCE:
-    return image->statistics->balance[channel];
+    return is_balance_held (image) ? image->job.correction.balance[channel]
+                                   : image->statistics->balance[channel];
   default:
     g_return_val_if_reached (0);
   }
@@ -171,4 +179,17 @@ gg_image_get_histogram (GgImage *image, guint channel, guint *n_bins)
   g_return_val_if_fail (n_bins != NULL, NULL);
   *n_bins = GG_HISTOGRAM_BINS;
   return image->statistics->histogram[channel];
+}
+
+void
+gg_image_get_window (GgImage *image, double *low, double *high)
+{
+  g_return_if_fail (image != NULL && low != NULL && high != NULL);
+  const GgSetting *given = &image->plan->pipeline->settings[GG_KEY_WINDOW];
+  gboolean is_found = gg_setting_is_keyword (given) && image->statistics != NULL;
+
+  *low = is_found ? image->statistics->window.low : given->numbers[0];
+  *high = is_found                ? image->statistics->window.high
+          : given->n_numbers == 2 ? given->numbers[1]
+                                  : image->job.input.full_scale;
 }

@@ -8,7 +8,7 @@
 G_DECLARE_FINAL_TYPE (GstGpugrabSrc, gg_gst_source, GG, GST_SOURCE, GstPushSrc)
 
 typedef struct {
-  char *camera, *features, *feature_file, *pipeline;
+  char *camera, *features, *feature_file, *pipeline, *setup, *auto_exposure;
   int backend, gpu, policy, receiver;
   guint n_slots;
   gboolean is_looped;

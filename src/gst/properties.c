@@ -5,6 +5,8 @@ enum {
   CAMERA = 1,
   FEATURES,
   FEATURE_FILE,
+  SETUP,
+  AUTO_EXPOSURE,
   PIPELINE,
   BACKEND,
   GPU,
@@ -26,7 +28,12 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec G
 {
   GstGpugrabSrc *self = GG_GST_SOURCE (object);
   GgGstSettings *settings = &self->settings;
-  char **texts[] = {NULL, &settings->camera, &settings->features, &settings->feature_file,
+  char **texts[] = {NULL,
+                    &settings->camera,
+                    &settings->features,
+                    &settings->feature_file,
+                    &settings->setup,
+                    &settings->auto_exposure,
                     &settings->pipeline};
 
   GST_OBJECT_LOCK (self);
@@ -60,7 +67,12 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_
   const GgGstSettings *settings = &GG_GST_SOURCE (object)->settings;
 
   GST_OBJECT_LOCK (object);
-  const char *texts[] = {NULL, settings->camera, settings->features, settings->feature_file,
+  const char *texts[] = {NULL,
+                         settings->camera,
+                         settings->features,
+                         settings->feature_file,
+                         settings->setup,
+                         settings->auto_exposure,
                          settings->pipeline};
   if (id <= PIPELINE)
     g_value_set_string (value, texts[id]);
@@ -105,6 +117,12 @@ gg_gst_install_properties (GObjectClass *klass)
                            NULL, playing),
       g_param_spec_string ("feature-file", "Feature file", "Loaded before the features are set",
                            NULL, ready),
+      g_param_spec_string (
+          "setup", "Set-up file",
+          "Has the camera, which camera= may name, with its features and pipelines", NULL, ready),
+      g_param_spec_string ("auto-exposure", "Automatic exposure",
+                           "on, off, or such as target=0.3 exposure=20,10000 gain=0,12", NULL,
+                           ready),
       g_param_spec_string ("pipeline", "Pipeline", "gpugrab's pipeline text", NULL, playing),
       g_param_spec_enum ("backend", "Backend", "Where to process",
                          g_enum_register_static ("GgGstBackend", backends), GG_BACKEND_AUTO, ready),
@@ -132,6 +150,8 @@ gg_gst_clear_settings (GgGstSettings *settings)
   g_free (settings->camera);
   g_free (settings->features);
   g_free (settings->feature_file);
+  g_free (settings->setup);
+  g_free (settings->auto_exposure);
   g_free (settings->pipeline);
 }
 
@@ -145,6 +165,8 @@ copy_settings (GstGpugrabSrc *self)
   copy.camera = g_strdup (copy.camera);
   copy.features = g_strdup (copy.features != NULL ? copy.features : "");
   copy.feature_file = g_strdup (copy.feature_file);
+  copy.setup = g_strdup (copy.setup);
+  copy.auto_exposure = g_strdup (copy.auto_exposure);
   copy.pipeline = g_strdup (copy.pipeline != NULL ? copy.pipeline : "");
   GST_OBJECT_UNLOCK (self);
   return copy;
@@ -181,8 +203,7 @@ static gboolean
 set_pipeline (GstGpugrabSrc *self, const char *text, GError **error)
 {
   g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, error);
-  return pipeline != NULL &&
-         gg_stream_set_pipeline (self->stream, GG_MAIN_PIPELINE, pipeline, error);
+  return pipeline != NULL && gg_stream_set_pipeline (self->stream, NULL, pipeline, error);
 }
 
 gboolean
@@ -223,22 +244,34 @@ open_only_camera (GError **error)
   return NULL;
 }
 
+static GgStream *
+open_stream (const GgGstSettings *settings, GError **error)
+{
+  if (settings->setup != NULL)
+    return gg_stream_new_from_setup (settings->setup, settings->camera, error);
+
+  g_autoptr (GgSource) source = settings->camera != NULL ? gg_source_open (settings->camera, error)
+                                                         : open_only_camera (error);
+  return source != NULL ? gg_stream_new (source, NULL) : NULL;
+}
+
 gboolean
 gg_gst_open (GstGpugrabSrc *self, GError **error)
 {
   g_auto (GgGstSettings) settings = copy_settings (self);
 
-  self->source =
-      settings.camera != NULL ? gg_source_open (settings.camera, error) : open_only_camera (error);
-  if (self->source == NULL)
+  self->stream = open_stream (&settings, error);
+  if (self->stream == NULL)
     return FALSE;
+  self->source = gg_source_ref (gg_stream_get_source (self->stream));
   if (gg_source_get_replay (self->source) != NULL) {
-    gg_replay_set_paced (gg_source_get_replay (self->source), FALSE);
+    /* The element is live by now if only the set-up has said that this is a replay. */
+    gg_replay_set_paced (gg_source_get_replay (self->source),
+                         gst_base_src_is_live (GST_BASE_SRC (self)));
     gg_replay_set_loop (gg_source_get_replay (self->source), settings.is_looped);
     settings.policy = GG_POLICY_ORDERED;
   }
 
-  self->stream = gg_stream_new (self->source, NULL);
   gg_stream_set_host_copy (self->stream, TRUE);
   gg_stream_set_backend (self->stream, (GgBackend) settings.backend);
   gg_stream_set_policy (self->stream, (GgPolicy) settings.policy);
@@ -247,7 +280,8 @@ gg_gst_open (GstGpugrabSrc *self, GError **error)
     gg_stream_set_gpu (self->stream, (guint) settings.gpu);
 
   GST_OBJECT_LOCK (self);
-  self->has_new_features = self->has_new_pipeline = TRUE;
+  self->has_new_features = TRUE;
+  self->has_new_pipeline = self->settings.pipeline != NULL;
   GST_OBJECT_UNLOCK (self);
   return (settings.receiver == GG_RECEIVER_ARAVIS ||
           (need_camera (self, error) != NULL &&
@@ -257,5 +291,7 @@ gg_gst_open (GstGpugrabSrc *self, GError **error)
           (need_camera (self, error) != NULL &&
            gg_camera_load_features (gg_source_get_camera (self->source), settings.feature_file,
                                     GG_LOAD_DEFAULT, error))) &&
-         gg_gst_apply_changes (self, error);
+         gg_gst_apply_changes (self, error) &&
+         (settings.auto_exposure == NULL ||
+          gg_stream_set_auto_exposure (self->stream, settings.auto_exposure, error));
 }

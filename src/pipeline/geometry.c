@@ -129,7 +129,9 @@ gg_geometry_trace (const GgPlan *plan, const GgJob *job, double *x, double *y)
 
   *x = g->crop_x + (g->mirror_x ? 1 - u : u) * g->width * g->binning - 0.5;
   *y = g->crop_y + (g->mirror_y ? 1 - v : v) * g->height * g->binning - 0.5;
-  if (g->warp == GG_WARP_TABLE) {
+  if (plan->pipeline->settings[GG_KEY_CALIBRATION].is_given) {
+    gg_camera_model_distort (&plan->camera_model, x, y);
+  } else if (g->warp == GG_WARP_TABLE) {
     look_up (plan->pipeline->settings[GG_KEY_REMAP].picture, x, y);
   } else if (g->warp == GG_WARP_LENS) {
     GgPoint point = gg_px_distort (&g->lens, (float) *x, (float) *y);

@@ -29,18 +29,23 @@ covers_axis (guint side, guint step, const GgLayout *layout, int index)
 }
 
 static Fit
-find_fit (const GgLayout *layout, const GgPicture *map)
+find_fit_of_size (const GgLayout *layout, guint width, guint height)
 {
   const GgAxis *axes = layout->readout.axes;
 
-  if (map->width == layout->width && map->height == layout->height)
+  if (width == layout->width && height == layout->height)
     return FIT_FRAME;
-  if (covers_axis (map->width, gg_axis_get_step (&axes[0]), layout, 0) &&
-      covers_axis (map->height, gg_axis_get_step (&axes[1]), layout, 1))
+  if (covers_axis (width, gg_axis_get_step (&axes[0]), layout, 0) &&
+      covers_axis (height, gg_axis_get_step (&axes[1]), layout, 1))
     return FIT_SENSOR;
-  return covers_axis (map->width, 1, layout, 0) && covers_axis (map->height, 1, layout, 1)
-             ? FIT_BINNED_SENSOR
-             : FIT_NONE;
+  return covers_axis (width, 1, layout, 0) && covers_axis (height, 1, layout, 1) ? FIT_BINNED_SENSOR
+                                                                                 : FIT_NONE;
+}
+
+static Fit
+find_fit (const GgLayout *layout, const GgPicture *map)
+{
+  return find_fit_of_size (layout, map->width, map->height);
 }
 
 static gboolean
@@ -238,6 +243,56 @@ load_table (GgPlan *plan, GError **error)
   return table != NULL;
 }
 
+/* lens= says whose pixels the model is in. Without it, the file's image size does. */
+static gboolean
+fit_camera_model (GgPlan *plan, GError **error)
+{
+  const GgSetting *settings = plan->pipeline->settings, *lens = &settings[GG_KEY_LENS];
+  const GgLayout *layout = &plan->layout;
+  GgCameraModel *model = &plan->camera_model;
+
+  *model = plan->pipeline->camera_model;
+  Fit fit = lens->is_given      ? (lens->keyword == GG_LENS_SENSOR ? FIT_SENSOR : FIT_FRAME)
+            : model->width == 0 ? FIT_FRAME
+                                : find_fit_of_size (layout, model->width, model->height);
+  if (fit == FIT_NONE)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "calibration=%s is of images of %ux%u, but the input is %ux%u; calibrate at "
+                    "that size, or add lens=frame to use its numbers as they are",
+                    settings[GG_KEY_CALIBRATION].text, model->width, model->height, layout->width,
+                    layout->height);
+  plan->does_table_follow_sensor = fit != FIT_FRAME;
+  for (int axis = 0; axis < 2 && fit != FIT_FRAME; axis++) {
+    const GgAxis *readout = fit == FIT_SENSOR ? &layout->readout.axes[axis] : &(GgAxis){0};
+    double step = gg_axis_get_step (readout);
+
+    gg_camera_model_resample (model, axis, step,
+                              step * (axis == 0 ? layout->x : layout->y) +
+                                  gg_axis_get_centre (readout));
+  }
+  return TRUE;
+}
+
+static gboolean
+make_table (GgPlan *plan, GError **error)
+{
+  gsize width = plan->layout.width, height = plan->layout.height;
+  float *table = fit_camera_model (plan, error)
+                     ? allocate (&plan->auxiliaries[GG_AUXILIARY_TABLE],
+                                 2 * width * height * sizeof (float), error)
+                     : NULL;
+
+  for (gsize row = 0; table != NULL && row < height; row++)
+    for (gsize column = 0; column < width; column++) {
+      double x = (double) column, y = (double) row;
+
+      gg_camera_model_distort (&plan->camera_model, &x, &y);
+      table[2 * (row * width + column)] = (float) x;
+      table[2 * (row * width + column) + 1] = (float) y;
+    }
+  return table != NULL;
+}
+
 gboolean
 gg_maps_prepare (GgPlan *plan, GError **error)
 {
@@ -249,7 +304,8 @@ gg_maps_prepare (GgPlan *plan, GError **error)
                        &plan->auxiliaries[GG_AUXILIARY_DARK], error)) &&
          (!settings[GG_KEY_FLAT].is_given || load_gains (plan, error)) &&
          (!settings[GG_KEY_DEFECTS].is_given || load_defects (plan, error)) &&
-         (!settings[GG_KEY_REMAP].is_given || load_table (plan, error));
+         (!settings[GG_KEY_REMAP].is_given || load_table (plan, error)) &&
+         (!settings[GG_KEY_CALIBRATION].is_given || make_table (plan, error));
 }
 
 void

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "image/file.h"
 #include "image/layout.h"
+#include "pipeline/calibration-file.h"
 #include "pipeline/words.h"
 
 #include <math.h>
@@ -20,6 +21,7 @@ typedef enum {
   SIZE,
   REGION,
   PICTURE,
+  CALIBRATION,
   STAGE
 } Syntax;
 
@@ -44,13 +46,15 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_FLAT] = {"flat", PICTURE, 0, NULL, "an image file"},
     [GG_KEY_DEFECTS] = {"defects", PICTURE, 0, NULL, "an image file"},
     [GG_KEY_STATS] = {"stats", SWITCH, 0, NULL, "on or off"},
-    [GG_KEY_BALANCE] = {"balance", NUMBERS, COUNT (3), WORDS ("auto"),
-                        "auto or three gains R,G,B, each 0 or more"},
+    [GG_KEY_REGION] = {"region", REGION, 0, NULL, "WxH+X+Y, such as 640x480+100+50"},
+    [GG_KEY_BALANCE] = {"balance", NUMBERS, COUNT (3), WORDS ("auto", "once"),
+                        "auto, once or three gains R,G,B, each 0 or more"},
     [GG_KEY_DEMOSAIC] = {"demosaic", KEYWORD, 0,
                          WORDS ("malvar", "bilinear", "best", "bin2", "none"), NULL},
     [GG_KEY_MATRIX] = {"matrix", NUMBERS, COUNT (9), NULL, "nine numbers, row by row"},
     [GG_KEY_UNDISTORT] = {"undistort", NUMBERS, COUNT (8) | COUNT (9), NULL,
                           "fx,fy,cx,cy,k1,k2,p1,p2,k3 with fx and fy above 0"},
+    [GG_KEY_CALIBRATION] = {"calibration", CALIBRATION, 0, NULL, "a YAML file"},
     [GG_KEY_LENS] = {"lens", KEYWORD, 0, WORDS ("frame", "sensor"), NULL},
     [GG_KEY_REMAP] = {"remap", PICTURE, 0, NULL, "a .npy file"},
     [GG_KEY_CROP] = {"crop", REGION, 0, NULL, "WxH+X+Y, such as 640x480+100+50"},
@@ -59,7 +63,8 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_RESIZE] = {"resize", SIZE, 0, NULL, "WxH, such as 640x480"},
     [GG_KEY_FIT] = {"fit", KEYWORD, 0, WORDS ("stretch", "letterbox"), NULL},
     [GG_KEY_FILL] = {"fill", NUMBERS, COUNT (1), NULL, "one number"},
-    [GG_KEY_WINDOW] = {"window", NUMBERS, COUNT (2), NULL, "LO,HI with LO below HI"},
+    [GG_KEY_WINDOW] = {"window", NUMBERS, COUNT (2), WORDS ("auto"),
+                       "auto, or LO,HI with LO below HI"},
     [GG_KEY_GAMMA] = {"gamma", NUMBERS, COUNT (1), WORDS ("srgb"),
                       "srgb or one number from 0.01 to 100"},
     [GG_KEY_MEAN] = {"mean", NUMBERS, COUNT (1) | COUNT (3), NULL, "one number or three"},
@@ -167,6 +172,7 @@ read_value (GgKey id, GgSetting *setting)
   case NUMBERS:
     return keyword >= 0 || (read_numbers (key, setting) && are_numbers_sensible (id, setting));
   case PICTURE:
+  case CALIBRATION:
     return setting->text[0] != '\0';
   default:
     return read_region (key, setting);
@@ -243,7 +249,10 @@ read_word (GgPipeline *pipeline, const char *word, GError **error)
   if (key->syntax == SIZE || key->syntax == REGION)
     return gg_check_image_size (key->name, (guint64) setting->numbers[0],
                                 (guint64) setting->numbers[1], 8, error);
-  if (key->syntax == PICTURE && (setting->picture = gg_file_read (setting->text, error)) == NULL) {
+  if ((key->syntax == PICTURE &&
+       (setting->picture = gg_file_read (setting->text, error)) == NULL) ||
+      (key->syntax == CALIBRATION &&
+       !gg_calibration_file_read (setting->text, &pipeline->camera_model, error))) {
     gg_prefix_error (error, "%s: ", key->name);
     return FALSE;
   }
@@ -264,6 +273,25 @@ gg_pipeline_parse (const char *text, GError **error)
     if (!read_word (pipeline, *word, error))
       return NULL;
   return g_steal_pointer (&pipeline);
+}
+
+char *
+gg_pipeline_join (const char *earlier, const char *later, GError **error)
+{
+  g_return_val_if_fail (earlier != NULL && later != NULL, NULL);
+  g_auto (GStrv) firsts = gg_pipeline_split (earlier, error);
+  g_auto (GStrv) seconds = firsts != NULL ? gg_pipeline_split (later, error) : NULL;
+
+  if (seconds == NULL)
+    return NULL;
+  GString *text = g_string_new ("");
+  for (char **word = firsts; *word != NULL; word++) {
+    g_autofree char *key = g_strndup (*word, strcspn (*word, "="));
+    if (gg_word_get_value (*word, "stage") != NULL || gg_words_find (seconds, key) == NULL)
+      gg_words_append (text, *word);
+  }
+  g_string_append_printf (text, "%s%s", text->len > 0 && later[0] != '\0' ? " " : "", later);
+  return g_string_free (text, FALSE);
 }
 
 GgPipeline *

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/picture.h"
+#include "pipeline/camera-model.h"
 #include "pipeline/stages.h"
 
 #include <gpugrab/image.h>
@@ -18,10 +19,12 @@ typedef enum {
   GG_KEY_FLAT,
   GG_KEY_DEFECTS,
   GG_KEY_STATS,
+  GG_KEY_REGION,
   GG_KEY_BALANCE,
   GG_KEY_DEMOSAIC,
   GG_KEY_MATRIX,
   GG_KEY_UNDISTORT,
+  GG_KEY_CALIBRATION,
   GG_KEY_LENS,
   GG_KEY_REMAP,
   GG_KEY_CROP,
@@ -44,6 +47,10 @@ typedef enum {
 enum {
   GG_RANGE_FULL,
   GG_RANGE_LIMITED
+};
+enum {
+  GG_BALANCE_AUTO,
+  GG_BALANCE_ONCE
 };
 enum {
   GG_DEMOSAIC_MALVAR,
@@ -87,6 +94,7 @@ typedef struct {
 struct GgPipeline {
   char *text;
   GgSetting settings[GG_N_KEYS];
+  GgCameraModel camera_model; /* from calibration= */
   guint n_stages;
   GgStageKind *stages[GG_MAX_STAGES];
 };
@@ -94,7 +102,7 @@ struct GgPipeline {
 const char *gg_key_get_name (GgKey key);
 const char *gg_output_get_name (GgOutput output);
 
-/* Whether `key` was given as its one keyword (balance=auto, gamma=srgb) and not as numbers. */
+/* Whether `key` was given as a keyword (balance=auto, gamma=srgb) and not as numbers. */
 static inline gboolean
 gg_setting_is_keyword (const GgSetting *setting)
 {

@@ -34,7 +34,8 @@ gg_input_set_yuv_matrix (GgInput *in, GgColours colours, const GgSetting *range)
   gboolean is_limited = range != NULL && range->is_given ? range->keyword == GG_RANGE_LIMITED
                                                          : colours != GG_COLOURS_YUV_FULL_601;
   double red = is_709 ? 0.2126 : 0.299, blue = is_709 ? 0.0722 : 0.114, green = 1 - red - blue;
-  double luma = is_limited ? 255.0 / 219 : 1, chroma = is_limited ? 255.0 / 224 : 1;
+  /* A little more than exact, so that rounding never leaves white short of saturated. */
+  double luma = is_limited ? (float) (255.00005 / 219) : 1, chroma = is_limited ? 255.0 / 224 : 1;
   double from_u = 2 * (1 - blue) * chroma, from_v = 2 * (1 - red) * chroma;
   const double weights[3][2] = {
       {0, from_v}, {-from_u * blue / green, -from_v * red / green}, {from_u, 0}};
@@ -65,6 +66,14 @@ plan_read (GgPlan *plan)
     gg_input_set_yuv_matrix (in, info->colours, &settings[GG_KEY_RANGE]);
 }
 
+void
+gg_plan_add_statistics (GgPlan *plan)
+{
+  plan->has_statistics = TRUE;
+  plan->auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS].size =
+      sizeof (GgPartialTotals) * 3 * GG_MAX_PARTIAL_TOTALS;
+}
+
 static void
 plan_correct (GgPlan *plan)
 {
@@ -85,10 +94,9 @@ plan_correct (GgPlan *plan)
   correction->is_active = correction->black != 0 || correction->pedestal != 0 ||
                           settings[GG_KEY_DARK].is_given || settings[GG_KEY_FLAT].is_given ||
                           settings[GG_KEY_DEFECTS].is_given || balance->is_given;
-  plan->has_statistics = settings[GG_KEY_STATS].is_given || gg_setting_is_keyword (balance);
-  if (plan->has_statistics)
-    plan->auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS].size =
-        sizeof (GgPartialTotals) * 3 * GG_MAX_PARTIAL_TOTALS;
+  if (settings[GG_KEY_STATS].is_given || settings[GG_KEY_REGION].is_given ||
+      gg_setting_is_keyword (balance) || gg_setting_is_keyword (&settings[GG_KEY_WINDOW]))
+    gg_plan_add_statistics (plan);
 }
 
 /* Chooses the method, and the output if the text gives none. */
@@ -134,6 +142,9 @@ plan_warp (GgPlan *plan)
   } else if (settings[GG_KEY_REMAP].is_given) {
     geometry->warp = GG_WARP_TABLE;
     geometry->table_width = (int) settings[GG_KEY_REMAP].picture->width;
+  } else if (settings[GG_KEY_CALIBRATION].is_given) {
+    geometry->warp = GG_WARP_TABLE;
+    geometry->table_width = (int) plan->layout.width;
   }
 }
 
@@ -147,8 +158,8 @@ plan_tone (GgPlan *plan)
 
   tone->is_active = window->is_given || gamma->is_given || in->encoding.packing == GG_PACKING_FLOAT;
   tone->low = (float) window->numbers[0];
-  tone->scale =
-      (float) (1 / (window->is_given ? window->numbers[1] - window->numbers[0] : in->full_scale));
+  tone->scale = (float) (1 / (window->n_numbers == 2 ? window->numbers[1] - window->numbers[0]
+                                                     : in->full_scale));
   if (gg_setting_is_keyword (gamma)) {
     tone->gamma = GG_GAMMA_SRGB;
   } else if (gamma->is_given) {
@@ -340,10 +351,29 @@ gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GEr
     return gg_fail (error, GG_ERROR_INVALID,
                     "The frame at %u, %u lies outside the pipeline's maps of %ux%u", layout->x,
                     layout->y, plan->map_width, plan->map_height);
+  if (plan->does_table_follow_sensor &&
+      (layout->x != plan->layout.x || layout->y != plan->layout.y))
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "The frame has moved to %u, %u since calibration= was prepared; set the "
+                    "pipeline again",
+                    layout->x, layout->y);
   if (size < MAX (gg_layout_get_bytes (layout), 1))
     return gg_fail (error, GG_ERROR_INVALID, "Only %zu bytes arrived of an image of %zu", size,
                     gg_layout_get_bytes (layout));
   return TRUE;
+}
+
+/* It ends early in a frame that is shorter than the plan's. */
+static GgRect
+find_region (const GgSetting *region, const GgInput *in)
+{
+  const double *n = region->numbers;
+
+  if (!region->is_given)
+    return (GgRect){0, 0, in->width, in->height};
+  if (n[3] >= in->height)
+    return (GgRect){0};
+  return (GgRect){(int) n[2], (int) n[3], (int) n[0], MIN ((int) n[1], in->height - (int) n[3])};
 }
 
 gboolean
@@ -365,5 +395,8 @@ gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize size, const 
   job->statistics = plan->has_statistics ? memory->statistics : NULL;
   if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_BALANCE]))
     job->correction.auto_balance = memory->statistics->balance;
+  if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_WINDOW]))
+    job->write.tone.auto_window = &memory->statistics->window;
+  job->metering.region = find_region (&plan->pipeline->settings[GG_KEY_REGION], &job->input);
   return lay_out (plan, job, error);
 }

@@ -32,6 +32,9 @@ typedef struct {
    * frames are, each frame uses the part at its own offset. */
   guint map_width, map_height;
   gboolean do_maps_cover_sensor;
+  /* With calibration=: the file's model in the frame's pixels, from which the table is made. */
+  GgCameraModel camera_model;
+  gboolean does_table_follow_sensor;
   GgJob job; /* for the largest frame, with no pointer set */
 } GgPlan;
 
@@ -46,6 +49,9 @@ typedef struct {
 GgPlan *gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes,
                      GError **error);
 void gg_plan_free (GgPlan *plan);
+
+/* For a plan of a known format, before it gets its memory. */
+void gg_plan_add_statistics (GgPlan *plan);
 
 /* Whether the plan is for such a frame, if that is long enough for its crop. */
 gboolean gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size,

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-#define BIT(key) (1u << GG_KEY_##key)
+#define BIT(key) (G_GUINT64_CONSTANT (1) << GG_KEY_##key)
 
 static gboolean
 is_tensor_or_float (GgOutput output)
@@ -22,10 +22,10 @@ find_output_objection (const GgPlan *plan, GgKey key)
 {
   const GgSetting *setting = &plan->pipeline->settings[key];
   GgOutput output = plan->output;
-  guint bit = 1u << key;
+  guint64 bit = G_GUINT64_CONSTANT (1) << key;
 
-  if (output == GG_OUTPUT_RAW &&
-      !(bit & (BIT (OUTPUT) | BIT (STATS) | BIT (PATTERN) | BIT (BYTESWAP) | BIT (RANGE))))
+  if (output == GG_OUTPUT_RAW && !(bit & (BIT (OUTPUT) | BIT (STATS) | BIT (REGION) |
+                                          BIT (PATTERN) | BIT (BYTESWAP) | BIT (RANGE))))
     return "output=raw is the payload as sent";
   if (output == GG_OUTPUT_SAMPLES &&
       ((bit & (BIT (MATRIX) | BIT (WINDOW) | BIT (GAMMA))) ||
@@ -66,7 +66,18 @@ find_input_objection (const GgPlan *plan, GgKey key)
   case GG_KEY_PEDESTAL:
     return settings[key].numbers[0] < in->highest ? NULL : "it leaves nothing below full scale";
   case GG_KEY_LENS:
-    return settings[GG_KEY_UNDISTORT].is_given ? NULL : "it needs undistort=";
+    return settings[GG_KEY_UNDISTORT].is_given || settings[GG_KEY_CALIBRATION].is_given
+               ? NULL
+               : "it needs undistort= or calibration=";
+  case GG_KEY_REGION:
+    return settings[key].numbers[2] + settings[key].numbers[0] <= in->width &&
+                   settings[key].numbers[3] + settings[key].numbers[1] <= in->height
+               ? NULL
+               : "it does not lie inside the frame";
+  case GG_KEY_CALIBRATION:
+    return settings[GG_KEY_UNDISTORT].is_given || settings[GG_KEY_REMAP].is_given
+               ? "give only one of undistort=, calibration= and remap="
+               : NULL;
   case GG_KEY_BALANCE:
     return has_colour ? NULL : "it has no colour (a mosaic stored as mono needs pattern=)";
   case GG_KEY_DEMOSAIC:

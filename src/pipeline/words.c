@@ -1,8 +1,8 @@
 #include "pipeline/words.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
-#include <gpugrab/pipeline.h>
 #include <string.h>
 
 /* The length of the white space character at `at`, or 0. Pasted text brings no-break spaces, and
@@ -70,31 +70,86 @@ gg_pipeline_split (const char *text, GError **error)
   return NULL;
 }
 
-static gboolean
-has_key (GStrv words, const char *word)
+const char *
+gg_word_get_value (const char *word, const char *key)
 {
-  gsize length = strcspn (word, "=") + 1;
+  gsize length = strlen (key);
+  return g_ascii_strncasecmp (word, key, length) == 0 && word[length] == '=' ? word + length + 1
+                                                                             : NULL;
+}
 
-  for (; *words != NULL; words++)
-    if (g_ascii_strncasecmp (*words, word, length) == 0)
-      return TRUE;
-  return FALSE;
+const char *
+gg_words_find (GStrv words, const char *key)
+{
+  const char *value = NULL;
+
+  for (; value == NULL && *words != NULL; words++)
+    value = gg_word_get_value (*words, key);
+  return value;
+}
+
+void
+gg_words_append (GString *text, const char *word)
+{
+  gsize key_length = strspn (word, G_CSET_a_2_z G_CSET_A_2_Z);
+  const char *value = word[key_length] == '=' ? word + key_length + 1 : word;
+  gboolean is_plain =
+      value[0] != '\0' && !g_str_has_suffix (value, ",") &&
+      value[strspn (value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-_.,:/#")] == '\0' &&
+      value[0] != ',';
+  g_autofree char *quoted = is_plain ? g_strdup (value) : g_shell_quote (value);
+
+  g_string_append_printf (text, "%s%.*s%s", text->len > 0 ? " " : "", (int) (value - word), word,
+                          quoted);
+}
+
+gsize
+gg_calibration_measure_path (const char *value)
+{
+  static const char *const sides[] = {"#left", "#right", "#1", "#2", NULL};
+  const char *mark = strrchr (value, '#');
+
+  return mark != NULL && gg_text_find (mark, sides) >= 0 ? (gsize) (mark - value) : strlen (value);
 }
 
 char *
-gg_pipeline_join (const char *earlier, const char *later, GError **error)
+gg_word_dup_path (const char *word)
 {
-  g_return_val_if_fail (earlier != NULL && later != NULL, NULL);
-  g_auto (GStrv) firsts = gg_pipeline_split (earlier, error);
-  g_auto (GStrv) seconds = firsts != NULL ? gg_pipeline_split (later, error) : NULL;
+  static const char *const picture_keys[] = {"dark", "flat", "defects", "remap"};
+  const char *value = gg_word_get_value (word, "calibration");
 
-  if (seconds == NULL)
-    return NULL;
-  GString *text = g_string_new ("");
-  for (char **word = firsts; *word != NULL; word++) {
-    g_autofree char *quoted = g_shell_quote (*word);
-    if (g_ascii_strncasecmp (*word, "stage=", strlen ("stage=")) == 0 || !has_key (seconds, *word))
-      g_string_append_printf (text, "%s ", quoted);
+  if (value != NULL)
+    return g_strndup (value, gg_calibration_measure_path (value));
+  for (gsize i = 0; i < G_N_ELEMENTS (picture_keys); i++)
+    if ((value = gg_word_get_value (word, picture_keys[i])) != NULL)
+      return g_strdup (value);
+  value = gg_word_get_value (word, "stage");
+  const char *colon = value != NULL ? strrchr (value, ':') : NULL;
+  /* Without a slash, the system looks the library up. */
+  return colon != NULL && memchr (value, '/', (gsize) (colon - value)) != NULL
+             ? g_strndup (value, (gsize) (colon - value))
+             : NULL;
+}
+
+char *
+gg_pipeline_move_paths (const char *text, GgPathFunc move, const char *folder, GError **error)
+{
+  g_auto (GStrv) words = gg_pipeline_split (text, error);
+  g_autoptr (GString) moved = g_string_new (NULL);
+
+  for (char **word = words; words != NULL && *word != NULL; word++) {
+    g_autofree char *path = gg_word_dup_path (*word);
+    g_autoptr (GString) changed = g_string_new (*word);
+
+    if (path != NULL && path[0] != '\0') {
+      g_autofree char *place = move (path, folder);
+      gssize at = (gssize) strcspn (*word, "=") + 1;
+      gboolean needs_slash = gg_word_get_value (*word, "stage") && strchr (place, '/') == NULL;
+
+      g_string_insert (g_string_erase (changed, at, (gssize) strlen (path)), at, place);
+      g_string_insert (changed, at, needs_slash ? "./" : "");
+    }
+    gg_words_append (moved, changed->str);
   }
-  return g_string_free (g_string_append (text, later), FALSE);
+  return words != NULL ? g_strdup (moved->str) : NULL;
 }

@@ -7,3 +7,22 @@
 
 /* Returns: (transfer full): the words, unquoted as by a shell. */
 GStrv gg_pipeline_split (const char *text, GError **error);
+
+/* What follows "key=" in `word`, or in the first of `words` that has that key; or NULL. */
+const char *gg_word_get_value (const char *word, const char *key);
+const char *gg_words_find (GStrv words, const char *key);
+
+/* Adds a word to pipeline text, with quotes if it needs them. */
+void gg_words_append (GString *text, const char *word);
+
+/* The file or library that the word names, with which its value begins. (transfer full) (nullable)
+ */
+char *gg_word_dup_path (const char *word);
+
+/* The length of the path in the value of calibration=, which may end in #left or #right. */
+gsize gg_calibration_measure_path (const char *value);
+
+/* The text with `move (path, folder)` in place of each path. (transfer full) */
+typedef char *(*GgPathFunc) (const char *path, const char *folder);
+char *gg_pipeline_move_paths (const char *text, GgPathFunc move, const char *folder,
+                              GError **error);

@@ -60,7 +60,7 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
                             .selector = GG_SIM_TRIGGER_SELECTOR},
   [GG_SIM_TRIGGER_SOFTWARE] = {"TriggerSoftware", GG_FEATURE_COMMAND},
   [GG_SIM_BURST_COUNT] = {"AcquisitionBurstFrameCount", GG_FEATURE_INTEGER, 0, 1, 1, 65535},
-  [GG_SIM_EXPOSURE] = {"ExposureTime", GG_FEATURE_FLOAT, GG_SIM_REPAINTS, 10000, 1, 1e7,
+  [GG_SIM_EXPOSURE] = {"ExposureTime", GG_FEATURE_FLOAT, 0, 10000, 1, 1e7,
                        .unit = "us"},
 
   [GG_SIM_GAIN_SELECTOR] = {"GainSelector", GG_FEATURE_ENUMERATION,
@@ -161,6 +161,10 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
                            .description = "Has the kernel cut bursts into packets, which is faster"},
   [GG_SIM_LAST_PACKET_NS] = {"SimLastPacketTime", GG_FEATURE_INTEGER, READ_ONLY, ANY, .unit = "ns",
                              .description = "The host's monotonic time just before a frame's end was last sent"},
+  [GG_SIM_LIGHT] = {"SimLight", GG_FEATURE_FLOAT, GG_SIM_REPAINTS, 1, 0, 1e6,
+                    .description = "Multiplies the scene's brightness"},
+  [GG_SIM_SETTING_DELAY] = {"SimSettingDelay", GG_FEATURE_INTEGER, 0, 0, 0, GG_SIM_MAX_SETTING_DELAY,
+                            .description = "Frames that still have the old exposure and gain"},
 };
 /* clang-format on */
 

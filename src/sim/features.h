@@ -86,6 +86,8 @@ typedef enum {
   GG_SIM_TAKE_OVER,
   GG_SIM_SEGMENTATION,
   GG_SIM_LAST_PACKET_NS,
+  GG_SIM_LIGHT,
+  GG_SIM_SETTING_DELAY,
   GG_SIM_N_FEATURES,
 } GgSimFeatureId;
 
@@ -167,6 +169,7 @@ gg_sim_feature_has_bytes (const GgSimFeature *feature)
  * or its bytes, and after those its current maximum. */
 #define GG_SIM_REGISTERS 0x10000u
 #define GG_SIM_PAGE_BYTES 0x100u
+#define GG_SIM_MAX_SETTING_DELAY 8
 #define GG_SIM_MAX_SELECTED 8
 #define GG_SIM_STRING_BYTES 64
 #define GG_SIM_MAXIMUM_OFFSET 0x80u

@@ -35,6 +35,10 @@ typedef struct {
   gboolean is_lost, is_spoilt;
 } GgShot;
 
+typedef struct {
+  double time_us, gain_db;
+} GgSimExposure;
+
 /* What stands between the model and a client in place of the model's own registers: a twin. */
 typedef struct {
   GgSimStatus (*read) (gpointer data, guint64 address, guint8 *bytes, gsize size);
@@ -61,7 +65,9 @@ typedef struct {
 
   GgPicture *scene;
   gboolean is_moving;
-  GBytes *rendering; /* NULL when it is out of date */
+  GBytes *rendering;                                     /* NULL when it is out of date */
+  GgSimExposure exposures[GG_SIM_MAX_SETTING_DELAY + 1]; /* as set at each frame, newest first */
+  GgSimExposure exposure;                                /* of the latest frame */
   GRand *faults;
 
   gint64 boot_ns;

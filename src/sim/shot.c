@@ -73,8 +73,9 @@ gg_shot_add_chunk (GgShot *shot, guint32 id, const guint8 *bytes, gsize size)
 static void
 add_chunks (const GgModel *model, GgShot *shot)
 {
-  const double values[GG_SIM_N_CHUNKS] = {VALUE (EXPOSURE), VALUE (GAIN),     VALUE (FRAMES_SENT),
-                                          VALUE (LINE0),    VALUE (OFFSET_X), VALUE (OFFSET_Y)};
+  const double values[GG_SIM_N_CHUNKS] = {model->exposure.time_us, model->exposure.gain_db,
+                                          VALUE (FRAMES_SENT),     VALUE (LINE0),
+                                          VALUE (OFFSET_X),        VALUE (OFFSET_Y)};
   guint8 bytes[8];
 
   if (VALUE (CHUNK_MODE) == 0)
@@ -148,8 +149,9 @@ render (const GgModel *model, const GgLayout *layout)
                          .reverse_x = VALUE (REVERSE_X) != 0,
                          .reverse_y = VALUE (REVERSE_Y) != 0};
   for (int c = 0; c < 3; c++)
-    exposure.gains[c] = VALUE (EXPOSURE) / gg_sim_features[GG_SIM_EXPOSURE].initial *
-                        pow (10, (VALUE (GAIN) + model->values[GG_SIM_GAIN][1 + c]) / 20);
+    exposure.gains[c] =
+        VALUE (LIGHT) * model->exposure.time_us / gg_sim_features[GG_SIM_EXPOSURE].initial *
+        pow (10, (model->exposure.gain_db + model->values[GG_SIM_GAIN][1 + c]) / 20);
   return gg_scene_expose (model->scene, &exposure);
 }
 
@@ -186,9 +188,26 @@ skip_frames (GgModel *model)
   model->skipped_ns += (gint64) (count * 1e9 / VALUE (FRAME_RATE));
 }
 
+/* Real cameras have frames under way when a setting arrives. */
+static void
+advance_exposure (GgModel *model)
+{
+  GgSimExposure *set = model->exposures, before = model->exposure;
+
+  memmove (set + 1, set, sizeof model->exposures - sizeof *set);
+  set[0] = (GgSimExposure){VALUE (EXPOSURE), VALUE (GAIN)};
+  for (gsize i = 1; model->next_id == (guint64) VALUE (FIRST_ID) && i <= GG_SIM_MAX_SETTING_DELAY;
+       i++)
+    set[i] = set[0];
+  model->exposure = set[(gsize) VALUE (SETTING_DELAY)];
+  if (model->exposure.time_us != before.time_us || model->exposure.gain_db != before.gain_db)
+    g_clear_pointer (&model->rendering, g_bytes_unref);
+}
+
 void
 gg_model_shoot (GgModel *model, GgShot *shot)
 {
+  advance_exposure (model);
   skip_frames (model);
   GgLayout layout = gg_model_get_layout (model);
   guint64 number = (guint64) ++VALUE (FRAMES_SENT);

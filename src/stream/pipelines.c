@@ -7,7 +7,8 @@
 
 /* Edits a copy of a set, which borrows its members. */
 static gboolean
-edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **error)
+edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GgHeldBalance *balance,
+          GError **error)
 {
   guint at = 0;
 
@@ -18,6 +19,7 @@ edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **e
       return gg_fail (error, GG_ERROR_LIMIT, "A stream has at most %d pipelines", GG_MAX_PIPELINES);
     set->names[at] = (char *) name;
     set->pipelines[at] = pipeline;
+    set->balances[at] = balance;
     set->count = MAX (set->count, at + 1);
     return TRUE;
   }
@@ -29,6 +31,7 @@ edit_set (GgPipelineSet *set, const char *name, GgPipeline *pipeline, GError **e
   for (set->count--; at < set->count; at++) {
     set->names[at] = set->names[at + 1];
     set->pipelines[at] = set->pipelines[at + 1];
+    set->balances[at] = set->balances[at + 1];
   }
   return TRUE;
 }
@@ -49,8 +52,9 @@ gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline
   GG_HOLD (&stream->pipelines_lock);
   g_autoptr (GgRun) run = gg_stream_dup_run (stream);
   GgPipelineSet old = stream->pipelines, set = old;
+  g_autoptr (GgHeldBalance) balance = pipeline != NULL ? gg_held_balance_new (pipeline) : NULL;
 
-  if (!edit_set (&set, name != NULL ? name : old.names[0], pipeline, error) ||
+  if (!edit_set (&set, name != NULL ? name : old.names[0], pipeline, balance, error) ||
       (run != NULL && !gg_run_change_pipelines (run, &set, error)))
     return FALSE;
   if (run != NULL)
@@ -59,12 +63,56 @@ gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline
   for (guint i = 0; i < set.count; i++) {
     set.names[i] = g_strdup (set.names[i]);
     gg_pipeline_ref (set.pipelines[i]);
+    if (set.balances[i] != NULL)
+      g_atomic_rc_box_acquire (set.balances[i]);
   }
   stream->pipelines = set;
-  for (guint i = 0; i < old.count; i++) {
-    g_free (old.names[i]);
-    gg_pipeline_unref (old.pipelines[i]);
+  gg_pipeline_set_release_members (&old);
+  return TRUE;
+}
+
+void
+gg_pipeline_set_release_members (GgPipelineSet *set)
+{
+  for (guint i = 0; i < set->count; i++) {
+    g_free (set->names[i]);
+    gg_pipeline_unref (set->pipelines[i]);
+    g_clear_pointer (&set->balances[i], g_atomic_rc_box_release);
   }
+}
+
+void
+gg_stream_forget_balances (GgStream *stream)
+{
+  GG_HOLD (&stream->pipelines_lock);
+  GgPipelineSet *set = &stream->pipelines;
+
+  for (guint i = 0; i < set->count; i++) {
+    g_clear_pointer (&set->balances[i], g_atomic_rc_box_release);
+    set->balances[i] = gg_held_balance_new (set->pipelines[i]);
+  }
+}
+
+gboolean
+gg_stream_swap_meter (GgStream *stream, GgMeter **meter, GError **error)
+{
+  GG_HOLD (&stream->pipelines_lock);
+  g_autoptr (GgRun) run = gg_stream_dup_run (stream);
+  GgPipelineSet set = stream->pipelines;
+
+  set.is_metered = *meter != NULL;
+  if (run != NULL && set.is_metered != stream->pipelines.is_metered) {
+    if (!gg_run_change_pipelines (run, &set, error))
+      return FALSE;
+    report_upload (stream, run);
+  }
+  stream->pipelines.is_metered = set.is_metered;
+
+  g_mutex_lock (&stream->status.lock);
+  GgMeter *previous = stream->meter;
+  stream->meter = *meter;
+  g_mutex_unlock (&stream->status.lock);
+  *meter = previous;
   return TRUE;
 }
 

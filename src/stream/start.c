@@ -103,8 +103,11 @@ deliver (gpointer stream, GgFrame *frame)
 {
   GgStatus *status = &((GgStream *) stream)->status;
   GG_HOLD (&status->lock);
-  GgFrame *dropped = gg_mailbox_post (&status->mailbox, &frame->link);
+  GgMeter *meter = ((GgStream *) stream)->meter;
 
+  if (meter != NULL)
+    meter->read (meter, &frame->images[0]);
+  GgFrame *dropped = gg_mailbox_post (&status->mailbox, &frame->link);
   status->counters.frames[GG_COUNTER_DROPPED] += dropped != NULL;
   return dropped;
 }
@@ -198,12 +201,19 @@ begin_start (GgStream *stream, GError **error)
   return gg_run_ref (run);
 }
 
+static gboolean
+launch_first (GgRun *run, GError **error)
+{
+  gg_stream_forget_balances (run->scheduler.owner.stream);
+  return launch (run, NULL, error);
+}
+
 gboolean
 gg_stream_start (GgStream *stream, GError **error)
 {
   g_return_val_if_fail (stream != NULL, FALSE);
   g_autoptr (GgRun) run = begin_start (stream, error);
-  return run != NULL && launch (run, NULL, error);
+  return run != NULL && launch_first (run, error);
 }
 
 static void
@@ -212,7 +222,7 @@ launch_in_thread (GTask *task, gpointer object G_GNUC_UNUSED, gpointer run,
 {
   GError *error = NULL;
   gboolean is_cancelled = g_cancellable_set_error_if_cancelled (cancellable, &error);
-  gboolean ok = !is_cancelled && launch (run, NULL, &error);
+  gboolean ok = !is_cancelled && launch_first (run, &error);
 
   if (is_cancelled)
     gg_run_end (run, NULL);

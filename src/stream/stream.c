@@ -1,5 +1,6 @@
 #include "stream/stream.h"
 
+#include "base/cleanup.h"
 #include "base/lock.h"
 
 GgStream *
@@ -21,7 +22,7 @@ gg_stream_new (GgSource *source, GgPipeline *pipeline)
       1,
       {g_strdup (GG_MAIN_PIPELINE)},
       {pipeline != NULL ? gg_pipeline_ref (pipeline) : gg_pipeline_parse ("", NULL)},
-      g_ptr_array_new ()};
+      .disabled_stages = g_ptr_array_new ()};
   return stream;
 }
 
@@ -38,10 +39,7 @@ clear_stream (gpointer data)
 {
   GgStream *stream = data;
 
-  for (guint i = 0; i < stream->pipelines.count; i++) {
-    g_free (stream->pipelines.names[i]);
-    gg_pipeline_unref (stream->pipelines.pipelines[i]);
-  }
+  gg_pipeline_set_release_members (&stream->pipelines);
   g_ptr_array_unref (stream->pipelines.disabled_stages);
   g_mutex_clear (&stream->pipelines_lock);
   g_mutex_clear (&stream->settings_lock);
@@ -64,8 +62,21 @@ gg_stream_unref (GgStream *stream)
   gg_stream_attach (stream, NULL, NULL, NULL, NULL);
   gg_stream_attach_state (stream, NULL, NULL, NULL, NULL);
   gg_stream_stop (stream);
+
+  g_mutex_lock (&stream->status.lock);
+  GgMeter *meter = g_steal_pointer (&stream->meter);
+  g_mutex_unlock (&stream->status.lock);
+  if (meter != NULL)
+    gg_cleanup_later (meter->free, meter);
   gg_source_unref (stream->source);
   gg_stream_release_struct (stream);
+}
+
+GgSource *
+gg_stream_get_source (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  return stream->source;
 }
 
 GgRun *

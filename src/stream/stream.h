@@ -5,12 +5,21 @@
 #include "engine/run.h"
 #include "stream/status.h"
 
+/* What follows the statistics of a stream's first pipeline, as the automatic exposure does. */
+typedef struct GgMeter GgMeter;
+struct GgMeter {
+  /* For each finished frame, whether or not the application takes it. It must not block. */
+  void (*read) (GgMeter *meter, GgImage *image);
+  GDestroyNotify free; /* may block */
+};
+
 /* A g_atomic_rc_box, which runs and callbacks hold on to; `refs` counts the application's
  * references. */
 struct GgStream {
   gint refs;
   GgSource *source;
   GgStatus status;
+  GgMeter *meter; /* under the status's lock; may be NULL */
 
   GMutex pipelines_lock; /* guards the pipelines, and is held through a launch or a change */
   GgPipelineSet pipelines;
@@ -28,6 +37,16 @@ GgRun *gg_stream_dup_run (GgStream *stream);
 
 /* Runs the stream on another backend than the built-in ones. */
 void gg_stream_set_device_opener (GgStream *stream, GgDeviceOpener open_device);
+
+/* In pipelines.c. */
+void gg_pipeline_set_release_members (GgPipelineSet *set);
+
+/* So that balance=once measures again. */
+void gg_stream_forget_balances (GgStream *stream);
+
+/* Exchanges the stream's meter for `*meter`. Either may be NULL. Blocks as a pipeline change does.
+ */
+gboolean gg_stream_swap_meter (GgStream *stream, GgMeter **meter, GError **error);
 
 /* For a rig: */
 

@@ -61,7 +61,8 @@ compare_histogram (const Recipe *recipe, const Raster *samples, const guint32 *b
            doubt =
                image->values[i] == samples->values[i] && !oracle_is_yuv (recipe->format) ? 0 : 1e-3;
     if (oracle_channel (recipe, pixel % image->width, pixel / image->width, i % image->n) ==
-        channel) {
+            channel &&
+        oracle_is_in_region (recipe, pixel % image->width, pixel / image->width)) {
       surely_below[(int) CLAMP (bin + doubt, 0, 255)]++;
       maybe_below[(int) CLAMP (bin - doubt, 0, 255)]++;
     }
@@ -113,7 +114,13 @@ try_recipe (const Recipe *recipe, GRand *random, gboolean must_equal_cpu)
   g_auto (Result) result =
       run_job (test_device_opener (), text, recipe->format, width, height, stride, payload);
 
-  compare_pixels (recipe, samples, &result, label);
+  /* The choice of the window has a test of its own. */
+  Recipe windowed = *recipe;
+  if (recipe->auto_window) {
+    windowed.window[0] = result.statistics.window.low;
+    windowed.window[1] = result.statistics.window.high;
+  }
+  compare_pixels (&windowed, samples, &result, label);
   if (recipe->stats)
     compare_statistics (recipe, samples, &result.statistics, label);
   if (must_equal_cpu) {
@@ -135,6 +142,23 @@ START_TEST (random_recipes_match_the_oracle)
       g_auto (Recipe) recipe = make_random_recipe (info->name, random);
       try_recipe (&recipe, random, FALSE);
     }
+}
+END_TEST
+
+START_TEST (the_automatic_window_reaches_every_kernel)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (const GgFormatInfo *info = gg_format_get_table (); info->name != NULL; info++)
+    for (int i = 0; i < 4; i++)
+      try_recipe (&(Recipe){.format = info->name,
+                            .width = 136,
+                            .height = 40,
+                            .black = oracle_full_scale (info->name) / 4,
+                            .auto_window = TRUE,
+                            .resize = {i / 2 * 50, i / 2 * 15},
+                            .output = i % 2 ? "rgb8" : "chw32f"},
+                  random, FALSE);
 }
 END_TEST
 
@@ -233,4 +257,5 @@ START_TEST (large_and_long_images_match_the_oracle)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, random_recipes_match_the_oracle, common_recipes_match_the_oracle,
-           backends_agree_exactly_on_bilinear_and_malvar, large_and_long_images_match_the_oracle)
+           the_automatic_window_reaches_every_kernel, backends_agree_exactly_on_bilinear_and_malvar,
+           large_and_long_images_match_the_oracle)

@@ -277,9 +277,33 @@ require_same_lines (const char *a, const char *b)
   REQUIRE (g_str_equal (a, b), "The files differ:\n%.160s\n---\n%.160s", a + same, b + same);
 }
 
+/* A set-up file holds what a feature file does. This doubles the time, so only some models
+ * take it. */
 static void
-saves_and_loads (GgCamera *camera)
+loads_as_a_set_up (Bench *bench, const char *saved)
 {
+  g_autoptr (GgSetup) setup = gg_setup_new ();
+  guint index = 0;
+
+  OK (gg_setup_add_camera (setup, "one", bench->stream, &index, &test_error));
+  OK (gg_setup_save (setup, scratch_path ("setup.ini"), &test_error));
+  if (has (bench->camera, "Width"))
+    set_features (bench->camera, "Width=128 Height=64");
+  if (has (bench->camera, "ExposureTime")) {
+    OK (gg_stream_set_auto_exposure (bench->stream, "on", &test_error));
+    OK (gg_stream_set_auto_exposure (bench->stream, NULL, &test_error));
+    set_features (bench->camera, "ExposureTime=700");
+  }
+  g_autoptr (GgSetup) loaded = gg_setup_load (scratch_path ("setup.ini"), &test_error);
+  OK (loaded != NULL && gg_setup_apply (loaded, index, bench->stream, &test_error));
+  g_autofree char *again = save (bench->camera, "again.pfs");
+  require_same_lines (saved, again);
+}
+
+static void
+saves_and_loads (Bench *bench)
+{
+  GgCamera *camera = bench->camera;
   g_autofree char *saved = save (camera, "saved.pfs");
   gboolean has_exposure = has (camera, "ExposureTime");
 
@@ -295,6 +319,8 @@ saves_and_loads (GgCamera *camera)
   OK (gg_camera_load_features (camera, scratch_path ("saved.pfs"), GG_LOAD_DEFAULT, &test_error));
   g_autofree char *again = save (camera, "again.pfs");
   require_same_lines (saved, again);
+  if (g_getenv ("GPUGRAB_TEST_SETUP") != NULL)
+    loads_as_a_set_up (bench, saved);
   if (has (camera, "Width"))
     require_feature (camera, "Width", "320");
   if (has_exposure)
@@ -340,12 +366,12 @@ START_TEST (works_at_the_first_try)
     triggers (&bench);
     obeys_actions (&bench);
     delivers_chunks (&bench);
-    saves_and_loads (bench.camera);
+    saves_and_loads (&bench);
     reconnects (&bench);
     g_print ("Passed whole, on %s\n", bench.simulator != NULL ? "GigE" : "USB");
   } else {
     /* A frame grabber works the size out for a CoaXPress camera, or it is that grabber's module. */
-    saves_and_loads (bench.camera);
+    saves_and_loads (&bench);
     FAILS (gg_stream_start (bench.stream, &test_error), GG_ERROR_UNSUPPORTED, "no integer feature");
     g_print ("Passed for features alone\n");
   }

@@ -7,7 +7,7 @@ as_root=()
 ! dpkg -s gpugrab >/dev/null 2>&1 || fail "gpugrab is installed already, and this test would replace it"
 
 expect 0 "generated" cpack --config "$2/CPackConfig.cmake" -B .
-for dependency in libaravis libglib2.0-dev libjson-glib libdeflate libjpeg libpng libtiff libzstd; do
+for dependency in libaravis libglib2.0-dev libjson-glib libdeflate libjpeg libpng libsoup libtiff libyaml libzstd; do
   expect 0 "$dependency" dpkg-deb -f gpugrab_*.deb Depends
 done
 ! grep -qiE 'cuda|nvidia' out || fail "the package depends on CUDA"

@@ -13,7 +13,7 @@ open_session (guint index)
 
   if (index == 0)
     gg_flat_open_arrays ("Mono8", LINE_WIDTH, LINE_HEIGHT, 0, &session);
-  else
+  else if (gg_flat_open_setup (new_path (), "", &session) != 0)
     gg_flat_open (index == 1 ? replay : "sim", &session);
   gg_flat_set_feature (session, "Width", "64");
   gg_flat_set_feature_number (session, "Height", 32);

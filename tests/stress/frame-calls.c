@@ -4,7 +4,7 @@ static void
 inspect_image (GgImage *image)
 {
   guint x = 0, y = 0, width = 0, height = 0, n_bins = 0;
-  double sensor_x = 0, sensor_y = 0;
+  double sensor_x = 0, sensor_y = 0, low = 0, high = 0;
 
   gg_image_get_content (image, &x, &y, &width, &height);
   g_assert_true (x + width <= gg_image_get_width (image) &&
@@ -16,6 +16,8 @@ inspect_image (GgImage *image)
   g_assert_true (!gg_image_is_bgr (image) || gg_image_get_channel_count (image) >= 3);
   gg_image_locate_on_sensor (image, x, y, &sensor_x, &sensor_y);
   gg_image_map_to_sensor (image, x, y, &sensor_x, &sensor_y);
+  gg_image_get_window (image, &low, &high);
+  g_assert_cmpfloat (low, <, high);
   for (guint c = 0; c < gg_image_get_statistics_channel_count (image); c++) {
     g_assert_nonnull (gg_image_get_histogram (image, c, &n_bins));
     g_assert_cmpfloat (gg_image_get_statistic (image, c, GG_STATISTIC_MINIMUM), <=,
@@ -57,6 +59,7 @@ inspect_frame (GgFrame *frame)
   GError *error = NULL;
   guint width = 0, height = 0;
   double value = 0;
+  guint8 last = 0;
 
   gg_frame_get_region (frame, NULL, NULL, &width, &height);
   g_assert_cmpuint (gg_frame_get_payload_bytes (frame), >=, (gsize) width * height);
@@ -77,6 +80,8 @@ inspect_frame (GgFrame *frame)
     g_error_free (error);
     return;
   }
+  if (TRY (gg_image_download_part (image, size - 1, &last, 1, &error)))
+    g_assert_cmpuint (last, ==, pixels[size - 1]);
   if (gg_image_get_host_data (image) != NULL)
     g_assert_cmpmem (gg_image_get_host_data (image), size, pixels, size);
   if (gg_image_get_output (image) == GG_OUTPUT_RAW ||

@@ -49,10 +49,11 @@ static void
 change_pipeline (GgStream *stream)
 {
   gboolean is_main = below (2) == 0;
-  const char *text = is_main ? ONE_OF ("output=raw", "", "stats=on", "output=mono8 stage=tally")
-                             : ONE_OF ("resize=20x30 output=chw16f", "rotate=90 output=bgr8",
-                                       "crop=100x40+0+0", "output=mono8 stage=top stage=invert",
-                                       "stage=fail", "stage=own", "resize=");
+  const char *text =
+      is_main ? ONE_OF ("output=raw", "", "stats=on", "output=mono8 stage=tally")
+              : ONE_OF ("resize=20x30 output=chw16f", "rotate=90 output=bgr8", "crop=100x40+0+0",
+                        "output=mono8 stage=top stage=invert", "region=9x9+3+3 window=auto",
+                        "pattern=rggb balance=once", "stage=fail", "stage=own", "resize=");
   g_autoptr (GgPipeline) pipeline = NULL;
   GError *error = NULL;
 
@@ -88,6 +89,8 @@ read_status (GgStream *stream)
   g_assert_cmpuint (gg_stream_get_reconnect_count (stream), <, 1000);
   g_assert_true (gg_state_get_name (gg_stream_get_state (stream)) &&
                  gg_counter_get_name (below (6)));
+  gg_stream_get_exposure_state (stream);
+  g_free (gg_stream_dup_auto_exposure (stream));
   gg_stream_get_backend (stream);
   gg_stream_get_memory (stream);
   gg_stream_get_upload (stream);
@@ -110,11 +113,36 @@ diagnose (GgStream *stream)
   g_free (gg_stream_diagnose (stream));
 }
 
+/* A camera's features are not put back, as they may hold a fault that has been lifted since. */
+static void
+use_setup (GgStream *stream)
+{
+  g_autoptr (GgSetup) setup = gg_setup_new ();
+  const char *path = new_path ();
+  GError *error = NULL;
+  guint index = 0;
+
+  if (!TRY (gg_setup_add_camera (setup, "one", stream, &index, &error)) ||
+      !TRY (gg_setup_add_pipeline (setup, index, GG_MAIN_PIPELINE, "stats=on", &error)) ||
+      !TRY (gg_setup_save (setup, path, &error)))
+    return;
+  g_autoptr (GgSetup) loaded = gg_setup_load (path, NULL);
+  g_assert_true (gg_setup_get_camera_count (loaded) == 1 &&
+                 gg_setup_find_camera (loaded, gg_setup_get_camera_name (loaded, 0), &index, NULL));
+  g_assert_cmpstr (gg_setup_get_address (loaded, 0), ==,
+                   gg_source_get_address (gg_stream_get_source (stream)));
+  g_assert_cmpstr (gg_setup_get_pipeline_text (loaded, 0, 0), ==, "stats=on");
+  g_assert_null (gg_setup_get_pipeline_name (loaded, 0, 1));
+  g_assert_null (gg_stream_new_from_setup (path, "two", NULL));
+  if (gg_source_get_camera (gg_stream_get_source (stream)) == NULL)
+    TRY (gg_setup_apply (loaded, 0, stream, &error));
+}
+
 void
 configure_stream (void)
 {
   g_autoptr (GgStream) stream = LOOK (&world.streams[below (N_STREAMS)], gg_stream_ref);
-  guint choice = below (10);
+  guint choice = below (12);
   GError *error = NULL;
 
   if (stream == NULL)
@@ -127,6 +155,10 @@ configure_stream (void)
     TRY (gg_stream_set_stage_enabled (stream, ONE_OF ("tally", "top"), below (2), &error));
   else if (choice < 9)
     read_status (stream);
+  else if (choice < 10)
+    TRY (gg_stream_set_auto_exposure (stream, ONE_OF ("on", "off", "target=0.9", "?"), &error));
+  else if (choice < 11)
+    use_setup (stream);
   else
     diagnose (stream);
 }

@@ -106,6 +106,13 @@ oracle_correct (const Recipe *recipe, const Raster *samples)
   return image;
 }
 
+gboolean
+oracle_is_in_region (const Recipe *recipe, int x, int y)
+{
+  const int *r = recipe->region;
+  return r[0] == 0 || (x >= r[2] && x < r[2] + r[0] && y >= r[3] && y < r[3] + r[1]);
+}
+
 OracleStatistics
 oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
 {
@@ -116,6 +123,8 @@ oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
 
   FOR_EACH_SAMPLE (image) {
     double value = AT (image, x, y, c);
+    if (!oracle_is_in_region (recipe, x, y))
+      continue;
     if (oracle_channel (recipe, x, y, c) == 1) {
       green_sum += value;
       green_count++;

@@ -25,7 +25,8 @@ typedef struct {
 
   double black, pedestal;
   Raster *dark, *flat, *defects;
-  gboolean stats, auto_balance;
+  gboolean stats, auto_balance, auto_window;
+  int region[4]; /* width, height, x, y */
   double balance[3];
   const char *demosaic;
   double matrix[9];
@@ -63,6 +64,8 @@ int oracle_channel (const Recipe *recipe, int x, int y, int plane);
 /* After black, dark, flat and defects. */
 Raster *oracle_correct (const Recipe *recipe, const Raster *samples);
 OracleStatistics oracle_statistics (const Recipe *recipe, const Raster *samples, int channel);
+
+gboolean oracle_is_in_region (const Recipe *recipe, int x, int y);
 
 /* Up to and with geometry: linear values, and in a last channel how much of a pixel is picture. */
 Raster *oracle_develop (const Recipe *recipe, const Raster *samples);

@@ -48,6 +48,11 @@ pick_corrections (Recipe *r, GRand *random)
   r->auto_balance = has_colour && oracle_depth (r->format) < 32 && ONE_IN (6);
   for (int c = has_colour && !r->auto_balance && ONE_IN (4) ? 0 : 3; c < 3; c++)
     r->balance[c] = REAL (0.5, 2);
+  for (int axis = (r->stats || r->auto_balance) && ONE_IN (2) ? 0 : 2; axis < 2; axis++) {
+    int room = axis ? r->height : r->width;
+    r->region[axis] = INTEGER (1, room);
+    r->region[2 + axis] = INTEGER (0, room - r->region[axis]);
+  }
 }
 
 static Raster *
@@ -178,6 +183,13 @@ add_numbers (GString *text, gboolean is_given, const char *key, const double *nu
 }
 
 static void
+add_rectangle (GString *text, const char *key, const int *n)
+{
+  if (n[0] != 0)
+    g_string_append_printf (text, " %s=%dx%d+%d+%d", key, n[0], n[1], n[2], n[3]);
+}
+
+static void
 add_map (GString *text, const char *key, const Raster *map)
 {
   if (map == NULL)
@@ -214,16 +226,16 @@ recipe_to_text (const Recipe *r)
   add_numbers (text, r->matrix[0] != 0, "matrix", r->matrix, 9);
   add_numbers (text, r->lens[0] != 0, "undistort", r->lens, 9);
   add_map (text, "remap", r->table);
-  if (r->crop[0] != 0)
-    g_string_append_printf (text, " crop=%dx%d+%d+%d", r->crop[0], r->crop[1], r->crop[2],
-                            r->crop[3]);
+  add_rectangle (text, "crop", r->crop);
+  add_rectangle (text, "region", r->region);
   add_word (text, "flip", r->flip);
   add_numbers (text, r->rotate != 0, "rotate", &(double){r->rotate}, 1);
   if (r->resize[0] != 0)
     g_string_append_printf (text, " resize=%dx%d", r->resize[0], r->resize[1]);
   add_word (text, "fit", r->letterbox ? "letterbox" : NULL);
   add_numbers (text, r->fill != 0, "fill", &r->fill, 1);
-  add_numbers (text, r->window[1] != 0, "window", r->window, 2);
+  add_word (text, "window", r->auto_window ? "auto" : NULL);
+  add_numbers (text, r->window[1] != 0 && !r->auto_window, "window", r->window, 2);
   add_word (text, "gamma", r->gamma < 0 ? "srgb" : NULL);
   add_numbers (text, r->gamma > 0, "gamma", &r->gamma, 1);
   add_numbers (text, r->std[0] != 0, "mean", r->mean, n_means);

@@ -323,7 +323,7 @@ command_export (char ***arguments, GError **error)
   if (!choose_kind (&export, error) || !read_range_options (&export.range, error))
     return EXIT_BAD_INPUT;
   gboolean is_video = export.new_sequence == new_mp4 || export.new_sequence == new_mkv;
-  export.pipeline = read_pipeline_options (&export.processing, is_video ? "rgb8" : NULL, error);
+  export.pipeline = read_pipeline_options (&export.processing, "", is_video ? "rgb8" : NULL, error);
   if (export.pipeline == NULL || !open_sources (address, &export.range, opened, error))
     return EXIT_BAD_INPUT;
 

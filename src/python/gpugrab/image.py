@@ -129,7 +129,7 @@ class Image:
 
     @property
     def statistics(self) -> list[Statistics]:
-        """Mono, or red, green and blue; empty without `stats=on` or `balance=auto`."""
+        """Mono, or red, green and blue; empty without `stats=on`, `region=` or automation."""
         found = []
         for channel in range(lib.gg_image_get_statistics_channel_count(self._c)):
             get_histogram = partial(lib.gg_image_get_histogram, self._c, channel)
@@ -138,6 +138,11 @@ class Image:
             figures.append(self._view(address, shape, np.uint32).copy())
             found.append(Statistics(*figures))
         return found
+
+    @property
+    def window(self) -> tuple[float, float]:
+        """The input counts that became 0 and full scale, also with `window=auto`."""
+        return read_outputs(partial(lib.gg_image_get_window, self._c), *2 * [ctypes.c_double])[1]
 
     def stage_result(self, name: str, dtype: DTypeLike = np.uint8) -> NDArray[Any] | None:
         """A copy of a stage's result; None if there is none or the stage was off."""

@@ -1,12 +1,13 @@
 """Streams."""
 
+import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Literal
 
 from . import errors
-from ._native import Reference, T, choose, lib, require, take_error
+from ._native import AnyPath, Reference, T, choose, lib, read_outputs, require, take_error
 from ._outlet import POLICIES, Outlet
 from .camera import Camera
 from .frame import Frame
@@ -15,6 +16,7 @@ from .source import Replay, Source
 _BACKENDS = ("auto", "cuda", "cpu")
 _UPLOADS = ("auto", "dma", "mapped")
 _MEMORIES = ("pageable", "registered", "allocated")
+_EXPOSURE_STATES = ("off", "adjusting", "settled", "too dark", "too bright", "refused")
 
 
 def open_source(address: str) -> Camera | Replay:
@@ -97,6 +99,22 @@ class Stream(Outlet[Frame]):
         limit_us = -1 if stage_limit is None else int(min(stage_limit, 1e9) * 1e6)
         lib.gg_stream_set_stage_limit_us(self._c, limit_us)
 
+    @classmethod
+    def from_setup(cls, path: AnyPath, camera: str | None = None, **options: Any) -> "Stream":
+        """Opens a camera of a set-up file, with its features and pipelines.
+
+        `camera` is its name, unless the file has only one. `options` are the constructor's.
+        """
+        setup = Reference(lib.gg_setup_load(path), lib.gg_setup_free)
+        (index,) = read_outputs(partial(lib.gg_setup_find_camera, setup, camera), ctypes.c_uint)[1]
+        stream = cls(lib.gg_setup_get_address(setup, index), "", **options)
+        try:
+            lib.gg_setup_apply(setup, index, stream._c)
+        except errors.Error:
+            stream.close()
+            raise
+        return stream
+
     @property
     def source(self) -> Source:
         return self._source
@@ -143,6 +161,16 @@ class Stream(Outlet[Frame]):
 
     def set_stage_enabled(self, name: str, enabled: bool) -> None:
         lib.gg_stream_set_stage_enabled(self._c, name, enabled)
+
+    def set_auto_exposure(self, text: str | None = "on") -> None:
+        """Such as "target=0.3 exposure=20,10000 gain=0,12"; None switches it off."""
+        lib.gg_stream_set_auto_exposure(self._c, text)
+
+    @property
+    @_status
+    def exposure_state(self) -> str:
+        """One of off, adjusting, settled, too dark, too bright and refused."""
+        return _EXPOSURE_STATES[int(lib.gg_stream_get_exposure_state(self._c))]
 
     @property
     @_status

@@ -1,0 +1,13 @@
+#include "base/path.h"
+
+#include <gio/gio.h>
+
+char *
+gg_path_shorten (const char *path, const char *folder)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFile) parent = g_file_new_for_path (folder);
+  char *relative = g_file_get_relative_path (parent, file);
+
+  return relative != NULL ? relative : g_strdup (g_file_equal (file, parent) ? "." : path);
+}
