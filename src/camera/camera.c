@@ -71,6 +71,8 @@ gg_camera_connect (GgCamera *camera, ArvCamera *aravis)
   ArvDevice *device = arv_camera_get_device (aravis);
 
   camera->aravis = aravis;
+  g_clear_object (&camera->gige_address);
+  camera->gige_address = gg_gige_dup_address (device);
   gg_description_mend (arv_device_get_genicam (device));
   camera->tree = gg_tree_new (arv_device_get_genicam (device));
   if (gg_gentl_device_of (device) != NULL)
@@ -324,6 +326,7 @@ camera_finalize (GgSource *source)
   g_mutex_clear (&camera->lock);
   g_free (camera->identity);
   g_free (camera->route);
+  g_clear_object (&camera->gige_address);
 }
 
 static const GgSourceOps camera_ops = {camera_describe, camera_start, camera_requeue, camera_stop,

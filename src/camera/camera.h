@@ -18,6 +18,7 @@ struct GgCamera {
   GgSource source;
   char *route; /* the address to open it by again */
   char *identity;
+  GInetAddress *gige_address; /* of the latest connection, which only the watchdog renews */
   gboolean is_read_only;
   guint receivers; /* a bit for each that suits it */
   GgTriggerLog triggers;

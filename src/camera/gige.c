@@ -44,6 +44,15 @@ gg_gige_knock (GInetAddress *camera, GgHold *hold, GError **cause)
   return g_object_ref (g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (local)));
 }
 
+GInetAddress *
+gg_gige_dup_address (ArvDevice *device)
+{
+  if (!ARV_IS_GV_DEVICE (device))
+    return NULL;
+  GSocketAddress *address = arv_gv_device_get_device_address (ARV_GV_DEVICE (device));
+  return g_object_ref (g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address)));
+}
+
 gboolean
 gg_gige_is_taken_over (ArvDevice *device)
 {

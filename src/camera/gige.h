@@ -15,6 +15,9 @@ typedef enum {
  * is GIO's. */
 GInetAddress *gg_gige_knock (GInetAddress *camera, GgHold *hold, GError **cause);
 
+/* Returns: (transfer full) (nullable): NULL unless it is a GigE Vision camera. */
+GInetAddress *gg_gige_dup_address (ArvDevice *device);
+
 /* Whether the camera answers, but no longer lets this connection write. Aravis's heartbeat only
  * notices when nobody has control. Needs no lock. */
 gboolean gg_gige_is_taken_over (ArvDevice *device);

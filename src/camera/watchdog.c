@@ -1,14 +1,16 @@
-/* A camera's own thread for what nobody asks for: bringing it back when it was lost. Aravis's
- * heartbeat decides that, so silence under a trigger is never taken for a loss. */
+/* A camera's own thread for what nobody asks for: bringing it back when it was lost. That is
+ * when it does not answer, so silence under a trigger is never taken for a loss. */
 #include "camera/camera.h"
 
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "camera/discover.h"
+#include "camera/gige.h"
 
 #define LOOK_INTERVAL_US (250 * G_TIME_SPAN_MILLISECOND)
 #define LOOKS_BETWEEN_QUESTIONS 4
+#define UNANSWERED_US (4500 * G_TIME_SPAN_MILLISECOND)
 #define FIRST_BACK_OFF_US (50 * G_TIME_SPAN_MILLISECOND)
 #define LAST_BACK_OFF_US (500 * G_TIME_SPAN_MILLISECOND)
 
@@ -146,10 +148,37 @@ recover (GgCamera *camera)
     pause->abandon (pause, loss);
 }
 
+/* Rings the alarm if a GigE camera does not answer on a socket of its own. Aravis's heartbeat takes
+ * turns with every other call to the camera, so a program that keeps calling could keep it from
+ * ever noticing. */
+static gboolean
+check_answers (GgCamera *camera)
+{
+  gint64 deadline_us = g_get_monotonic_time () + UNANSWERED_US;
+  GgHold hold = GG_HOLD_NONE;
+
+  if (camera->gige_address == NULL)
+    return TRUE;
+  do {
+    g_autoptr (GInetAddress) local = gg_gige_knock (camera->gige_address, &hold, NULL);
+    if (local != NULL)
+      return TRUE;
+  } while (g_get_monotonic_time () < deadline_us &&
+           !gg_alarm_get (camera->alarm, &camera->alarm->is_lost) &&
+           back_off (camera->alarm, FIRST_BACK_OFF_US));
+  gg_alarm_set (camera->alarm, &camera->alarm->is_lost, TRUE);
+  return FALSE;
+}
+
 /* Aravis's heartbeat only sees that somebody is in control, so a silent camera is asked who. */
 static void
 look_at_stream (GgCamera *camera, guint *n_silent_looks)
 {
+  /* Whoever has the lock may be waiting for a dead camera. */
+  if (g_mutex_trylock (&camera->lock))
+    gg_camera_leave (camera);
+  else if (!check_answers (camera))
+    return;
   if (!gg_camera_enter (camera, NULL))
     return;
   GgReception reception = camera->acquisition != NULL ? gg_acquisition_look (camera->acquisition)
@@ -159,7 +188,8 @@ look_at_stream (GgCamera *camera, guint *n_silent_looks)
   GgPause *pause = reception == GG_RECEPTION_STUCK ? gg_source_pause (&camera->source, NULL) : NULL;
   gg_camera_resume (camera, &pause, NULL);
   *n_silent_looks = reception == GG_RECEPTION_SILENT ? *n_silent_looks + 1 : 0;
-  if (*n_silent_looks % LOOKS_BETWEEN_QUESTIONS == LOOKS_BETWEEN_QUESTIONS - 1)
+  if (*n_silent_looks % LOOKS_BETWEEN_QUESTIONS == LOOKS_BETWEEN_QUESTIONS - 1 &&
+      check_answers (camera))
     gg_camera_check_control (camera, NULL);
 }
 

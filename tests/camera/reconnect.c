@@ -72,6 +72,24 @@ START_TEST (waits_for_the_same_camera_after_it_was_killed)
 }
 END_TEST
 
+/* Each call holds Aravis's connection for seconds, which leaves its heartbeat no turn. */
+START_TEST (notices_a_loss_while_the_program_keeps_calling)
+{
+  g_auto (Bench) bench = new_bench ("");
+  guint n_calls = 0;
+
+  OK (gg_stream_start (bench.stream, &test_error));
+  gg_frame_unref (next_frame (bench.stream));
+  inject (bench.simulator, "SimOutageTime=3600000 SimStall");
+  for (; gg_stream_get_state (bench.stream) == GG_STATE_RUNNING; g_usleep (20000)) {
+    g_free (gg_camera_get (bench.camera, "Gain", NULL));
+    ck_assert_uint_lt (n_calls++, 10);
+  }
+  ck_assert_int_eq (gg_stream_get_state (bench.stream), GG_STATE_RECONNECTING);
+  inject (bench.simulator, "SimOutageTime=0 SimStall");
+}
+END_TEST
+
 START_TEST (stops_while_the_camera_is_dead_and_starts_when_it_is_back)
 {
   g_auto (Bench) bench = new_bench ("");
@@ -141,7 +159,8 @@ START_TEST (cameras_can_be_opened_at_the_same_moment)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, aravis_may_still_be_signalling_a_loss_when_the_camera_is_let_go,
+TEST_MAIN (NEEDS_NETWORK, notices_a_loss_while_the_program_keeps_calling,
+           aravis_may_still_be_signalling_a_loss_when_the_camera_is_let_go,
            cameras_can_be_opened_at_the_same_moment, replays_settings_after_a_power_cycle,
            passes_over_a_setting_that_a_later_one_overrode,
            waits_for_the_same_camera_after_it_was_killed,
