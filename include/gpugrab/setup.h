@@ -45,6 +45,10 @@ GG_API const char *gg_setup_get_pipeline_text (GgSetup *setup, guint camera, gui
  * gg_camera_load_features(), gg_pipeline_parse() and gg_stream_set_auto_exposure() do. */
 GG_API gboolean gg_setup_apply (GgSetup *setup, guint camera, GgStream *stream, GError **error);
 
+/* The same for the receiver and the features alone. */
+GG_API gboolean gg_setup_apply_features (GgSetup *setup, guint camera, GgCamera *device,
+                                         GError **error);
+
 /* Adds or replaces the camera called `name`, with the stream's address and automatic exposure, its
  * camera's present features, and no pipeline yet. A name has 1 to 64 letters, digits, "_" and "-".
  * Blocks. Fails with GG_ERROR_INVALID, GG_ERROR_CAMERA, or GG_ERROR_LIMIT past 64 cameras. */

@@ -61,6 +61,16 @@ choose_cameras (SetupOptions *options, char *const *operands, guint count, GErro
   return g_steal_pointer (&chosen);
 }
 
+GArray *
+choose_cameras_or_only (SetupOptions *options, char *const *operands, guint count, GError **error)
+{
+  if (count > 0 || options->path != NULL)
+    return choose_cameras (options, operands, count, error);
+
+  g_autofree char *only = find_only_camera (error);
+  return only != NULL ? choose_cameras (options, &only, 1, error) : NULL;
+}
+
 const char *
 get_first_pipeline (const SetupOptions *options, guint index)
 {

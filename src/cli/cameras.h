@@ -20,6 +20,10 @@ void clear_setup_options (SetupOptions *options);
  * camera of the set-up. Without operands it has all of those, and without a set-up none. */
 GArray *choose_cameras (SetupOptions *options, char *const *operands, guint count, GError **error);
 
+/* The same, but with neither operands nor a set-up it has the only camera that answers. */
+GArray *choose_cameras_or_only (SetupOptions *options, char *const *operands, guint count,
+                                GError **error);
+
 /* The text of that camera's first pipeline; empty without a set-up. */
 const char *get_first_pipeline (const SetupOptions *options, guint index);
 

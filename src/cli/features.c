@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <math.h>
 #include <stdio.h>
 
 static const char examples[] =
@@ -65,56 +64,6 @@ print_tree (GgCamera *camera, GError **error)
   return names != NULL;
 }
 
-/* A number or a boolean as such; an address stays text. */
-static void
-add_value (JsonBuilder *json, GgFeature *feature)
-{
-  const char *value = gg_feature_get_value (feature);
-  GgFeatureKind kind = gg_feature_get_kind (feature);
-  gint64 integer = 0;
-  double real = 0;
-
-  if (value != NULL && kind == GG_FEATURE_INTEGER && gg_text_to_integer (value, &integer))
-    add_json_integer (json, "value", integer);
-  else if (value != NULL && kind == GG_FEATURE_FLOAT && gg_text_to_double (value, &real))
-    add_json_number (json, "value", real);
-  else if (value != NULL && kind == GG_FEATURE_BOOLEAN)
-    add_json_boolean (json, "value", g_str_equal (value, "true"));
-  else
-    add_json_string (json, "value", value);
-}
-
-static void
-add_feature (JsonBuilder *json, GgFeature *feature)
-{
-  static const char *const kinds[] = {"integer", "float",   "boolean", "enumeration",
-                                      "string",  "command", "bytes"};
-  static const char *const limit_names[] = {"minimum", "maximum", "increment"};
-  GgFeatureKind kind = gg_feature_get_kind (feature);
-  double limits[3];
-
-  add_json_string (json_builder_begin_object (json), "name", gg_feature_get_name (feature));
-  add_json_string (json, "kind", kinds[kind]);
-  add_value (json, feature);
-  add_json_boolean (json, "writable", gg_feature_is_writable (feature));
-  for (int i = 0; i < 3 && gg_feature_get_range (feature, limits, limits + 1, limits + 2); i++)
-    if (kind == GG_FEATURE_INTEGER && fabs (limits[i]) < 9e15)
-      add_json_integer (json, limit_names[i], (gint64) limits[i]);
-    else
-      add_json_number (json, limit_names[i], limits[i]);
-  if (kind == GG_FEATURE_ENUMERATION) {
-    json_builder_begin_array (json_builder_set_member_name (json, "choices"));
-    for (const char *const *choice = gg_feature_get_choices (feature); *choice != NULL; choice++)
-      json_builder_add_string_value (json, *choice);
-    json_builder_end_array (json);
-  }
-  add_json_string (json, "unit", gg_feature_get_unit (feature));
-  add_json_string (json, "category", gg_feature_get_category (feature));
-  add_json_string (json, "description", gg_feature_get_description (feature));
-  json_builder_end_object (json);
-}
-
-/* All features if `wanted` is NULL. */
 static gboolean
 print_as_json (GgCamera *camera, GStrv wanted, GError **error)
 {
@@ -128,7 +77,7 @@ print_as_json (GgCamera *camera, GStrv wanted, GError **error)
     g_autoptr (GgFeature) feature = gg_camera_describe_feature (camera, *name, error);
     if (feature == NULL)
       return FALSE;
-    add_feature (json, feature);
+    add_json_feature (json, feature);
   }
   if (names != NULL)
     print_json (json_builder_end_object (json_builder_end_array (json)));

@@ -3,17 +3,18 @@
 #include "cli/cli.h"
 
 #include <glib-unix.h>
-#include <math.h>
 #include <stdio.h>
 
 static const char usage[] =
     "Usage: gpugrab COMMAND [OPTION...]\n"
     "Takes frames from GigE Vision and USB3 Vision cameras to a CUDA GPU.\n\n"
+    "  view       See cameras and set them up, in a browser\n"
     "  grab       Stream from cameras, and save or count the frames\n"
     "  record     Write cameras' raw frames to a folder, for replay\n"
     "  info       Tell a recording's length, rate, gaps and damage\n"
     "  export     Turn a recording into OME-TIFF, video or images\n"
     "  convert    Take an image file or raw dump through a pipeline\n"
+    "  calibrate  Make dark, flat and defect maps, and a colour matrix\n"
     "  list       Find the cameras\n"
     "  address    Move a GigE camera to another IP address\n"
     "  features   Show, set, load and save a camera's features\n"
@@ -47,52 +48,6 @@ say (const char *format, ...)
   (void) fputs (text, stderr);
 }
 
-void
-print_json (JsonBuilder *builder)
-{
-  g_autoptr (JsonNode) root = json_builder_get_root (builder);
-  g_autofree char *json = json_to_string (root, TRUE);
-  g_autoptr (GString) text = g_string_new (json);
-
-  /* JSON-GLib escapes every control character but this one. */
-  g_string_replace (text, "\x1F", "\\u001f", 0);
-  puts (text->str);
-}
-
-void
-add_json_string (JsonBuilder *builder, const char *name, const char *value)
-{
-  g_autofree char *valid = value != NULL ? g_utf8_make_valid (value, -1) : NULL;
-
-  json_builder_set_member_name (builder, name);
-  if (valid != NULL)
-    json_builder_add_string_value (builder, valid);
-  else
-    json_builder_add_null_value (builder);
-}
-
-void
-add_json_boolean (JsonBuilder *builder, const char *name, gboolean value)
-{
-  json_builder_add_boolean_value (json_builder_set_member_name (builder, name), value);
-}
-
-void
-add_json_integer (JsonBuilder *builder, const char *name, gint64 value)
-{
-  json_builder_add_int_value (json_builder_set_member_name (builder, name), value);
-}
-
-void
-add_json_number (JsonBuilder *builder, const char *name, double value)
-{
-  /* JSON has no word for infinity or NaN. */
-  if (isfinite (value))
-    json_builder_add_double_value (json_builder_set_member_name (builder, name), value);
-  else
-    add_json_string (builder, name, NULL);
-}
-
 /* Once removed, the source leaves a second signal its default action. */
 static gboolean
 on_signal (gpointer loop)
@@ -114,13 +69,13 @@ quit_on_signals (GMainLoop *loop)
 int
 main (int argc, char **argv)
 {
-  static const char *const names[] = {"grab",     "convert", "list",   "features",
-                                      "simulate", "bench",   "record", "doctor",
-                                      "address",  "info",    "export", NULL};
-  static Command *const commands[] = {command_grab,     command_convert,  command_list,
-                                      command_features, command_simulate, command_bench,
-                                      command_record,   command_doctor,   command_address,
-                                      command_info,     command_export};
+  static const char *const names[] = {"grab",   "convert", "list",      "features", "simulate",
+                                      "bench",  "record",  "doctor",    "address",  "info",
+                                      "export", "view",    "calibrate", NULL};
+  static Command *const commands[] = {
+      command_grab,   command_convert, command_list,     command_features, command_simulate,
+      command_bench,  command_record,  command_doctor,   command_address,  command_info,
+      command_export, command_view,    command_calibrate};
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
 
   if (argc < 2) {

@@ -102,13 +102,6 @@ say_backend (GgStream *stream)
        gg_memory_names[gg_stream_get_memory (stream)]);
 }
 
-static const char *
-get_channel_name (GgImage *image, guint channel)
-{
-  static const char *const colours[] = {"red", "green", "blue"};
-  return gg_image_get_statistics_channel_count (image) == 1 ? "mono" : colours[channel % 3];
-}
-
 void
 say_statistics (GgImage *image)
 {
@@ -166,26 +159,6 @@ say_summary (const Record *record)
   say_damage (gg_source_get_replay (record->source));
   if (record->last_frame != NULL)
     say_statistics (gg_frame_get_image (record->last_frame, NULL));
-}
-
-static void
-add_json_statistics (JsonBuilder *json, GgImage *image)
-{
-  json_builder_begin_array (json_builder_set_member_name (json, "statistics"));
-  for (guint channel = 0; channel < gg_image_get_statistics_channel_count (image); channel++) {
-    guint n_bins = 0;
-    const guint32 *bins = gg_image_get_histogram (image, channel, &n_bins);
-
-    add_json_string (json_builder_begin_object (json), "channel",
-                     get_channel_name (image, channel));
-    for (GgStatistic i = 0; gg_statistic_names[i] != NULL; i++)
-      add_json_number (json, gg_statistic_names[i], gg_image_get_statistic (image, channel, i));
-    json_builder_begin_array (json_builder_set_member_name (json, "histogram"));
-    for (guint bin = 0; bin < n_bins; bin++)
-      json_builder_add_int_value (json, bins[bin]);
-    json_builder_end_object (json_builder_end_array (json));
-  }
-  json_builder_end_array (json);
 }
 
 static void

@@ -224,12 +224,7 @@ add_lanes (Session *session, char *const *addresses, guint count, GError **error
 {
   g_autoptr (GArray) opened = new_open_sources ();
   g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (guint));
-  gboolean is_unnamed = count == 0 && session->setup.path == NULL;
-  g_autofree char *only = is_unnamed ? find_only_camera (error) : NULL;
-  g_autoptr (GArray) chosen = !is_unnamed
-                                  ? choose_cameras (&session->setup, addresses, count, error)
-                              : only != NULL ? choose_cameras (&session->setup, &only, 1, error)
-                                             : NULL;
+  g_autoptr (GArray) chosen = choose_cameras_or_only (&session->setup, addresses, count, error);
 
   if (chosen == NULL)
     return FALSE;

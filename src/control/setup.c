@@ -212,15 +212,18 @@ gg_setup_add_camera (GgSetup *setup, const char *name, GgStream *stream, guint *
   return TRUE;
 }
 
-static gboolean
-apply_features (const GgCameraSetup *setup, GgCamera *camera, GError **error)
+gboolean
+gg_setup_apply_features (GgSetup *setup, guint camera, GgCamera *device, GError **error)
 {
-  return (!setup->has_direct_receiver ||
-          gg_camera_set_receiver (camera, GG_RECEIVER_DIRECT, error)) &&
-         (setup->feature_file == NULL ||
-          gg_camera_load_features (camera, setup->feature_file, GG_LOAD_DEFAULT, error)) &&
-         (setup->features->len == 0 ||
-          gg_camera_apply (camera, setup->features, GG_LOAD_DEFAULT, error));
+  g_return_val_if_fail (camera < gg_setup_get_camera_count (setup) && device != NULL, FALSE);
+  const GgCameraSetup *wanted = get_camera (setup, camera);
+
+  return (!wanted->has_direct_receiver ||
+          gg_camera_set_receiver (device, GG_RECEIVER_DIRECT, error)) &&
+         (wanted->feature_file == NULL ||
+          gg_camera_load_features (device, wanted->feature_file, GG_LOAD_DEFAULT, error)) &&
+         (wanted->features->len == 0 ||
+          gg_camera_apply (device, wanted->features, GG_LOAD_DEFAULT, error));
 }
 
 /* The file's first pipeline becomes the stream's first. */
@@ -250,7 +253,7 @@ gg_setup_apply (GgSetup *setup, guint camera, GgStream *stream, GError **error)
 
   /* Pipelines come first, so that a missing file leaves the camera as it was. */
   if (apply_pipelines (wanted, stream, error) &&
-      (device == NULL || (apply_features (wanted, device, error) &&
+      (device == NULL || (gg_setup_apply_features (setup, camera, device, error) &&
                           gg_stream_set_auto_exposure (stream, wanted->auto_exposure, error))))
     return TRUE;
   gg_prefix_error (error, "The set-up of %s: ", wanted->name);

@@ -20,6 +20,9 @@ gboolean gg_npy_write (FILE *file, const GgPicture *picture, GError **error);
 gboolean gg_jpeg_write (FILE *file, const GgPicture *picture, GError **error);
 gboolean gg_bmp_write (FILE *file, const GgPicture *picture, GError **error);
 
+/* Half the size and time, for a live picture. */
+gboolean gg_jpeg_write_preview (FILE *file, const GgPicture *picture, GError **error);
+
 /* Bare samples, in memory order. */
 gboolean gg_samples_read (FILE *file, gpointer data, gsize n_bytes, GError **error);
 gboolean gg_samples_write (FILE *file, const GgPicture *picture, GError **error);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define QUALITY 92
+#define PREVIEW_QUALITY 85
 #define EXIF_MARKER (JPEG_APP0 + 1)
 #define ORIENTATION_TAG 0x0112
 
@@ -119,7 +120,8 @@ gg_jpeg_read (FILE *file, GError **error)
 }
 
 static gboolean
-encode (j_compress_ptr jpeg, FILE *file, const GgPicture *picture, JSAMPROW row)
+encode (j_compress_ptr jpeg, FILE *file, const GgPicture *picture, gboolean is_preview,
+        JSAMPROW row)
 {
   static const J_COLOR_SPACE spaces[] = {[1] = JCS_GRAYSCALE, [3] = JCS_RGB, [4] = JCS_EXT_RGBX};
 
@@ -133,9 +135,10 @@ encode (j_compress_ptr jpeg, FILE *file, const GgPicture *picture, JSAMPROW row)
   jpeg->input_components = (int) picture->n_channels;
   jpeg->in_color_space = spaces[picture->n_channels];
   jpeg_set_defaults (jpeg);
-  jpeg_set_quality (jpeg, QUALITY, TRUE);
+  jpeg_set_quality (jpeg, is_preview ? PREVIEW_QUALITY : QUALITY, TRUE);
   /* Colour keeps its full resolution, as a defect may be one pixel wide. */
-  jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+  if (!is_preview)
+    jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
   jpeg_start_compress (jpeg, TRUE);
   for (guint y = 0; y < picture->height; y++) {
     gg_picture_copy_rgb_row (picture, y, row);
@@ -145,14 +148,26 @@ encode (j_compress_ptr jpeg, FILE *file, const GgPicture *picture, JSAMPROW row)
   return TRUE;
 }
 
-gboolean
-gg_jpeg_write (FILE *file, const GgPicture *picture, GError **error)
+static gboolean
+write_jpeg (FILE *file, const GgPicture *picture, gboolean is_preview, GError **error)
 {
   Handler handler;
   struct jpeg_compress_struct jpeg = {.err = set_up_handler (&handler, error)};
   g_autofree guint8 *row = g_malloc (gg_picture_get_row_bytes (picture));
-  gboolean ok = encode (&jpeg, file, picture, row);
+  gboolean ok = encode (&jpeg, file, picture, is_preview, row);
 
   jpeg_destroy_compress (&jpeg);
   return ok;
+}
+
+gboolean
+gg_jpeg_write (FILE *file, const GgPicture *picture, GError **error)
+{
+  return write_jpeg (file, picture, FALSE, error);
+}
+
+gboolean
+gg_jpeg_write_preview (FILE *file, const GgPicture *picture, GError **error)
+{
+  return write_jpeg (file, picture, TRUE, error);
 }

@@ -153,3 +153,17 @@ gg_pipeline_move_paths (const char *text, GgPathFunc move, const char *folder, G
   }
   return words != NULL ? g_strdup (moved->str) : NULL;
 }
+
+char *
+gg_pipeline_filter (const char *text, const char *const *keys, gboolean keeps, GError **error)
+{
+  g_auto (GStrv) words = gg_pipeline_split (text, error);
+  g_autoptr (GString) filtered = g_string_new (NULL);
+
+  for (char **word = words; words != NULL && *word != NULL; word++) {
+    g_autofree char *key = g_strndup (*word, strcspn (*word, "="));
+    if ((gg_text_find (key, keys) >= 0) == keeps)
+      gg_words_append (filtered, *word);
+  }
+  return words != NULL ? g_strdup (filtered->str) : NULL;
+}

@@ -26,3 +26,12 @@ gsize gg_calibration_measure_path (const char *value);
 typedef char *(*GgPathFunc) (const char *path, const char *folder);
 char *gg_pipeline_move_paths (const char *text, GgPathFunc move, const char *folder,
                               GError **error);
+
+/* The text with only the NULL-terminated `keys`, or if not `keeps`, without them. (transfer full)
+ */
+char *gg_pipeline_filter (const char *text, const char *const *keys, gboolean keeps,
+                          GError **error);
+
+#define GG_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define GG_READ_KEYS "pattern", "range", "byteswap"
+#define GG_CORRECTION_KEYS "black", "dark", "flat", "defects"

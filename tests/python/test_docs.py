@@ -51,7 +51,7 @@ def run_block(language, code, shell):
             real.keys(),
             real["streams"][0].keys(),
         )
-    elif code.startswith("gst-launch") and "num-buffers" not in code:
+    elif code.startswith(("gst-launch", "gpugrab view")) and "num-buffers" not in code:
         for command in code.strip().split("\n\n"):
             shell(f"timeout 2 {command} || [[ $? == {STILL_RUNNING} ]]")
     else:

@@ -5,6 +5,9 @@
 
 #include <poll.h>
 
+#define SMALL_SETUP                                                                                \
+  "[gpugrab]\nversion=1\n[camera a]\naddress=sim\n[features a]\nGain {GainSelector:Red}=1"
+
 static void
 change_setting (GgStream *stream)
 {
@@ -136,6 +139,10 @@ use_setup (GgStream *stream)
   g_assert_null (gg_stream_new_from_setup (path, "two", NULL));
   if (gg_source_get_camera (gg_stream_get_source (stream)) == NULL)
     TRY (gg_setup_apply (loaded, 0, stream, &error));
+
+  g_autoptr (GgSetup) small =
+      g_file_set_contents (path, SMALL_SETUP, -1, NULL) ? gg_setup_load (path, NULL) : NULL;
+  TRY (gg_setup_apply_features (small, 0, gg_source_get_camera (world.sources[below (2)]), &error));
 }
 
 void

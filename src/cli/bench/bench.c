@@ -37,6 +37,7 @@ typedef struct {
 #define MB_5 "BayerRG8", 2448, 2048
 #define MB_10 "BayerRG8", 3648, 2748
 #define MB_25 "BayerRG8", 5328, 4608
+#define MP_1 "BayerRG8", 1280, 960
 #define SMALL "BayerRG8", 640, 480
 #define PACKED "BayerRG12p", 5328, 4608
 #define COLOUR "matrix=1.6,-0.4,-0.2,-0.3,1.5,-0.2,-0.1,-0.5,1.6 gamma=srgb"
@@ -111,6 +112,10 @@ static const Row rows[] = {
   {"rig_rate", measure_rig_rate, {MB_5, ""}, "GB/s", RATE, "the rate asked of each"},
   {"main_loop_stall", measure_main_loop, {SMALL, ""}, "ms", COST, "an idle loop"},
   {"reconnect", measure_reconnect, {SMALL, ""}, "ms", COST, "opening it afresh"},
+  {"view", measure_view, {MB_25, ""}, "frames/s", RATE, "the camera's frames, none lost"},
+  {"view_stalled", measure_stalled_view, {MB_25, ""}, "ms/s", COST, "CPU time with no browser"},
+  {"view_cpu", measure_view, {MP_1, "", TRUE}, "frames/s", RATE, "the camera's frames, none lost"},
+  {"view_cpu_stalled", measure_stalled_view, {MP_1, "", TRUE}, "ms/s", COST, "CPU time with no browser"},
 };
 /* clang-format on */
 
@@ -187,7 +192,7 @@ command_bench (char ***arguments, GError **error)
       TEXT_OPTION ("folder", &folder, "Where to try recording (default: here)", "FOLDER"),
       {0}};
   g_autoptr (GOptionContext) context = new_option_context (
-      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about nine minutes.",
+      "[ROW...]", "Measures gpugrab beside a baseline for each row, in about ten minutes.",
       "  gpugrab bench\n  gpugrab bench link demosaic --json\n", entries);
 
   if (!parse_options (context, arguments, 0, G_MAXUINT - 1, error) ||

@@ -61,6 +61,9 @@ Measure measure_kodak_ratio, measure_calendar_ratio, measure_compression_rate;
  * measure_last_packet() is 1 for busy waiting. */
 Measure measure_direct, measure_merged, measure_last_packet, measure_wall;
 
+/* view-soup.c: a variant of 1 is the CPU backend. */
+Measure measure_view, measure_stalled_view;
+
 /* links.c and faults.c */
 Measure measure_gige, measure_rig, measure_rig_rate, measure_main_loop, measure_reconnect;
 
