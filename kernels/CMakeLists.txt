@@ -1,6 +1,43 @@
-add_library(gg_kernels STATIC launch.cu strip-develop.cu strip-shrink.cu)
-# Without exceptions and guarded statics, the library needs no C++ runtime.
-target_compile_options(gg_kernels PRIVATE -lineinfo -ftz=true --threads=0
-  -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fvisibility=hidden)
-target_link_libraries(gg_kernels PUBLIC CUDA::cudart_static)
-set_target_properties(gg_kernels PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_STANDARD 17)
+set(modules tiles strip-develop strip-shrink)
+set(nvcc_options -ftz=true --threads=0)
+add_library(gg_kernels STATIC launch.c strips.c)
+target_link_libraries(gg_kernels PUBLIC gg_cudart)
+
+if(NOT GPUGRAB_LOAD_KERNELS)
+  list(TRANSFORM modules APPEND .cu)
+  target_sources(gg_kernels PRIVATE entries-linked.c ${modules})
+  # Without exceptions and guarded statics, the library needs no C++ runtime.
+  target_compile_options(gg_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;${nvcc_options}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fvisibility=hidden>")
+  set_target_properties(gg_kernels PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_STANDARD 17)
+  return()
+endif()
+
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  set(architectures $ENV{CUDAARCHS})
+endif()
+foreach(architecture IN LISTS architectures)
+  if(NOT architecture MATCHES "^([0-9]+)(-real|-virtual)?$")
+    list(APPEND nvcc_options -arch=${architecture})
+    continue()
+  endif()
+  if(NOT CMAKE_MATCH_2 STREQUAL -virtual)
+    list(APPEND nvcc_options -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_1})
+  endif()
+  if(NOT CMAKE_MATCH_2 STREQUAL -real)
+    list(APPEND nvcc_options -gencode=arch=compute_${CMAKE_MATCH_1},code=compute_${CMAKE_MATCH_1})
+  endif()
+endforeach()
+
+file(GLOB headers CONFIGURE_DEPENDS *.h)
+foreach(module IN LISTS modules)
+  string(REPLACE - _ name ${module})
+  add_custom_command(OUTPUT ${name}.fatbin DEPENDS ${module}.cu ${headers} VERBATIM
+    COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${nvcc_options} -o ${name}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu)
+  list(APPEND fat_binaries ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+endforeach()
+target_sources(gg_kernels PRIVATE entries-loaded.c)
+target_link_libraries(gg_kernels PRIVATE PkgConfig::GPUGRAB_GIO)
+set_source_files_properties(entries-loaded.c PROPERTIES OBJECT_DEPENDS "${fat_binaries}"
+  COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_BINARY_DIR})

@@ -5,12 +5,6 @@
 #include "finish.h"
 #include "gradients.h"
 
-/* Rows of output in a tile, chosen to keep each method's planes within 48 KiB of shared memory. */
-#define GG_DEVELOP_ROWS(method)                                                                    \
-  ((method) == GG_METHOD_BEST                                   ? 12                               \
-   : (method) == GG_METHOD_COLOUR || (method) == GG_METHOD_BIN2 ? 16                               \
-                                                                : 32)
-
 #define GG_BEST_FLOATS(rows)                                                                       \
   (GG_TILE_FLOATS (rows, GG_BEST_HALO) + GG_BEST_PLANE_FLOATS (rows, 1) +                          \
    GG_BEST_PLANE_FLOATS (rows, 2) + GG_BEST_PLANE_FLOATS (rows, 4))

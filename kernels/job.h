@@ -164,6 +164,14 @@ typedef struct {
 /* Every kernel's tiles divide this, so a band has the very tiles of the whole frame. */
 #define GG_BAND_ROWS 96
 
+/* Rows of output in a tile, chosen to keep each method's planes within 48 KiB of shared memory. */
+#define GG_DEVELOP_ROWS(method)                                                                    \
+  ((method) == GG_METHOD_BEST                                   ? 12                               \
+   : (method) == GG_METHOD_COLOUR || (method) == GG_METHOD_BIN2 ? 16                               \
+                                                                : 32)
+#define GG_RESAMPLE_ROWS 4
+#define GG_STATISTICS_ROWS 32
+
 typedef struct {
   int is_copy; /* output=raw */
   GgInput input;

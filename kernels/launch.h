@@ -1,13 +1,9 @@
-/* The CUDA kernels, as C sees them. Both calls act on the current device. */
+/* The CUDA kernels, as C sees them. The first two calls act on the current device. */
 #pragma once
 
 #include "job.h"
 
 #include <cuda_runtime_api.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* Loads every kernel now, so that no frame waits for that. */
 cudaError_t gg_kernels_load (void);
@@ -15,6 +11,6 @@ cudaError_t gg_kernels_load (void);
 /* Queues all passes of a job. */
 cudaError_t gg_kernels_launch (const GgJob *job, cudaStream_t queue);
 
-#ifdef __cplusplus
-}
-#endif
+/* A named range in Nsight. With MinGW, only one file can include NVTX. */
+void gg_nvtx_push (const char *name);
+void gg_nvtx_pop (void);

@@ -5,7 +5,6 @@
 #include "finish.h"
 #include "warp.h"
 
-#define GG_RESAMPLE_ROWS 4
 #define GG_RESAMPLE_PIXELS (GG_RESAMPLE_ROWS * GG_TILE_WIDTH)
 
 /* Three channels and the coverage. */

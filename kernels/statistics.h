@@ -5,7 +5,6 @@
 
 #include <float.h>
 
-#define GG_STATISTICS_ROWS 32
 #define GG_STATISTICS_FLOATS GG_TILE_FLOATS (GG_STATISTICS_ROWS, 2)
 
 GG_PIXEL GgTotals

@@ -1,20 +1,10 @@
 /* Strips to planar floats at a smaller size. */
-#include "strip-job.h"
+#include "strip-matrix.h"
 
 #include "finish.h"
-#include "passes.h"
-
-#include <algorithm>
-
-#define SHRINKING_WARPS 4000
-
-/* Of one warp, which keeps them in shared memory until its sweep is over. */
-#define MOST_SHRUNK_PIXELS 512
-
-#define MAX_SHRINK 64
 
 GG_PIXEL void
-store_shrunk (const Strips &strips, const float *totals, int x, int y)
+store_shrunk (const GgStrips &strips, const float *totals, int x, int y)
 {
   const GgWrite &write = strips.write;
   float pixel[GG_SPAN] = {};
@@ -41,6 +31,7 @@ struct alignas (16) Span {
   uint32_t left, right;
   float left_weight, right_weight;
 };
+static_assert (sizeof (Span) == GG_SPAN_BYTES);
 
 /* The sums of the strip's columns over one output row. After them come the spans, and then the
  * warp's output pixels. */
@@ -55,7 +46,7 @@ get_spans ()
 /* `shift` is from the strip's first column to the region's. Positions are in 1 / n_columns of an
  * input pixel. */
 GG_PIXEL Span
-find_span (const Strips &strips, uint32_t column, int shift)
+find_span (const GgStrips &strips, uint32_t column, int shift)
 {
   uint32_t in = strips.region.width, out = strips.n_columns;
   uint32_t start = column * in, stop = start + in - 1, left = start / out, right = stop / out;
@@ -95,7 +86,9 @@ sum_spans (int n_columns, int place)
 
 /* Rows are summed in registers, and columns only once an output row is complete. The sweep begins
  * within the output row before the warp's first, whose sums are thrown away. */
-template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (ARGUMENT)
+template <typename Window>
+GG_PIXEL void
+shrink_strip (const GgStrips &strips)
 {
   const GgRect &region = strips.region;
   int first_column = blockIdx.x * strips.columns_per_warp,
@@ -105,7 +98,7 @@ template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (A
   int first_row = blockIdx.y * strips.rows_per_warp,
       end_row = min (first_row + strips.rows_per_warp, strips.n_rows);
   uint32_t top = (uint32_t) first_row * region.height;
-  int y = gg_sweep_align (strips.mosaic,
+  int y = GG_SWEEP_ALIGN (strips.mosaic,
                           region.y + (int) ((top + strips.n_rows - 1) / strips.n_rows) - 1);
   /* How far the output row reaches past the top of the input row, in 1 / n_rows of one. */
   int out_row = first_row - 1, reach = (int) (top - (uint32_t) ((y - region.y) * strips.n_rows));
@@ -154,69 +147,12 @@ template <typename Window> KERNEL (Window::range == 1 ? 12 : 16) shrink_strip (A
                     row);
 }
 
-/* By whether the job has corrections. */
-static const Kernel shrinkers[] = {shrink_strip<GgPairWindow>, shrink_strip<GgFloatWindow>};
-
-cudaError_t
-gg_strips_load_shrinkers ()
+KERNEL (shrink, 16)
 {
-  return load_pair (shrinkers);
+  shrink_strip<GgPairWindow> (strips);
 }
 
-/* The size that the picture has in the output, before it is rotated. */
-static int2
-find_shrunk_size (const GgGeometry &geometry)
+KERNEL (corrected_shrink, 12)
 {
-  const GgRect &content = geometry.content;
-  return geometry.transpose ? make_int2 (content.height, content.width)
-                            : make_int2 (content.width, content.height);
-}
-
-bool
-gg_strips_can_shrink (const GgJob &job)
-{
-  int2 size = find_shrunk_size (job.geometry);
-  int width = job.develop.width, height = job.develop.height;
-
-  return can_sweep (job) && job.geometry.is_active && job.geometry.warp == GG_WARP_NONE &&
-         width > size.x && width <= MAX_SHRINK * size.x && height >= 2 * size.y &&
-         height <= MAX_SHRINK * size.y;
-}
-
-static bool
-is_upright_tensor (const GgJob &job)
-{
-  const GgGeometry &geometry = job.geometry;
-  const GgWrite &write = job.write;
-
-  return (write.store == GG_STORE_F16 || write.store == GG_STORE_F32) && write.n_channels == 3 &&
-         !geometry.transpose && !geometry.mirror_x && !geometry.mirror_y &&
-         geometry.content.width == write.width && geometry.content.height == write.height;
-}
-
-cudaError_t
-gg_strips_shrink (GgJob &job, cudaStream_t queue)
-{
-  bool is_final = is_upright_tensor (job);
-  Strips strips = describe (job, is_final && job.write.swap_red_blue, 1);
-  int2 size = find_shrunk_size (job.geometry);
-
-  strips.n_columns = job.develop.width = job.geometry.width = size.x;
-  strips.n_rows = job.develop.height = job.geometry.height = size.y;
-  job.geometry.is_active = !is_final;
-  strips.write = gg_job_for_developing (&job).write;
-
-  /* The strip begins up to 8 columns before the warp's first output does. */
-  strips.columns_per_warp = (GG_SWEEP_WIDTH - GG_SWEEP_SPAN) * size.x / strips.region.width;
-  int n_strips = divide_up (size.x, strips.columns_per_warp);
-  strips.rows_per_warp = std::min (divide_up (size.y * n_strips, SHRINKING_WARPS),
-                                   MOST_SHRUNK_PIXELS / strips.columns_per_warp);
-  strips.scale = 255 * ((float) size.x / (float) strips.region.width) *
-                 ((float) size.y / (float) strips.region.height);
-
-  size_t shared_bytes =
-      3 * sizeof (float) * GG_SWEEP_WIDTH +
-      (sizeof (Span) + 3 * sizeof (float) * strips.rows_per_warp) * strips.columns_per_warp;
-  return launch ("shrink", shrinkers[job.correction.is_active != 0], strips, n_strips, size.y,
-                 shared_bytes, queue);
+  shrink_strip<GgFloatWindow> (strips);
 }

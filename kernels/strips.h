@@ -2,18 +2,21 @@
  * the rest, and a CPU everything, in tiles. */
 #pragma once
 
-#include "job.h"
+#include "entries.h"
+#include "strip-argument.h"
 
-#include <cuda_runtime_api.h>
-
-cudaError_t gg_strips_load_developers ();
-cudaError_t gg_strips_load_shrinkers ();
+typedef struct {
+  GgKernel kernel;
+  GgStrips argument;
+  int n_strips, n_rows;
+  size_t shared_bytes;
+} GgStripLaunch;
 
 /* Straight to rgb8 or bgr8. */
-bool gg_strips_can_develop (const GgJob &job);
-cudaError_t gg_strips_develop (const GgJob &job, cudaStream_t queue);
+bool gg_strips_can_develop (const GgJob *job);
+GgStripLaunch gg_strips_plan_developing (const GgJob *job);
 
 /* To the final size, with no full-size image between. It leaves in `job` what remains for the
  * geometry pass: nothing, for an upright tensor. */
-bool gg_strips_can_shrink (const GgJob &job);
-cudaError_t gg_strips_shrink (GgJob &job, cudaStream_t queue);
+bool gg_strips_can_shrink (const GgJob *job);
+GgStripLaunch gg_strips_plan_shrinking (GgJob *job);

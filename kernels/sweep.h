@@ -6,36 +6,13 @@
  * of red and blue that is matters only to the caller, so one kernel serves all four patterns. */
 #pragma once
 
-#include "team.h"
-
-#define GG_SWEEP_SPAN 8
-#define GG_SWEEP_WIDTH (GG_SWEEP_SPAN * GG_LANES)
+#include "strip-argument.h"
 
 /* The loop is unrolled so far that both the rows' colours and their registers come round again. */
 #define GG_SWEEP_PERIOD 6
 
 /* Rows are loaded this far ahead, which hides the memory's latency. */
 #define GG_SWEEP_AHEAD 3
-
-/* Bytes placed in this float from its second byte up are added to it as a whole number. */
-#define GG_SWEEP_OFFSET 32768.0f
-
-struct GgMosaic {
-  const uint8_t *data; /* all three aligned to 8 */
-  uint32_t pitch;
-  int width, height;
-  int first_row_parity;
-  float black, gains[3];   /* first colour, green, second colour */
-  const float *auto_gains; /* red, green, blue; or null */
-  bool is_blue_first, keeps_saturated;
-};
-
-/* The row at or before `y` on which a sweep can begin. */
-static __host__ __device__ inline int
-gg_sweep_align (const GgMosaic &mosaic, int y)
-{
-  return y - ((y ^ mosaic.first_row_parity) & 1);
-}
 
 /* The compiler leaves __saturatef as an instruction of its own. */
 GG_PIXEL float
@@ -59,7 +36,7 @@ struct GgSweptBytes {
   uint32_t words[4];
 };
 
-/* Calls `take (y, turn, row)` for each row from `y`, which gg_sweep_align() gives, until that
+/* Calls `take (y, turn, row)` for each row from `y`, which GG_SWEEP_ALIGN() gives, until that
  * returns false; `turn` is even where `y` first was. The strip begins at column `x`, a multiple of
  * 8, and lanes past the edge repeat the last columns. A sweep of `n_rows`, up to a period, loads
  * them all at once and no more. */

@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define GG_TILE_WIDTH 128
+#define GG_GPU_LANES 32
+#define GG_GPU_WARPS 8
 
 #ifdef __CUDACC__
 
@@ -22,17 +24,18 @@
 #define GG_UNROLL_STEPS _Pragma ("unroll")
 #define GG_UNROLL_SPAN _Pragma ("unroll")
 #define GG_ALIGNED __align__ (16)
-#define GG_LANES 32
-#define GG_WARPS 8
+#define GG_LANES GG_GPU_LANES
+#define GG_WARPS GG_GPU_WARPS
 #define GG_THREAD ((int) threadIdx.x)
 #define GG_SYNC_TEAM() __syncthreads ()
 #define GG_COUNT(counter) atomicAdd (counter, 1u)
 
 #else
 
-/* Sanitizers start after the loader has chosen among the clones, and fail on that. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
-    !defined(__clang__)
+/* Only ELF has clones. Sanitizers start after the loader has chosen among the clones, and fail on
+ * that. */
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__SANITIZE_ADDRESS__) &&                   \
+    !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define GG_CLONED __attribute__ ((target_clones ("avx2", "default")))
 #else
 #define GG_CLONED

@@ -2,26 +2,18 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 # Tests reach inside the library, so they link its objects rather than libgpugrab.so.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb|stage-library|thread-sanitizer)\\.c$")
+list(FILTER support_sources EXCLUDE REGEX "/(isolated|fake-usb|namespace|stage-library|thread-sanitizer)\\.c$")
 add_library(gg_test_support STATIC ${support_sources} $<TARGET_OBJECTS:gg_core> $<TARGET_OBJECTS:gg_image>)
 target_include_directories(gg_test_support PUBLIC .)
 target_compile_definitions(gg_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
   TEST_PRODUCER="$<TARGET_FILE:gg_test_producer>")
 add_dependencies(gg_test_support gg_test_producer)
 target_link_libraries(gg_test_support PUBLIC gg_private PkgConfig::CHECK PkgConfig::ARAVIS
-  PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION PkgConfig::XML PkgConfig::YAML ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:gg_kernels>)
+  PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION PkgConfig::XML PkgConfig::YAML $<TARGET_NAME_IF_EXISTS:gg_kernels>)
 
 if(GPUGRAB_SANITIZE STREQUAL thread)
   target_sources(gg_test_support PRIVATE support/thread-sanitizer.c)
   target_link_options(gg_test_support PUBLIC -rdynamic)
-endif()
-
-if(GPUGRAB_HAS_CUDA)
-  add_library(gg_test_kernels STATIC support/stage-kernel.cu)
-  target_include_directories(gg_test_kernels PRIVATE .)
-  set_target_properties(gg_test_kernels PROPERTIES CUDA_RUNTIME_LIBRARY None)
-  target_link_libraries(gg_test_support PUBLIC gg_test_kernels)
-  target_link_libraries(gg_test_kernels PUBLIC CUDA::cudart_static)
 endif()
 
 function(gg_add_test name)
@@ -39,6 +31,24 @@ function(gg_add_suite path)
     gg_add_test(${name}.${backend} ${name} ${backend})
   endforeach()
 endfunction()
+
+add_library(gg_test_stage MODULE support/stage-library.c)
+target_link_libraries(gg_test_stage PRIVATE gpugrab)
+
+if(WIN32)
+  include(windows/suites.cmake)
+  return()
+endif()
+
+target_sources(gg_test_support PRIVATE support/namespace.c)
+if(GPUGRAB_HAS_CUDA)
+  add_library(gg_test_kernels STATIC support/stage-kernel.cu)
+  target_include_directories(gg_test_kernels PRIVATE .)
+  set_target_properties(gg_test_kernels PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  target_link_libraries(gg_test_support PUBLIC gg_test_kernels)
+  target_compile_definitions(gg_test_support PRIVATE HAS_TEST_KERNELS)
+  target_link_libraries(gg_test_kernels PUBLIC CUDA::cudart_static)
+endif()
 
 # Runs a suite once more, with another receiver than Aravis's.
 function(gg_add_receiver suite receiver)
@@ -110,6 +120,7 @@ gg_add_suite(rig/cameras cpu)
 gg_add_suite(rig/clock cpu)
 gg_add_suite(rig/endurance cpu cuda)
 set_tests_properties(rig-endurance.cpu rig-endurance.cuda PROPERTIES RUN_SERIAL ON)
+gg_add_suite(rig/placement cpu fake cuda)
 gg_add_suite(rig/sets cpu fake cuda)
 gg_add_suite(sim/control cpu)
 gg_add_suite(sim/twins cpu)
@@ -246,8 +257,6 @@ else()
   gg_add_test(gst-element sh -c "echo SKIPPED: built without GStreamer && exit 77")
 endif()
 
-add_library(gg_test_stage MODULE support/stage-library.c)
-target_link_libraries(gg_test_stage PRIVATE gpugrab)
 if(GPUGRAB_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1

@@ -22,4 +22,10 @@ GG_API guint64 gg_get_pinned_bytes (void);
  * up after that long as well. Do not call it from a stage's functions. */
 GG_API void gg_wait_for_cleanup (void);
 
+/* These free a string, an array of strings or an error that gpugrab has handed out, as g_free(),
+ * g_strfreev() and g_error_free() do, for a program that does not link GLib. They take NULL. */
+GG_API void gg_free (gpointer memory);
+GG_API void gg_free_strings (char **strings);
+GG_API void gg_free_error (GError *failure);
+
 G_END_DECLS

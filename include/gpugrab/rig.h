@@ -93,13 +93,15 @@ GG_API void gg_rig_trigger_async (GgRig *rig, GCancellable *cancellable,
                                   GAsyncReadyCallback callback, gpointer user_data);
 GG_API guint64 gg_rig_trigger_finish (GAsyncResult *result, GError **error);
 
-/* As gg_stream_attach(), gg_stream_pop_frame() and gg_stream_get_fd(). The rig goes on while any of
- * its streams does. After the last, a pop fails with the first stream's error that there is, or
- * else with GG_ERROR_END_OF_STREAM or GG_ERROR_NOT_RUNNING. Returns: (transfer full). */
+/* As gg_stream_attach(), gg_stream_pop_frame(), gg_stream_get_fd() and gg_stream_get_wait_handle().
+ * The rig goes on while any of its streams does. After the last, a pop fails with the first
+ * stream's error that there is, or else with GG_ERROR_END_OF_STREAM or GG_ERROR_NOT_RUNNING.
+ * Returns: (transfer full). */
 GG_API GgFrameSet *gg_rig_pop_set (GgRig *rig, gint64 timeout_us, GError **error);
 GG_API void gg_rig_attach (GgRig *rig, GMainContext *context, GgFrameSetFunc func,
                            gpointer user_data, GDestroyNotify destroy);
 GG_API int gg_rig_get_fd (GgRig *rig);
+GG_API gpointer gg_rig_get_wait_handle (GgRig *rig);
 
 /* Status. */
 

@@ -149,8 +149,12 @@ GG_API void gg_stream_attach_state (GgStream *stream, GMainContext *context, GgS
 GG_API GgFrame *gg_stream_pop_frame (GgStream *stream, gint64 timeout_us, GError **error);
 
 /* A descriptor for poll(), readable while a frame waits, and from the end of a run until
- * gg_stream_pop_frame() has reported that end. Do not read or close it. */
+ * gg_stream_pop_frame() has reported that end. Do not read or close it. -1 on Windows. */
 GG_API int gg_stream_get_fd (GgStream *stream);
+
+/* On Windows, a HANDLE for WaitForMultipleObjects() that is signalled at the same times. Do not
+ * reset or close it. NULL on Linux. */
+GG_API gpointer gg_stream_get_wait_handle (GgStream *stream);
 
 /* Running. */
 

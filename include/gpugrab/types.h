@@ -3,7 +3,12 @@
 
 #include <glib.h>
 
+/* The Windows DLL has a list of its exports. */
+#ifdef __ELF__
 #define GG_API __attribute__ ((visibility ("default")))
+#else
+#define GG_API
+#endif
 
 /* A time-out that never ends. */
 #define GG_WAIT_FOREVER ((gint64) -1)

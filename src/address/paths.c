@@ -7,7 +7,7 @@
 gboolean
 gg_simulator_name_is_path (const char *name)
 {
-  return strpbrk (name, "./") != NULL;
+  return strpbrk (name, "./" G_DIR_SEPARATOR_S) != NULL;
 }
 
 char *

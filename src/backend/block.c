@@ -13,7 +13,7 @@ alloc_pinned (GgDevice *device, gsize size, GError **error)
   gpointer pages = gg_pages_new (size, error);
   if (pages == NULL || device->memory != GG_MEMORY_REGISTERED)
     return pages;
-  gg_pages_withhold_from_children (pages, size);
+  gg_withhold_from_children (pages, size);
   if (!device->ops->pin (device, pages, size, error)) {
     gg_pages_free (pages, size);
     return NULL;

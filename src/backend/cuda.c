@@ -3,9 +3,7 @@
 #include "backend/survey.h"
 #include "base/error.h"
 #include "launch.h"
-
-#include <dlfcn.h>
-#include <nvtx3/nvToolsExt.h>
+#include "platform/system.h"
 
 typedef struct {
   GgDevice base;
@@ -23,13 +21,14 @@ static struct {
 static gpointer
 load_driver (gpointer data G_GNUC_UNUSED)
 {
-  gpointer library = dlopen ("libcuda.so.1", RTLD_NOW);
+  g_autofree char *cause = NULL;
+  gpointer library = gg_library_load (gg_cuda_driver_name, &cause);
 
   if (library != NULL) {
-    *(gpointer *) &driver.get_current = dlsym (library, "cuCtxGetCurrent");
-    *(gpointer *) &driver.set_current = dlsym (library, "cuCtxSetCurrent");
+    *(gpointer *) &driver.get_current = gg_library_find (library, "cuCtxGetCurrent");
+    *(gpointer *) &driver.set_current = gg_library_find (library, "cuCtxSetCurrent");
     *(gpointer *) &driver.exchange_capture_mode =
-        dlsym (library, "cuThreadExchangeStreamCaptureMode");
+        gg_library_find (library, "cuThreadExchangeStreamCaptureMode");
   }
   return library;
 }
@@ -384,13 +383,13 @@ cuda_abandon (GgDevice *device G_GNUC_UNUSED, const char *why)
 void
 gg_trace_begin (const char *name)
 {
-  nvtxRangePushA (name);
+  gg_nvtx_push (name);
 }
 
 void
 gg_trace_end (void)
 {
-  nvtxRangePop ();
+  gg_nvtx_pop ();
 }
 
 /* The primary context belongs to the process. */

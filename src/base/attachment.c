@@ -4,7 +4,14 @@ typedef struct {
   GSource source;
   const GgAttachmentKind *kind;
   gpointer owner;
+  GPollFD poll;
 } Attachment;
+
+static gboolean
+check (GSource *source)
+{
+  return ((Attachment *) source)->poll.revents != 0;
+}
 
 static gboolean
 dispatch (GSource *source, GSourceFunc func, gpointer user_data)
@@ -21,18 +28,21 @@ finalize (GSource *source)
 }
 
 GSource *
-gg_attachment_new (const GgAttachmentKind *kind, gpointer owner, int fd, GCallback func,
+gg_attachment_new (const GgAttachmentKind *kind, gpointer owner, const GgFlag *flag, GCallback func,
                    gpointer user_data, GDestroyNotify destroy)
 {
-  static GSourceFuncs funcs = {.dispatch = dispatch, .finalize = finalize};
+  static GSourceFuncs funcs = {.check = check, .dispatch = dispatch, .finalize = finalize};
   GSource *source = g_source_new (&funcs, sizeof (Attachment));
+  Attachment *attachment = (Attachment *) source;
 
-  ((Attachment *) source)->kind = kind;
-  ((Attachment *) source)->owner = owner;
+  attachment->kind = kind;
+  attachment->owner = owner;
   g_source_set_name (source, kind->name);
   g_source_set_callback (source, (GSourceFunc) func, user_data, destroy);
-  if (fd >= 0)
-    g_source_add_unix_fd (source, fd, G_IO_IN);
+  if (flag != NULL && flag->waitable >= 0) {
+    attachment->poll = (GPollFD){(int) flag->waitable, G_IO_IN, 0};
+    g_source_add_poll (source, &attachment->poll);
+  }
   return source;
 }
 

@@ -1,6 +1,8 @@
 /* A callback of the application's on its GMainContext. */
 #pragma once
 
+#include "platform/system.h"
+
 #include <glib-object.h>
 
 typedef struct {
@@ -11,10 +13,10 @@ typedef struct {
   GDestroyNotify release_owner;
 } GgAttachmentKind;
 
-/* Takes a reference to `owner`. It is dispatched while `fd` is readable, or by its ready time if
- * `fd` is negative. */
-GSource *gg_attachment_new (const GgAttachmentKind *kind, gpointer owner, int fd, GCallback func,
-                            gpointer user_data, GDestroyNotify destroy);
+/* Takes a reference to `owner`. It is dispatched while `flag` is raised, or by its ready time if
+ * that is NULL. */
+GSource *gg_attachment_new (const GgAttachmentKind *kind, gpointer owner, const GgFlag *flag,
+                            GCallback func, gpointer user_data, GDestroyNotify destroy);
 
 /* Puts `source`, which may be NULL, in `place` under `lock`, and destroys what was there. */
 void gg_attachment_replace (GMutex *lock, GSource **place, GSource *source, GMainContext *context);

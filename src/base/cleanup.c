@@ -1,6 +1,7 @@
 #include "base/cleanup.h"
 
-#include <stdlib.h>
+#include "platform/system.h"
+
 #include <unistd.h>
 
 typedef struct {
@@ -46,7 +47,7 @@ gg_cleanup_later (GDestroyNotify func, gpointer data)
   *chore = (Chore){func, data};
 
   g_mutex_lock (&lock);
-  if (owner == 0 && atexit (wait_at_exit) == 0)
+  if (owner == 0 && gg_call_at_exit (wait_at_exit))
     owner = getpid ();
   n_chores++;
   g_mutex_unlock (&lock);

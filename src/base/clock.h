@@ -1,26 +1,9 @@
 /* Clocks and deadlines. */
 #pragma once
 
-#include <glib.h>
-#include <time.h>
+#include "platform/system.h"
 
 #define GG_NS_PER_SECOND G_GINT64_CONSTANT (1000000000)
-
-static inline gint64
-gg_now_ns (void)
-{
-  struct timespec now;
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return now.tv_sec * GG_NS_PER_SECOND + now.tv_nsec;
-}
-
-static inline gint64
-gg_now_utc_ns (void)
-{
-  struct timespec now;
-  clock_gettime (CLOCK_REALTIME, &now);
-  return now.tv_sec * GG_NS_PER_SECOND + now.tv_nsec;
-}
 
 /* The end time for g_cond_wait_until(). A negative time-out never ends. */
 static inline gint64

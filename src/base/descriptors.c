@@ -1,9 +1,7 @@
 #include "base/descriptors.h"
 
 #include "base/error.h"
-
-#include <sys/eventfd.h>
-#include <unistd.h>
+#include "platform/system.h"
 
 /* More than opening a camera or starting its stream takes. */
 #define N_SPARE 16
@@ -11,12 +9,15 @@
 gboolean
 gg_check_spare_descriptors (GError **error)
 {
-  int spares[N_SPARE], count = 0;
+  GgFlag spares[N_SPARE];
+  int count = 0;
 
-  while (count < N_SPARE && (spares[count] = eventfd (0, EFD_CLOEXEC)) >= 0)
-    count++;
-  for (int i = 0; i < count; i++)
-    close (spares[i]);
+  for (int i = 0; i < N_SPARE; i++) {
+    gg_flag_init (&spares[i]);
+    count += spares[i].waitable >= 0;
+  }
+  for (int i = 0; i < N_SPARE; i++)
+    gg_flag_clear (&spares[i]);
   return count == N_SPARE ||
          gg_fail (
              error, GG_ERROR_IO,

@@ -21,7 +21,7 @@ gg_mailbox_clear (GgMailbox *mailbox)
 gboolean
 gg_mailbox_check (const GgMailbox *mailbox, GError **error)
 {
-  return mailbox->readable.fd >= 0 ||
+  return mailbox->readable.waitable >= 0 ||
          gg_fail (error, GG_ERROR_IO, "The process is out of file descriptors; raise ulimit -n");
 }
 
@@ -99,12 +99,12 @@ gg_mailbox_wait (GgMailbox *mailbox)
   gg_condition_sleep (&mailbox->changed, mailbox->lock, G_MAXINT64);
 }
 
-int
-gg_mailbox_get_fd (GgMailbox *mailbox)
+const GgFlag *
+gg_mailbox_get_flag (GgMailbox *mailbox)
 {
   mailbox->is_polled = TRUE;
   announce (mailbox);
-  return mailbox->readable.fd;
+  return &mailbox->readable;
 }
 
 void
@@ -116,10 +116,10 @@ gg_mailbox_attach (GgMailbox *mailbox, const GgAttachmentKind *kind, gpointer ow
 
   if (func != NULL) {
     g_mutex_lock (mailbox->lock);
-    int fd = gg_mailbox_get_fd (mailbox);
+    const GgFlag *flag = gg_mailbox_get_flag (mailbox);
     g_mutex_unlock (mailbox->lock);
     source =
-        gg_attachment_new (kind, g_atomic_rc_box_acquire (owner), fd, func, user_data, destroy);
+        gg_attachment_new (kind, g_atomic_rc_box_acquire (owner), flag, func, user_data, destroy);
   }
   gg_attachment_replace (mailbox->lock, &mailbox->callback, source, context);
 }

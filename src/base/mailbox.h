@@ -7,7 +7,7 @@
 
 #include "base/attachment.h"
 #include "base/condition.h"
-#include "base/flag.h"
+#include "platform/system.h"
 
 typedef enum {
   GG_MAILBOX_ENDED,  /* a pop does not wait */
@@ -53,7 +53,7 @@ GQueue gg_mailbox_take_all (GgMailbox *mailbox);
 void gg_mailbox_wait (GgMailbox *mailbox);
 
 /* Readable while a pop would give an item, or an end that is news. */
-int gg_mailbox_get_fd (GgMailbox *mailbox);
+const GgFlag *gg_mailbox_get_flag (GgMailbox *mailbox);
 
 /* Has `kind` dispatch `func` while the descriptor is readable, in place of an earlier callback. It
  * keeps `owner`, a g_atomic_rc_box. A `func` of NULL only removes. Needs the lock free. */

@@ -7,19 +7,16 @@
 #include "gige/gvcp.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #define SMALLEST 576
 #define LARGEST 0xFFFF
 #define STANDARD 1500
 #define N_TRIES 3
-#define TEST_PACKET_MS 10
+#define TEST_PACKET_NS 10000000
 
 typedef struct {
   ArvDevice *device;
-  int fd;
+  GgSocket socket;
   guint32 flags; /* the register's other bits */
   GError *cause; /* only silence; a size that the camera refuses is one that fails */
 } Probe;
@@ -50,7 +47,8 @@ read_register (Probe *probe, guint32 address)
 static gboolean
 gets_through (Probe *probe, guint size)
 {
-  struct pollfd readable = {probe->fd, POLLIN, 0};
+  g_autofree guint8 *packet = g_malloc (LARGEST);
+  GgEndpoint sender;
   guint32 value = probe->flags | GG_GVBS_DO_NOT_FRAGMENT | size;
 
   if (!write_register (probe, GG_GVBS_PACKET_SIZE, value))
@@ -61,8 +59,9 @@ gets_through (Probe *probe, guint size)
     if (!write_register (probe, GG_GVBS_PACKET_SIZE, value | GG_GVBS_FIRE_TEST_PACKET))
       return FALSE;
     /* One of another size is a late answer to an earlier test. */
-    for (int k = 0; k < 64 && poll (&readable, 1, TEST_PACKET_MS) > 0; k++)
-      if (recv (probe->fd, NULL, 0, MSG_TRUNC | MSG_DONTWAIT) + GG_UDP_OVERHEAD == (gssize) size)
+    for (int k = 0; k < 64 && gg_udp_wait (&probe->socket, 1, NULL, TEST_PACKET_NS) != 0; k++)
+      if (gg_udp_receive (probe->socket, packet, LARGEST, &sender, NULL) + GG_UDP_OVERHEAD ==
+          (gssize) size)
         return TRUE;
   }
   return FALSE;
@@ -71,15 +70,8 @@ gets_through (Probe *probe, guint size)
 static guint
 find_route_mtu (guint32 camera)
 {
-  struct sockaddr_in place = gg_make_place (camera, GG_GVCP_PORT);
-  int fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), mtu = STANDARD;
-  socklen_t length = sizeof mtu;
-
-  if (fd >= 0 && connect (fd, (struct sockaddr *) &place, sizeof place) == 0)
-    getsockopt (fd, IPPROTO_IP, IP_MTU, &mtu, &length);
-  if (fd >= 0)
-    close (fd);
-  return (guint) mtu;
+  guint mtu = gg_find_route ((GgEndpoint){camera, GG_GVCP_PORT}).mtu;
+  return mtu != 0 ? mtu : STANDARD;
 }
 
 static GgIntegerRange
@@ -134,16 +126,12 @@ search_below (Probe *probe, guint ceiling, const GgIntegerRange *range)
 static gboolean
 listen_for_test_packets (Probe *probe, guint32 host, GError **error)
 {
-  struct sockaddr_in place = gg_make_place (host, 0);
-  socklen_t length = sizeof place;
-
-  probe->fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-  if (probe->fd < 0 || bind (probe->fd, (struct sockaddr *) &place, length) != 0 ||
-      getsockname (probe->fd, (struct sockaddr *) &place, &length) != 0)
+  probe->socket = gg_udp_open ((GgEndpoint){host, 0}, 0);
+  if (probe->socket < 0)
     return gg_fail (error, GG_ERROR_IO, "Cannot open a socket for test packets: %s",
                     g_strerror (errno));
   write_register (probe, GG_GVBS_HOST_ADDRESS, host);
-  write_register (probe, GG_GVBS_HOST_PORT, g_ntohs (place.sin_port));
+  write_register (probe, GG_GVBS_HOST_PORT, gg_udp_get_local (probe->socket).port);
   return TRUE;
 }
 
@@ -174,7 +162,6 @@ gg_choose_packet_size (const GgTree *tree, gboolean search, GError **error)
     write_register (&probe, GG_GVBS_PACKET_SIZE, probe.flags | size);
     write_register (&probe, GG_GVBS_HOST_PORT, 0);
   }
-  if (probe.fd >= 0)
-    close (probe.fd);
+  gg_udp_close (&probe.socket);
   return ok && gg_arv_ok (probe.cause, "Negotiating the packet size", error);
 }

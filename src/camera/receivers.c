@@ -34,6 +34,9 @@ gg_camera_set_receiver (GgCamera *camera, GgReceiver receiver, GError **error)
       "GigE Vision and USB3 Vision cameras that are opened without a producer",
       "GigE Vision cameras that are opened without a producer", "gentl: addresses"};
 
+  if (gg_transports[receiver]->open == NULL)
+    return gg_fail (error, GG_ERROR_UNSUPPORTED, "The %s receiver is for Linux alone",
+                    gg_receiver_names[receiver]);
   if (!(camera->receivers >> receiver & 1))
     return gg_fail (error, GG_ERROR_UNSUPPORTED, "The %s receiver is for %s, and %s is none",
                     gg_receiver_names[receiver], purposes[receiver], camera->source.address);

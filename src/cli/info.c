@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/progress.h"
 #include "cli/replays.h"
+#include "platform/console.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -227,7 +228,7 @@ report_damage (const Report *report)
        position++) {
     g_autoptr (GError) damage = NULL;
 
-    if (report->verifies && isatty (STDERR_FILENO))
+    if (report->verifies && gg_is_terminal (STDERR_FILENO))
       show_progress (&progress, position + 1);
     if (check_frame (report, position, room, &damage) || n_damaged++ >= get_most_items (report))
       continue;

@@ -1,8 +1,8 @@
 #include "base/descriptors.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "platform/console.h"
 
-#include <glib-unix.h>
 #include <stdio.h>
 
 static const char usage[] =
@@ -59,15 +59,11 @@ on_signal (gpointer loop)
 void
 quit_on_signals (GMainLoop *loop)
 {
-  const int signals[] = {SIGINT, SIGTERM};
-
-  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
-    g_unix_signal_add_full (G_PRIORITY_HIGH, signals[i], on_signal, g_main_loop_ref (loop),
-                            (GDestroyNotify) g_main_loop_unref);
+  gg_watch_interrupts (G_PRIORITY_HIGH, on_signal, g_main_loop_ref (loop));
 }
 
 int
-main (int argc, char **argv)
+main (int argc G_GNUC_UNUSED, char **argv)
 {
   static const char *const names[] = {"grab",   "convert", "list",      "features", "simulate",
                                       "bench",  "record",  "doctor",    "address",  "info",
@@ -77,25 +73,26 @@ main (int argc, char **argv)
       command_bench,  command_record,  command_doctor,   command_address,  command_info,
       command_export, command_view,    command_calibrate};
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
+  g_auto (GStrv) line = gg_console_open (argv);
 
-  if (argc < 2) {
+  if (g_strv_length (line) < 2) {
     say ("%s", usage);
     return EXIT_BAD_INPUT;
   }
-  if (gg_text_find (argv[1], help_words) >= 0)
+  if (gg_text_find (line[1], help_words) >= 0)
     return fputs (usage, stdout) < 0;
-  if (g_str_equal (argv[1], "--version"))
+  if (g_str_equal (line[1], "--version"))
     return printf ("gpugrab %s\n", gg_get_version ()) < 0;
 
-  int place = gg_text_find (argv[1], names);
+  int place = gg_text_find (line[1], names);
   if (place < 0) {
-    say ("gpugrab: Unknown command \"%s\"; did you mean \"%s\"?\n", argv[1],
-         gg_text_nearest (argv[1], names));
+    say ("gpugrab: Unknown command \"%s\"; did you mean \"%s\"?\n", line[1],
+         gg_text_nearest (line[1], names));
     return EXIT_BAD_INPUT;
   }
 
   g_autofree char *program = g_strconcat ("gpugrab ", names[place], NULL);
-  g_auto (GStrv) arguments = g_strdupv (argv + 1);
+  g_auto (GStrv) arguments = g_strdupv (line + 1);
   g_autoptr (GError) error = NULL;
   g_set_prgname (program);
   int status =

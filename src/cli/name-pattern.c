@@ -51,9 +51,11 @@ NamePattern *
 name_pattern_new (const char *text, const NamedCamera *camera, GError **error)
 {
   NamePattern pattern = {0};
-  const char *slash = strrchr (text, '/'), *file = slash != NULL ? slash + 1 : text;
+  const char *file = text;
   int n_digits = 0;
 
+  for (const char *at = text; *at != '\0'; at++)
+    file = G_IS_DIR_SEPARATOR (*at) ? at + 1 : file;
   for (const char *at = text, *before = at; *at != '\0'; before = at) {
     Piece piece = read_piece (&at, &n_digits);
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/sets.h"
+#include "platform/console.h"
 
-#include <glib-unix.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -266,7 +266,7 @@ command_record (char ***arguments, GError **error)
   const char *folder = (*arguments)[n_cameras + 1];
   /* Early, as the signal would otherwise end the process. The main loop runs only with a recorder.
    */
-  g_unix_signal_add (SIGUSR1, on_event, &take);
+  gg_watch_user_signal (on_event, &take);
   /* A pipeline that nobody waits for must not keep buffers from the camera. */
   session.policy = session.out != NULL ? GG_POLICY_ORDERED : GG_POLICY_LATEST;
   if (!read_recorder_options (&take, options, error) || !read_rig_options (&sets, &is_rig, error) ||

@@ -1,8 +1,8 @@
 #include "cli/report.h"
 
 #include "base/names.h"
+#include "platform/console.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define N_COUNTERS (GG_COUNTER_CANCELLED + 1)
@@ -51,7 +51,7 @@ say_status (GPtrArray *records)
 {
   Rates all = {0};
   guint64 counts[N_COUNTERS] = {0};
-  struct winsize terminal = {0};
+  guint n_columns = gg_count_terminal_columns ();
 
   for (guint i = 0; i < records->len; i++) {
     Record *record = records->pdata[i];
@@ -76,15 +76,15 @@ say_status (GPtrArray *records)
       g_string_append_printf (line, "  %s %" G_GUINT64_FORMAT, gg_counter_names[counter],
                               counts[counter]);
   /* A line that wraps could not be drawn over. */
-  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 1)
-    g_string_truncate (line, terminal.ws_col - 1u);
+  if (n_columns > 1)
+    g_string_truncate (line, n_columns - 1);
   say ("\r\033[K%s", line->str);
 }
 
 void
 clear_status (void)
 {
-  if (isatty (STDERR_FILENO))
+  if (gg_is_terminal (STDERR_FILENO))
     say ("\r\033[K");
 }
 

@@ -2,9 +2,9 @@
 
 #include "cli/average.h"
 #include "frame/picture.h"
+#include "platform/console.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 struct Saver {
@@ -32,9 +32,10 @@ write_to_standard_output (GgFrame *frame, GError **error)
   gsize size = gg_picture_get_bytes (&picture);
 
   for (gsize done = 0; done < size;) {
-    gssize part = write (STDOUT_FILENO, (const guint8 *) picture.data + done, size - done);
+    gssize part =
+        write (STDOUT_FILENO, (const guint8 *) picture.data + done, MIN (size - done, G_MAXINT));
     if (part < 0 && errno != EINTR)
-      return gg_fail (error, errno == EPIPE ? GG_ERROR_END_OF_STREAM : GG_ERROR_IO,
+      return gg_fail (error, gg_is_broken_pipe (errno) ? GG_ERROR_END_OF_STREAM : GG_ERROR_IO,
                       "Cannot write to standard output: %s", g_strerror (errno));
     done += (gsize) MAX (part, 0);
   }
@@ -64,11 +65,11 @@ set_up_standard_output (Saver *saver, const NamedCamera *camera, gboolean averag
     return gg_fail (error, GG_ERROR_INVALID,
                     "Standard output takes the frames of one camera; name a file for %s",
                     average ? "their mean" : "several");
-  if (isatty (STDOUT_FILENO))
+  if (gg_is_terminal (STDOUT_FILENO))
     return gg_fail (error, GG_ERROR_INVALID,
                     "Raw frames are not for a terminal; pipe them into a program");
   /* A reader that has had enough must not end a recording or leave a camera running. */
-  (void) signal (SIGPIPE, SIG_IGN);
+  gg_survive_broken_pipes ();
   saver->writers = g_thread_pool_new (write_job, saver, 1, FALSE, NULL);
   return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "base/names.h"
+#include "platform/console.h"
 
 #include <unistd.h>
 
@@ -272,7 +273,7 @@ on_tick (gpointer data)
 
   for (guint i = 0; i < session->lanes->len; i++)
     explain_first_loss (get_lane (session, i));
-  if (isatty (STDERR_FILENO))
+  if (gg_is_terminal (STDERR_FILENO))
     say_status (session->lanes);
   return G_SOURCE_CONTINUE;
 }

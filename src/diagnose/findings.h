@@ -2,6 +2,7 @@
 #pragma once
 
 #include "camera/link.h"
+#include "platform/udp.h"
 
 #include <gpugrab/doctor.h>
 
@@ -21,25 +22,15 @@ double gg_read_kernel_number (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* `root` goes before /sys and /dev. */
 void gg_check_gpus (GgFindings *findings, const char *root);
 void gg_check_pcie (GgFindings *findings, const char *root, const char *bus_id);
-void gg_check_usb (GgFindings *findings, const char *root);
 
 void gg_check_network (GgFindings *findings);
 
 typedef struct {
-  char name[16];
-  char *quoted; /* for a shell */
-  gboolean is_loopback;
+  GgHostAddress host; /* its address is 0 if there is no such interface */
   int mtu;
   double bytes_per_second; /* 0 if unknown */
-  gboolean filters_strictly;
 } GgInterface;
 
 /* That which has this address of the host's. */
-gboolean gg_interface_find (guint32 ipv4, GgInterface *interface);
-void gg_interface_clear (GgInterface *interface);
+GgInterface gg_interface_find (guint32 ipv4);
 void gg_check_interface (GgFindings *findings, const GgInterface *interface, gboolean has_camera);
-
-/* For the latest finding: the command that lets sockets have this much. */
-void gg_prescribe_socket_limit (GgFindings *findings, gsize bytes);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgInterface, gg_interface_clear)

@@ -5,6 +5,7 @@
 #include "backend/survey.h"
 #include "base/clock.h"
 #include "memory/pages.h"
+#include "platform/checks.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ gg_check_pcie (GgFindings *findings, const char *root, const char *bus_id)
     if ((values[i] =
              gg_read_kernel_number ("%s/sys/bus/pci/devices/%s/%s", root, bus_id, names[i])) <= 0) {
       gg_findings_add (findings, GG_FINDING_OK, "pcie",
-                       "The kernel does not tell the PCIe link of %s", bus_id);
+                       "The system does not tell the PCIe link of %s", bus_id);
       return;
     }
 
@@ -40,7 +41,7 @@ gg_check_pcie (GgFindings *findings, const char *root, const char *bus_id)
                    "PCIe %d x%.0f, and the GPU can do %d x%.0f%s", find_generation (values[0]),
                    values[2], find_generation (values[1]), values[3],
                    is_full ? "" : ": another slot may be faster");
-  gg_findings_prescribe (findings, "sudo dmidecode -t slot");
+  gg_prescribe_cure (findings, GG_CURE_PCIE_SLOTS, NULL, 0);
 }
 
 /* GB/s of the best of three uploads. */
@@ -112,7 +113,7 @@ check_gpu (GgFindings *findings, const char *root, int index)
         facts.has_watchdog ? "A display's watchdog ends the process's CUDA if a kernel runs for "
                              "seconds; without the desktop there is none"
                            : "No display watchdog limits kernels");
-    gg_findings_prescribe (findings, "sudo systemctl isolate multi-user.target");
+    gg_prescribe_cure (findings, GG_CURE_WATCHDOG, NULL, 0);
   }
   if (error != NULL) {
     gg_findings_add (findings, GG_FINDING_WARNING, "gpu", "GPU %d: %s", index, error->message);
@@ -130,10 +131,8 @@ gg_check_gpus (GgFindings *findings, const char *root)
     gg_findings_add (findings, GG_FINDING_ADVICE, "gpu", "%s, so frames are processed on the CPU",
                      versions.runtime == 0 ? "This gpugrab was built without CUDA"
                                            : "No NVIDIA driver is installed");
-    gg_findings_prescribe (findings, "%s",
-                           versions.runtime == 0
-                               ? "sudo apt install cuda-toolkit && rm -r build && ./quickstart"
-                               : "sudo apt install nvidia-driver");
+    gg_prescribe_cure (findings, versions.runtime == 0 ? GG_CURE_NO_TOOLKIT : GG_CURE_NO_DRIVER,
+                       NULL, 0);
     return;
   }
 
@@ -142,7 +141,7 @@ gg_check_gpus (GgFindings *findings, const char *root)
                    "The driver supports CUDA %d.%d, and gpugrab has the runtime %d.%d",
                    versions.driver / 1000, versions.driver % 1000 / 10, versions.runtime / 1000,
                    versions.runtime % 1000 / 10);
-  gg_findings_prescribe (findings, "sudo apt install cuda-drivers");
+  gg_prescribe_cure (findings, GG_CURE_OLD_DRIVER, NULL, 0);
   for (guint i = 0, count = !is_too_old; i < count; i++) {
     guint found = check_gpu (findings, root, (int) i);
     count = MAX (count, found);

@@ -2,6 +2,7 @@
 #include "diagnose/findings.h"
 
 #include "gentl/producer.h"
+#include "platform/checks.h"
 
 /* Those that gpugrab cannot work around, by the release of 0.8 that mends each. */
 static const struct {
@@ -31,9 +32,7 @@ check_aravis (GgFindings *findings)
       g_string_append_printf (faults, "%s%s", faults->len > 0 ? "; " : "", aravis_faults[i].text);
   if (faults->len > 0) {
     gg_findings_add (findings, GG_FINDING_ADVICE, "aravis", "In this version, %s", faults->str);
-    gg_findings_prescribe (
-        findings, "git clone -b 0.8.36 https://github.com/AravisProject/aravis && meson setup "
-                  "aravis/build aravis && sudo meson install -C aravis/build && sudo ldconfig");
+    gg_prescribe_cure (findings, GG_CURE_OLD_ARAVIS, NULL, 0);
   }
 }
 

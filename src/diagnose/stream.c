@@ -2,6 +2,7 @@
 #include "diagnose/findings.h"
 
 #include "base/lock.h"
+#include "platform/checks.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -26,7 +27,6 @@ typedef struct {
 static void
 clear_case (Case *c)
 {
-  gg_interface_clear (&c->interface);
   g_clear_pointer (&c->findings, gg_findings_free);
 }
 
@@ -53,7 +53,7 @@ open_case (GgStream *stream)
   read_counters (stream, &c);
   if (camera != NULL)
     c.link = gg_camera_survey_link (camera);
-  gg_interface_find (c.link.host_ipv4, &c.interface);
+  c.interface = gg_interface_find (c.link.host_ipv4);
 
   c.needed = c.link.is_triggered ? 0 : c.link.frames_per_second * (double) c.link.payload_bytes;
   if (c.link.packet_bytes > PACKET_HEADERS)
@@ -65,6 +65,12 @@ open_case (GgStream *stream)
     if (limits[i] > 0 && (c.available == 0 || limits[i] < c.available))
       c.available = limits[i];
   return c;
+}
+
+static gboolean
+has_interface (const Case *c)
+{
+  return c->interface.host.address != 0;
 }
 
 static gboolean
@@ -104,15 +110,16 @@ blame_socket (Case *c, guint64 n_lost)
         c, n_lost, "socket",
         "lost in the host's socket buffer, which holds only %zu KiB and overflowed by %u packets",
         link->transport.socket_bytes >> 10, link->transport.n_socket_drops);
-    gg_prescribe_socket_limit (c->findings, link->transport.wanted_socket_bytes);
+    gg_prescribe_cure (c->findings, GG_CURE_SOCKET_LIMIT, NULL,
+                       link->transport.wanted_socket_bytes);
     return;
   }
   BLAME (c, n_lost, "socket",
          "lost in the host's socket buffer: it is large enough, but the CPU was too slow for %u "
          "packets",
          link->transport.n_socket_drops);
-  if (c->interface.quoted != NULL && c->interface.mtu < 8000)
-    gg_findings_prescribe (c->findings, "sudo ip link set %s mtu 9000", c->interface.quoted);
+  if (has_interface (c) && c->interface.mtu < 8000)
+    gg_prescribe_cure (c->findings, GG_CURE_MTU, c->interface.host.name, 9000);
   else if (link->transport.copies_packets)
     gg_findings_prescribe (c->findings, "--receiver direct");
 }
@@ -124,7 +131,7 @@ blame_link (Case *c)
   guint64 n_missed = c->counters[GG_COUNTER_MISSED],
           n_lost = n_missed + c->counters[GG_COUNTER_INCOMPLETE];
   const GgLinkFacts *link = &c->link;
-  const char *interface = c->interface.quoted;
+  const char *interface = has_interface (c) ? c->interface.host.name : NULL;
 
   if (n_lost == 0)
     return;
@@ -133,9 +140,8 @@ blame_link (Case *c)
     BLAME (c, n_lost, "camera", "unusable as they came: %s", c->reason);
   } else if (interface != NULL && (int) link->packet_bytes > c->interface.mtu) {
     BLAME (c, n_lost, "mtu", "lost because packets of %u bytes exceed the MTU of %s, %d",
-           link->packet_bytes, c->interface.name, c->interface.mtu);
-    gg_findings_prescribe (c->findings, "sudo ip link set %s mtu %u", interface,
-                           MAX (link->packet_bytes, 9000));
+           link->packet_bytes, c->interface.host.name, c->interface.mtu);
+    gg_prescribe_cure (c->findings, GG_CURE_MTU, interface, MAX (link->packet_bytes, 9000));
   } else if (link->transport.n_socket_drops > 0) {
     blame_socket (c, n_lost);
   } else if (is_overbooked (c) && c->available != link->throughput_limit) {
@@ -146,12 +152,12 @@ blame_link (Case *c)
     BLAME (c, n_lost, "wire",
            "lost on the wire, before they reached the host's socket: suspect the cable, a switch, "
            "or the ring of %s",
-           c->interface.name);
-    gg_findings_prescribe (c->findings, "sudo ethtool -G %s rx 4096", interface);
+           c->interface.host.name);
+    gg_prescribe_cure (c->findings, GG_CURE_RECEIVE_RING, interface, 0);
   } else if (link->transport.is_on_usb) {
     BLAME (c, n_lost, "wire",
            "lost on the wire: suspect the cable, or a hub or controller that is shared");
-    gg_findings_prescribe (c->findings, "lsusb -t");
+    gg_prescribe_cure (c->findings, GG_CURE_USB_TREE, NULL, 0);
   } else {
     BLAME (c, n_lost, "wire",
            "lost before the producer had them: suspect the cable, or the grabber's PCIe link; its "
@@ -201,12 +207,10 @@ check_arrival (Case *c)
     else
       gg_findings_prescribe (c->findings, "--set TriggerMode=Off");
   } else {
-    gg_findings_add (
-        c->findings, GG_FINDING_WARNING, "frames", "No frame came%s",
-        c->interface.quoted != NULL ? ": a firewall may be dropping the camera's packets" : "");
-    if (c->interface.quoted != NULL)
-      gg_findings_prescribe (c->findings, "sudo iptables -I INPUT -i %s -p udp -j ACCEPT",
-                             c->interface.quoted);
+    gg_findings_add (c->findings, GG_FINDING_WARNING, "frames", "No frame came%s",
+                     has_interface (c) ? ": a firewall may be dropping the camera's packets" : "");
+    if (has_interface (c))
+      gg_prescribe_cure (c->findings, GG_CURE_FIREWALL, c->interface.host.name, 0);
   }
 }
 
@@ -215,7 +219,7 @@ check_link (Case *c)
 {
   const GgLinkFacts *link = &c->link;
 
-  if (c->interface.quoted != NULL && !c->interface.is_loopback)
+  if (has_interface (c) && !c->interface.host.is_loopback)
     gg_check_interface (c->findings, &c->interface, TRUE);
   if (c->needed > 0 && c->available > 0) {
     gg_findings_add (c->findings, is_overbooked (c) ? GG_FINDING_WARNING : GG_FINDING_OK,

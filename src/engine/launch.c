@@ -1,9 +1,9 @@
 #include "engine/launch.h"
 
-#include "base/affinity.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "engine/upload-choice.h"
+#include "platform/system.h"
 
 static guint
 count_buffers (GgRun *run, gsize payload_bytes)
@@ -104,7 +104,6 @@ gboolean
 gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
 {
   GG_HOLD (&run->launch_lock);
-  g_auto (GgAffinity) affinity = {0};
   gsize payload_bytes = 0;
 
   if (!check_not_ended (run, error) || !check_settings (run, error) ||
@@ -119,7 +118,7 @@ gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
   if (run->workspace == NULL || !open_device (run, error))
     return FALSE;
 
-  gg_affinity_narrow (&affinity, run->device->near_cpus);
+  g_autoptr (GgAffinity) affinity G_GNUC_UNUSED = gg_affinity_narrow (run->device->near_cpus);
   if (!equip (run, set, payload_bytes, error) ||
       !gg_scheduler_start (&run->scheduler, run->workspace, run->pool->count, error) ||
       !check_not_ended (run, error))
@@ -139,11 +138,10 @@ gboolean
 gg_run_change_pipelines (GgRun *run, const GgPipelineSet *set, GError **error)
 {
   GG_HOLD (&run->launch_lock);
-  g_auto (GgAffinity) affinity = {0};
 
   if (!is_running (run))
     return TRUE;
-  gg_affinity_narrow (&affinity, run->device->near_cpus);
+  g_autoptr (GgAffinity) affinity G_GNUC_UNUSED = gg_affinity_narrow (run->device->near_cpus);
   g_autoptr (GgWorkspace) workspace =
       gg_workspace_new (set, &run->layout, run->pool->buffer_bytes, error);
   if (workspace == NULL ||

@@ -2,12 +2,12 @@
 #include "flat/handles.h"
 
 #include "base/lock.h"
+#include "memory/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_BYTES (G_GINT64_CONSTANT (1) << 40)
-#define ALIGNMENT 4096
 
 static void
 clear_buffer (gpointer data)
@@ -15,7 +15,7 @@ clear_buffer (gpointer data)
   GgFlatBuffer *buffer = data;
 
   if (buffer->is_lent)
-    free (buffer->data);
+    gg_pages_free (buffer->data, buffer->size);
   gg_flat_unref (buffer->session);
 }
 
@@ -88,13 +88,10 @@ gg_flat_is_registered (GgFlatSession *session, gconstpointer data, gsize size)
 static gpointer
 allocate (gsize size, GError **error)
 {
-  void *data = NULL;
-
-  if (size > gg_get_pinning_budget_bytes ())
-    gg_set_error (error, GG_ERROR_LIMIT, "%zu bytes are more than the pinning budget", size);
-  else if (posix_memalign (&data, ALIGNMENT, size) != 0)
-    gg_set_error (error, GG_ERROR_NO_MEMORY, "Cannot allocate %zu bytes", size);
-  return data != NULL ? memset (data, 0, size) : NULL;
+  if (size <= gg_get_pinning_budget_bytes ())
+    return gg_pages_new (size, error);
+  gg_set_error (error, GG_ERROR_LIMIT, "%zu bytes are more than the pinning budget", size);
+  return NULL;
 }
 
 int

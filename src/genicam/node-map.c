@@ -53,7 +53,8 @@ static void
 gg_port_device_class_init (GgPortDeviceClass *klass)
 {
   ARV_DEVICE_CLASS (klass)->read_memory = read_memory;
-  ARV_DEVICE_CLASS (klass)->write_memory = write_memory;
+  /* Newer versions of Aravis take a const buffer. */
+  ARV_DEVICE_CLASS (klass)->write_memory = (gpointer) write_memory;
 }
 
 static void

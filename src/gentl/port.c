@@ -109,7 +109,8 @@ gg_gentl_port_class_init (GgGentlPortClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
   ARV_DEVICE_CLASS (klass)->read_memory = read_memory;
-  ARV_DEVICE_CLASS (klass)->write_memory = write_memory;
+  /* Newer versions of Aravis take a const buffer. */
+  ARV_DEVICE_CLASS (klass)->write_memory = (gpointer) write_memory;
   ARV_DEVICE_CLASS (klass)->get_genicam = get_genicam;
   ARV_DEVICE_CLASS (klass)->get_genicam_xml = get_genicam_xml;
 }
@@ -190,9 +191,8 @@ fetch (GgGentlPort *self, const char *url, GError **error)
     return read_local (self, url + 6, error);
 
   /* Camera Link cameras hold no description, so their grabber has a file. */
-  g_autofree char *path =
-      g_ascii_strncasecmp (url, "file:", 5) == 0 ? g_uri_unescape_string (url + 5, NULL) : NULL;
-  if (path != NULL && g_path_is_absolute (path) && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+  g_autofree char *path = g_filename_from_uri (url, NULL, NULL);
+  if (path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return gg_description_read_file (path, error);
   gg_set_error (error, GG_ERROR_UNSUPPORTED, "It is neither in the device nor a file on this host");
   return NULL;

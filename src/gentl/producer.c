@@ -3,11 +3,10 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "platform/files.h"
+#include "platform/system.h"
 
-#include <dlfcn.h>
-#include <elf.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Guards the list, and is held while one is opened or closed. */
@@ -45,7 +44,7 @@ static gboolean
 find_function (gpointer library, const char *name, gboolean is_required, gpointer place,
                GError **error)
 {
-  gpointer function = dlsym (library, name);
+  gpointer function = gg_library_find (library, name);
 
   memcpy (place, &function, sizeof function);
   return function != NULL || !is_required ||
@@ -53,7 +52,6 @@ find_function (gpointer library, const char *name, gboolean is_required, gpointe
                   name);
 }
 
-/* The loader would map what a file that is cut short lacks, and crash on reading it. */
 static gboolean
 check_file (const char *path, GError **error)
 {
@@ -62,35 +60,32 @@ check_file (const char *path, GError **error)
     return gg_fail (error, GG_ERROR_INVALID, "It is no file; name a producer's .cti file");
 
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  gsize size = file != NULL ? g_mapped_file_get_length (file) : 0;
-  const Elf64_Ehdr *header =
-      size >= sizeof *header ? (gconstpointer) g_mapped_file_get_contents (file) : NULL;
+  GgLibraryFlaw flaw =
+      file != NULL ? gg_library_find_flaw ((const guint8 *) g_mapped_file_get_contents (file),
+                                           g_mapped_file_get_length (file))
+                   : GG_LIBRARY_UNSUSPECTED;
 
-  /* The loader says what is wrong with any other file. */
-  if (header == NULL || memcmp (header->e_ident, ELFMAG, SELFMAG) != 0)
-    return TRUE;
-  if (header->e_ident[EI_CLASS] == ELFCLASS32)
+  if (flaw == GG_LIBRARY_FOR_32_BITS)
     return gg_fail (error, GG_ERROR_INVALID,
                     "It is a 32-bit library; use the vendor's 64-bit producer");
-  return header->e_shoff <= size ||
+  return flaw != GG_LIBRARY_CUT_SHORT ||
          gg_fail (error, GG_ERROR_INVALID, "It is cut short; install the producer again");
 }
 
-/* A producer's threads can outlive its closing, so it is never unloaded. */
 static gboolean
 load (GgProducer *producer, GError **error)
 {
-  gpointer library = dlopen (producer->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  g_autofree char *complaint = NULL;
+  gpointer library = gg_library_load (producer->path, &complaint);
 
   if (library == NULL) {
-    g_autofree char *cause = gg_text_make_printable (dlerror ());
+    g_autofree char *cause = gg_text_make_printable (complaint);
     return gg_fail (error, GG_ERROR_INVALID, "It cannot be loaded as a GenTL producer (%s)", cause);
   }
 #define FIND(name, is_required, parameters)                                                        \
   find_function (library, #name, is_required, &producer->call.name, error) &&
   gboolean ok = GG_GC_FUNCTIONS (FIND) TRUE;
 #undef FIND
-  dlclose (library);
   return ok;
 }
 
@@ -125,15 +120,15 @@ free_producer (GgProducer *producer)
     producer->call.GCCloseLib ();
   g_hash_table_unref (producer->interfaces);
   g_mutex_clear (&producer->lock);
-  free (producer->path);
+  g_free (producer->path);
   g_free (producer);
 }
 
 GgProducer *
 gg_producer_open (const char *path, GError **error)
 {
-  /* With a bare name, dlopen() would search the system's folders. */
-  char *whole = realpath (path, NULL);
+  /* With a bare name, the loader would search the system's folders. */
+  char *whole = gg_resolve_path (path);
 
   if (whole == NULL) {
     gg_set_error (error, GG_ERROR_NOT_FOUND, "Cannot open the GenTL producer \"%s\": %s", path,
@@ -144,7 +139,7 @@ gg_producer_open (const char *path, GError **error)
   for (GSList *at = producers; at != NULL; at = at->next) {
     GgProducer *known = at->data;
     if (g_str_equal (known->path, whole)) {
-      free (whole);
+      g_free (whole);
       known->refs++;
       return known;
     }
@@ -194,12 +189,12 @@ static void
 add_folder (GPtrArray *paths, const char *folder)
 {
   g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
-  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (free);
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
 
   for (const char *name; files != NULL && (name = g_dir_read_name (files)) != NULL;) {
     g_autofree char *lower = g_ascii_strdown (name, -1),
                     *path = g_build_filename (folder, name, NULL);
-    char *whole = g_str_has_suffix (lower, ".cti") ? realpath (path, NULL) : NULL;
+    char *whole = g_str_has_suffix (lower, ".cti") ? gg_resolve_path (path) : NULL;
 
     if (whole != NULL)
       g_ptr_array_add (found, whole);
@@ -214,7 +209,7 @@ add_folder (GPtrArray *paths, const char *folder)
 GStrv
 gg_list_producer_paths (void)
 {
-  const char *variable = secure_getenv ("GENICAM_GENTL64_PATH");
+  const char *variable = gg_get_trusted_variable ("GENICAM_GENTL64_PATH");
   g_auto (GStrv) folders =
       g_strsplit (variable != NULL ? variable : "", G_SEARCHPATH_SEPARATOR_S, 0);
   GPtrArray *paths = g_ptr_array_new ();

@@ -2,42 +2,13 @@
 
 #include "gige/gvcp.h"
 
-#include <ifaddrs.h>
 #include <string.h>
-#include <unistd.h>
 
 /* The standard gives a camera a second to answer a broadcast. */
 #define DISCOVERY_US G_TIME_SPAN_SECOND
 #define QUESTION_US (100 * G_TIME_SPAN_MILLISECOND)
 #define N_QUESTIONS 3
 #define MAX_CAMERAS 4096
-
-static guint32
-get_ipv4 (const struct sockaddr *place)
-{
-  return g_ntohl (((const struct sockaddr_in *) place)->sin_addr.s_addr);
-}
-
-GArray *
-gg_list_host_addresses (void)
-{
-  GArray *hosts = g_array_new (FALSE, FALSE, sizeof (GgHostAddress));
-  struct ifaddrs *list = NULL;
-
-  if (getifaddrs (&list) != 0)
-    return hosts;
-  for (const struct ifaddrs *at = list; at != NULL; at = at->ifa_next) {
-    if (at->ifa_addr == NULL || at->ifa_addr->sa_family != AF_INET || !(at->ifa_flags & IFF_UP))
-      continue;
-    GgHostAddress host = {.address = get_ipv4 (at->ifa_addr), .mask = get_ipv4 (at->ifa_netmask)};
-    /* A second address of an interface is listed as eth0:1. */
-    g_strlcpy (host.name, at->ifa_name, sizeof host.name);
-    host.index = if_nametoindex (g_strdelimit (host.name, ":", '\0'));
-    g_array_append_val (hosts, host);
-  }
-  freeifaddrs (list);
-  return hosts;
-}
 
 static GgSighting
 read_answer (const GgAnswer *answer, const GArray *hosts)
@@ -99,10 +70,10 @@ read_register (GgGvcp *gvcp, const GArray *cameras, guint32 address, Reading *re
     guint n_awaited = 0;
 
     for (guint i = 0; i < cameras->len; i++)
-      n_awaited += readings[i].is_wanted &&
-                   gg_gvcp_send (gvcp, camera[i].address,
-                                 &(GgRequest){GG_GVCP_READ_REGISTERS, 0, body, sizeof body,
-                                              camera[i].host.index, camera[i].host.address});
+      n_awaited +=
+          readings[i].is_wanted && gg_gvcp_send (gvcp, camera[i].address,
+                                                 &(GgRequest){GG_GVCP_READ_REGISTERS, 0, body,
+                                                              sizeof body, &camera[i].host});
     while (n_awaited > 0 && gg_gvcp_receive (gvcp, GG_GVCP_READ_REGISTERS, deadline_us, &answer))
       for (guint i = 0; i < cameras->len; i++)
         if (readings[i].is_wanted && camera[i].address == answer.sender) {
@@ -117,18 +88,12 @@ read_register (GgGvcp *gvcp, const GArray *cameras, guint32 address, Reading *re
 static gboolean
 is_routed (const GgSighting *camera, const GArray *hosts)
 {
-  struct sockaddr_in place = gg_make_place (camera->address, GG_GVCP_PORT);
-  socklen_t length = sizeof place;
-  int fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-  gboolean has_route = fd >= 0 && connect (fd, (struct sockaddr *) &place, length) == 0 &&
-                       getsockname (fd, (struct sockaddr *) &place, &length) == 0;
+  guint32 source = gg_find_route ((GgEndpoint){camera->address, GG_GVCP_PORT}).source;
   gboolean is_found = gg_host_address_covers (&camera->host, camera->address);
 
-  if (fd >= 0)
-    close (fd);
-  for (guint i = 0; i < hosts->len && has_route; i++)
+  for (guint i = 0; i < hosts->len; i++)
     is_found |= g_array_index (hosts, GgHostAddress, i).index == camera->host.index &&
-                g_array_index (hosts, GgHostAddress, i).address == g_ntohl (place.sin_addr.s_addr);
+                g_array_index (hosts, GgHostAddress, i).address == source;
   return is_found;
 }
 
@@ -167,9 +132,8 @@ gg_gige_discover (void)
   for (guint i = 0; i < hosts->len; i++) {
     const GgHostAddress *host = &g_array_index (hosts, GgHostAddress, i);
     /* A camera in another subnet can only answer by a broadcast. */
-    gg_gvcp_send (&gvcp, INADDR_BROADCAST,
-                  &(GgRequest){GG_GVCP_DISCOVER, GG_GVCP_ALLOWS_BROADCAST_ANSWER,
-                               .interface = host->index, .source = host->address});
+    gg_gvcp_send (&gvcp, GG_ALL_HOSTS,
+                  &(GgRequest){GG_GVCP_DISCOVER, GG_GVCP_ALLOWS_BROADCAST_ANSWER, .via = host});
   }
 
   gint64 deadline_us = g_get_monotonic_time () + DISCOVERY_US;

@@ -2,15 +2,7 @@
  * interface a camera answered, nor its mask, its user's name for it, or who controls it. */
 #pragma once
 
-#include <glib.h>
-#include <net/if.h>
-
-/* One IPv4 address of this host. */
-typedef struct {
-  char name[IF_NAMESIZE];
-  guint index;
-  guint32 address, mask;
-} GgHostAddress;
+#include "platform/udp.h"
 
 typedef struct {
   guint64 mac;
@@ -27,9 +19,6 @@ gg_host_address_covers (const GgHostAddress *host, guint32 address)
 {
   return ((host->address ^ address) & host->mask) == 0;
 }
-
-/* Of the interfaces that are up. (transfer full) */
-GArray *gg_list_host_addresses (void);
 
 /* Blocks for a second. Returns GgSightings. (transfer full) */
 GArray *gg_gige_discover (void);

@@ -117,15 +117,14 @@ static int
 force (GgGvcp *gvcp, const GgSighting *camera, guint32 address, guint32 mask)
 {
   guint8 body[GG_GVCP_FORCE_IP_BYTES] = {0};
-  GgRequest request = {GG_GVCP_FORCE_IP,    0, body, sizeof body, camera->host.index,
-                       camera->host.address};
+  GgRequest request = {GG_GVCP_FORCE_IP, 0, body, sizeof body, &camera->host};
   GgAnswer answer;
 
   gg_wire_put (body + 2, 6, camera->mac);
   gg_wire_put (body + 20, 4, address);
   gg_wire_put (body + 36, 4, mask);
   gg_gvcp_begin (gvcp);
-  for (int i = 0; i < N_TRIES && gg_gvcp_send (gvcp, INADDR_BROADCAST, &request); i++)
+  for (int i = 0; i < N_TRIES && gg_gvcp_send (gvcp, GG_ALL_HOSTS, &request); i++)
     if (gg_gvcp_receive (gvcp, GG_GVCP_FORCE_IP, g_get_monotonic_time () + FORCE_IP_US, &answer))
       return answer.status;
   return GG_GVCP_NO_ANSWER;

@@ -3,37 +3,23 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #define N_TRIES 5
 #define PATIENCE_US (500 * G_TIME_SPAN_MILLISECOND)
 
-/* Room for the control message that names an interface. */
-typedef union {
-  struct cmsghdr header;
-  char bytes[CMSG_SPACE (sizeof (struct in_pktinfo))];
-} InterfaceNote;
-
 gboolean
 gg_gvcp_open (GgGvcp *gvcp, GError **error)
 {
-  int on = 1;
-
-  *gvcp = (GgGvcp){socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), 0};
-  return (gvcp->fd >= 0 && setsockopt (gvcp->fd, SOL_SOCKET, SO_BROADCAST, &on, sizeof on) == 0 &&
-          setsockopt (gvcp->fd, IPPROTO_IP, IP_PKTINFO, &on, sizeof on) == 0) ||
+  *gvcp = (GgGvcp){gg_udp_open ((GgEndpoint){0}, GG_UDP_BROADCASTS), 0};
+  return gvcp->socket >= 0 ||
          gg_fail (error, GG_ERROR_IO, "Cannot open a socket for cameras: %s", g_strerror (errno));
 }
 
 void
 gg_gvcp_close (GgGvcp *gvcp)
 {
-  if (gvcp->fd >= 0)
-    close (gvcp->fd);
-  gvcp->fd = -1;
+  gg_udp_close (&gvcp->socket);
 }
 
 void
@@ -47,53 +33,36 @@ gboolean
 gg_gvcp_send (GgGvcp *gvcp, guint32 address, const GgRequest *request)
 {
   guint8 header[GG_GVCP_HEADER_BYTES] = {GG_GVCP_KEY, request->flags | GG_GVCP_WANTS_ANSWER};
-  struct sockaddr_in place = gg_make_place (address, GG_GVCP_PORT);
-  struct iovec parts[] = {{header, sizeof header}, {(gpointer) request->body, request->size}};
-  struct msghdr message = {&place, sizeof place, parts, G_N_ELEMENTS (parts), NULL, 0, 0};
-  struct in_pktinfo info = {.ipi_ifindex = (int) request->interface,
-                            .ipi_spec_dst = {g_htonl (request->source)}};
-  InterfaceNote note = {.header = {CMSG_LEN (sizeof info), IPPROTO_IP, IP_PKTINFO}};
+  GgDatagram datagram = {{{header, sizeof header}, {request->body, request->size}}};
 
   gg_wire_put (gg_wire_put (gg_wire_put (header + 2, 2, request->command), 2, request->size), 2,
                gvcp->last_id);
-  if (request->interface == 0)
-    return sendmsg (gvcp->fd, &message, MSG_DONTWAIT) >= 0;
-  memcpy (CMSG_DATA (&note.header), &info, sizeof info);
-  message.msg_control = &note;
-  message.msg_controllen = sizeof note;
-  return sendmsg (gvcp->fd, &message, MSG_DONTWAIT | MSG_DONTROUTE) >= 0;
+  return gg_udp_send (gvcp->socket, (GgEndpoint){address, GG_GVCP_PORT}, &datagram, request->via);
 }
 
 static gboolean
 take_answer (GgGvcp *gvcp, guint command, GgAnswer *answer)
 {
-  guint8 header[GG_GVCP_HEADER_BYTES];
-  struct sockaddr_in place = {0};
-  struct iovec parts[] = {{header, sizeof header}, {answer->body, sizeof answer->body}};
-  InterfaceNote note = {0};
-  struct msghdr message = {&place, sizeof place, parts, G_N_ELEMENTS (parts),
-                           &note,  sizeof note,  0};
-  struct in_pktinfo info;
-  gssize size = recvmsg (gvcp->fd, &message, MSG_DONTWAIT);
+  guint8 packet[GG_GVCP_HEADER_BYTES + sizeof answer->body];
+  GgEndpoint sender;
+  gssize size = gg_udp_receive (gvcp->socket, packet, sizeof packet, &sender, &answer->interface);
 
-  if (size < GG_GVCP_HEADER_BYTES || gg_wire_get (header + 2, 2) != command + 1 ||
-      gg_wire_get (header + 6, 2) != gvcp->last_id)
+  if (size < GG_GVCP_HEADER_BYTES || gg_wire_get (packet + 2, 2) != command + 1 ||
+      gg_wire_get (packet + 6, 2) != gvcp->last_id)
     return FALSE;
-  memcpy (&info, CMSG_DATA (&note.header), sizeof info);
-  answer->status = (int) gg_wire_get (header, 2);
-  answer->sender = g_ntohl (place.sin_addr.s_addr);
-  answer->interface = (guint) info.ipi_ifindex;
-  answer->size = (gsize) size - sizeof header;
+  answer->status = (int) gg_wire_get (packet, 2);
+  answer->sender = sender.address;
+  answer->size = (gsize) size - GG_GVCP_HEADER_BYTES;
+  memcpy (answer->body, packet + GG_GVCP_HEADER_BYTES, answer->size);
   return TRUE;
 }
 
 gboolean
 gg_gvcp_receive (GgGvcp *gvcp, guint command, gint64 deadline_us, GgAnswer *answer)
 {
-  struct pollfd readable = {gvcp->fd, POLLIN, 0};
-
   for (gint64 left_us; (left_us = deadline_us - g_get_monotonic_time ()) > 0;)
-    if (poll (&readable, 1, (int) (left_us / 1000 + 1)) > 0 && take_answer (gvcp, command, answer))
+    if (gg_udp_wait (&gvcp->socket, 1, NULL, 1000 * left_us) != 0 &&
+        take_answer (gvcp, command, answer))
       return TRUE;
   return FALSE;
 }

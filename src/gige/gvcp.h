@@ -3,8 +3,7 @@
 #pragma once
 
 #include "gige/wire.h"
-
-#include <netinet/in.h>
+#include "platform/udp.h"
 
 #define GG_GVCP_PORT 3956
 #define GG_GVCP_KEY 0x42
@@ -94,15 +93,8 @@ enum {
 #define GG_GVBS_FIRE_TEST_PACKET 0x80000000u
 #define GG_GVBS_DO_NOT_FRAGMENT 0x40000000u
 
-static inline struct sockaddr_in
-gg_make_place (guint32 address, guint16 port)
-{
-  return (struct sockaddr_in){
-      .sin_family = AF_INET, .sin_port = g_htons (port), .sin_addr = {g_htonl (address)}};
-}
-
 typedef struct {
-  int fd;
+  GgSocket socket;
   guint16 last_id;
 } GgGvcp;
 
@@ -110,8 +102,7 @@ typedef struct {
   guint command, flags;
   const guint8 *body;
   gsize size;
-  guint interface; /* its index, or 0 to go by the routes */
-  guint32 source;  /* with an interface: which of its addresses */
+  const GgHostAddress *via; /* or NULL, to go by the routes */
 } GgRequest;
 
 typedef struct {

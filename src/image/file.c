@@ -3,12 +3,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "image/codecs.h"
+#include "platform/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define HOLDS(n) (1u << (n))
 #define INTEGERS (HOLDS (GG_SAMPLE_U8) | HOLDS (GG_SAMPLE_U16))
@@ -59,7 +58,8 @@ gg_file_read (const char *path, GError **error)
   /* Opening a pipe would block for good. */
   gboolean is_special =
       g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
-  FILE *file = codec->read != NULL && !is_special ? fopen (path, "rbe") : NULL;
+  int fd = codec->read != NULL && !is_special ? gg_open_to_read (path) : -1;
+  FILE *file = fd >= 0 ? fdopen (fd, "rb") : NULL;
   GgPicture *picture = NULL;
 
   if (codec->read == NULL) {
@@ -82,12 +82,12 @@ gg_file_check_place (const char *path, GError **error)
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *inside = g_build_filename (folder, ".", NULL);
 
-  if (access (inside, W_OK) != 0)
+  if (g_access (inside, W_OK) != 0)
     return gg_fail (error, GG_ERROR_IO,
                     "Cannot write %s: %s; choose a folder that exists and that you may write to",
                     path, g_strerror (errno));
   if (g_file_test (path, G_FILE_TEST_EXISTS) &&
-      (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || access (path, W_OK) != 0))
+      (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || g_access (path, W_OK) != 0))
     return gg_fail (error, GG_ERROR_IO,
                     "Cannot write %s: it is read-only or not a file; choose another name", path);
   return TRUE;
@@ -131,9 +131,11 @@ int
 gg_file_open_draft (const char *path, char **draft)
 {
   g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *unique = g_uuid_string_random (),
+                  *name = g_strconcat (".gpugrab-", unique, NULL);
 
-  *draft = g_build_filename (folder, ".gpugrab-XXXXXX", NULL);
-  return g_mkstemp_full (*draft, O_RDWR | O_CLOEXEC, 0666);
+  *draft = g_build_filename (folder, name, NULL);
+  return gg_create_file (*draft);
 }
 
 static gboolean

@@ -6,6 +6,8 @@
 #include "image/tiff.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TIFF, TIFFCleanup)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TIFFOpenOptions, TIFFOpenOptionsFree)
@@ -19,6 +21,42 @@ static int G_GNUC_PRINTF (4, 0)
   return 1;
 }
 
+/* libtiff's own access to files takes a descriptor or a HANDLE, depending on how it was built. */
+static tmsize_t
+read_bytes (thandle_t fd, void *bytes, tmsize_t size)
+{
+  return read (GPOINTER_TO_INT (fd), bytes, MIN (size, G_MAXINT));
+}
+
+static tmsize_t
+write_bytes (thandle_t fd, void *bytes, tmsize_t size)
+{
+  tmsize_t done = 0;
+
+  for (gssize part = 1; done < size && part > 0; done += MAX (part, 0))
+    part = write (GPOINTER_TO_INT (fd), (guint8 *) bytes + done, MIN (size - done, G_MAXINT));
+  return done;
+}
+
+static toff_t
+seek (thandle_t fd, toff_t offset, int whence)
+{
+  return (toff_t) lseek (GPOINTER_TO_INT (fd), (off_t) offset, whence);
+}
+
+static int
+leave_open (thandle_t fd G_GNUC_UNUSED)
+{
+  return 0;
+}
+
+static toff_t
+measure_file (thandle_t fd)
+{
+  struct stat status;
+  return fstat (GPOINTER_TO_INT (fd), &status) == 0 ? (toff_t) status.st_size : 0;
+}
+
 TIFF *
 gg_tiff_open (int fd, const char *mode, char *complaint)
 {
@@ -26,7 +64,8 @@ gg_tiff_open (int fd, const char *mode, char *complaint)
 
   TIFFOpenOptionsSetErrorHandlerExtR (options, on_message, complaint);
   TIFFOpenOptionsSetWarningHandlerExtR (options, on_message, NULL);
-  return TIFFFdOpenExt (fd, "file", mode, options);
+  return TIFFClientOpenExt ("file", mode, GINT_TO_POINTER (fd), read_bytes, write_bytes, seek,
+                            leave_open, measure_file, NULL, NULL, options);
 }
 
 static guint

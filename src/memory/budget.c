@@ -12,7 +12,7 @@ static guint64 reserved;
 static guint64
 current_budget (void)
 {
-  return chosen_budget != 0 ? chosen_budget : gg_pages_get_ram_bytes () / 4;
+  return chosen_budget != 0 ? chosen_budget : gg_get_ram_bytes () / 4;
 }
 
 void

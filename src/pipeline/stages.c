@@ -2,8 +2,9 @@
 
 #include "base/error.h"
 #include "base/lock.h"
+#include "base/path.h"
+#include "platform/system.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 static GMutex lock;
@@ -77,19 +78,20 @@ find_registered (const char *name, GError **error)
   return NULL;
 }
 
-/* The library stays loaded, as its kernels may outlast every pipeline that names it. */
 static GgStageKind *
 load (const char *path, const char *symbol, GError **error)
 {
-  gpointer library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  g_autofree char *cause = NULL;
+  gpointer library = gg_library_load (path, &cause);
   GgStageSetupFunc setup = NULL;
 
   if (library == NULL) {
-    gg_set_error (error, GG_ERROR_NOT_FOUND, "Cannot load the stage %s: %s%s", symbol, dlerror (),
-                  strchr (path, '/') ? "" : "; begin with ./ for a library in the current folder");
+    gg_set_error (
+        error, GG_ERROR_NOT_FOUND, "Cannot load the stage %s: %s%s", symbol, cause,
+        gg_path_has_folder (path) ? "" : "; begin with ./ for a library in the current folder");
     return NULL;
   }
-  *(gpointer *) &setup = dlsym (library, symbol);
+  *(gpointer *) &setup = gg_library_find (library, symbol);
   if (setup == NULL) {
     gg_set_error (error, GG_ERROR_NOT_FOUND,
                   "%s has no symbol \"%s\"; in C++ and CUDA, declare it extern \"C\"", path,

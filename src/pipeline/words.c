@@ -1,6 +1,7 @@
 #include "pipeline/words.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -14,6 +15,14 @@ measure_space (const char *at)
   gboolean is_space =
       g_unichar_validate (c) && (g_unichar_isspace (c) || c == '\v' || c == 0x85 || c == 0xFEFF);
   return is_space ? (gsize) (g_utf8_next_char (at) - at) : 0;
+}
+
+/* On Windows it escapes only the apostrophe, as g_shell_quote() has it do. */
+static gboolean
+is_backslash_of_path (const char *at, char quote)
+{
+  return at[0] == '\\' && G_IS_DIR_SEPARATOR (at[0]) && quote != '\'' &&
+         (quote != 0 || at[1] != '\'');
 }
 
 /* Outside quotes, makes all white space plain and drops it next to "=" and ",". */
@@ -36,7 +45,9 @@ tidy_spaces (const char *text)
       g_string_append_c (tidy, ' ');
     is_space_due = FALSE;
 
-    if (*text == '\\' && quote != '\'' && text[1] != '\0')
+    if (is_backslash_of_path (text, quote))
+      g_string_append_c (tidy, '\\');
+    else if (*text == '\\' && quote != '\'' && text[1] != '\0')
       g_string_append_c (tidy, *text++);
     else if (*text == '#' && quote == 0)
       g_string_append_c (tidy, '\\'); /* the text has no comments */
@@ -125,10 +136,9 @@ gg_word_dup_path (const char *word)
       return g_strdup (value);
   value = gg_word_get_value (word, "stage");
   const char *colon = value != NULL ? strrchr (value, ':') : NULL;
-  /* Without a slash, the system looks the library up. */
-  return colon != NULL && memchr (value, '/', (gsize) (colon - value)) != NULL
-             ? g_strndup (value, (gsize) (colon - value))
-             : NULL;
+  g_autofree char *library = colon != NULL ? g_strndup (value, (gsize) (colon - value)) : NULL;
+  /* Without a folder, the system looks the library up. */
+  return library != NULL && gg_path_has_folder (library) ? g_steal_pointer (&library) : NULL;
 }
 
 char *
@@ -144,7 +154,7 @@ gg_pipeline_move_paths (const char *text, GgPathFunc move, const char *folder, G
     if (path != NULL && path[0] != '\0') {
       g_autofree char *place = move (path, folder);
       gssize at = (gssize) strcspn (*word, "=") + 1;
-      gboolean needs_slash = gg_word_get_value (*word, "stage") && strchr (place, '/') == NULL;
+      gboolean needs_slash = gg_word_get_value (*word, "stage") && !gg_path_has_folder (place);
 
       g_string_insert (g_string_erase (changed, at, (gssize) strlen (path)), at, place);
       g_string_insert (changed, at, needs_slash ? "./" : "");

@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_TITLE_LINES 16
 #define MAX_HOLE_BYTES (64u << 20)
@@ -34,7 +34,7 @@ peek (GgCsv *csv, gsize *count)
        offset + csv->table.max_row_bytes + 2 > csv->buffer_offset + csv->n_buffered)) {
     gssize size = 0;
     do
-      size = pread (csv->fd, csv->buffer, sizeof csv->buffer - 1, (off_t) offset);
+      size = gg_read_at (csv->fd, csv->buffer, sizeof csv->buffer - 1, offset);
     while (size < 0 && errno == EINTR);
     csv->failure = size < 0 ? errno : 0;
     csv->buffer_offset = offset;

@@ -1,12 +1,11 @@
 #include "record/cursor.h"
 
 #include "base/error.h"
+#include "platform/files.h"
 #include "record/disk.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #define CUT_SHORT "the file has been cut short"
 
@@ -50,7 +49,7 @@ open_files (GgCursor *cursor, guint segment, GError **error)
                   *frames = gg_part_make_path (cursor->folder, GG_PART_FRAMES, segment);
 
   if ((cursor->frames_fd = gg_disk_open (frames, segment == 0 ? error : NULL)) >= 0)
-    posix_fadvise (cursor->frames_fd, 0, 0, POSIX_FADV_SEQUENTIAL);
+    gg_expect_sequential_reads (cursor->frames_fd);
   else if (segment == 0)
     return FALSE;
   if ((cursor->index_fd = gg_disk_open (index, error)) < 0)
@@ -190,8 +189,8 @@ gg_cursor_read_payload (GgCursor *cursor, guint8 *payload, GError **error)
   if (is_compressed && stored == NULL)
     return gg_fail (error, GG_ERROR_NO_MEMORY, "there is no memory for it");
   for (gsize done = 0; done < entry->stored_bytes;) {
-    gssize part = pread (cursor->frames_fd, stored + done, entry->stored_bytes - done,
-                         (off_t) (entry->offset + done));
+    gssize part = gg_read_at (cursor->frames_fd, stored + done, entry->stored_bytes - done,
+                              entry->offset + done);
     if (part == 0 || (part < 0 && errno != EINTR))
       return gg_fail (error, GG_ERROR_IO, "%s", part == 0 ? CUT_SHORT : g_strerror (errno));
     done += (gsize) MAX (part, 0);

@@ -1,12 +1,11 @@
 #include "record/disk.h"
 
 #include "base/error.h"
+#include "platform/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 gboolean
 gg_disk_blame (const char *path, GError **error)
@@ -18,7 +17,7 @@ gboolean
 gg_disk_write (int fd, const char *path, gconstpointer data, gsize size, GError **error)
 {
   for (gsize done = 0; done < size;) {
-    gssize part = write (fd, (const guint8 *) data + done, size - done);
+    gssize part = write (fd, (const guint8 *) data + done, MIN (size - done, G_MAXINT));
     if (part < 0 && errno != EINTR)
       return gg_disk_blame (path, error);
     done += (gsize) MAX (part, 0);
@@ -29,7 +28,7 @@ gg_disk_write (int fd, const char *path, gconstpointer data, gsize size, GError 
 int
 gg_disk_create (const char *path, const char *text, GError **error)
 {
-  int fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  int fd = gg_create_file (path);
 
   if (fd < 0) {
     gg_disk_blame (path, error);
@@ -44,25 +43,20 @@ gg_disk_create (const char *path, const char *text, GError **error)
 gboolean
 gg_disk_sync (const char *path, GError **error)
 {
-  int fd = open (path, O_RDONLY | O_CLOEXEC);
-  gboolean ok = (fd >= 0 && fsync (fd) == 0) || gg_disk_blame (path, error);
-
-  if (fd >= 0)
-    close (fd);
-  return ok;
+  return gg_sync_path (path) || gg_disk_blame (path, error);
 }
 
 /* Some file systems cannot, and a parent may be closed to reading. */
 void
 gg_disk_sync_folder (const char *path)
 {
-  gg_disk_sync (path, NULL);
+  gg_sync_path (path);
 }
 
 int
 gg_disk_open (const char *path, GError **error)
 {
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  int fd = gg_open_to_read (path);
   struct stat status;
 
   if (fd >= 0 && fstat (fd, &status) == 0 && S_ISREG (status.st_mode))
@@ -72,4 +66,16 @@ gg_disk_open (const char *path, GError **error)
   if (fd >= 0)
     close (fd);
   return -1;
+}
+
+gint64
+gg_disk_measure (const char *path)
+{
+  int fd = gg_disk_open (path, NULL);
+
+  if (fd < 0)
+    return -1;
+  gint64 size = lseek (fd, 0, SEEK_END);
+  close (fd);
+  return size;
 }

@@ -18,3 +18,6 @@ void gg_disk_sync_folder (const char *path);
 
 /* For reading, or -1. Only a plain file: a pipe of that name would block for good. */
 int gg_disk_open (const char *path, GError **error);
+
+/* A plain file's size, or -1. Not by g_stat(), whose struct differs between Windows's compilers. */
+gint64 gg_disk_measure (const char *path);

@@ -30,10 +30,9 @@ make_empty_folder (GgFolder *folder, GError **error)
 static gboolean
 keep_file (GgFolder *folder, const char *path, GError **error)
 {
-  GStatBuf status;
+  gint64 size = gg_disk_measure (path);
 
-  if (g_stat (path, &status) == 0)
-    folder->total_bytes += (guint64) status.st_size;
+  folder->total_bytes += (guint64) MAX (size, 0);
   return gg_disk_sync (path, error);
 }
 

@@ -3,8 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-
-#include <glib/gstdio.h>
+#include "record/disk.h"
 
 #define GROUP "Recording"
 #define MAX_INFO_BYTES (1 << 20)
@@ -58,13 +57,12 @@ gg_recording_info_read (GgRecordingInfo *info, const char *folder, GError **erro
   g_autoptr (GKeyFile) keys = g_key_file_new ();
   g_autoptr (GError) cause = NULL;
   g_autofree char *text = NULL;
-  GStatBuf status;
 
   *info = (GgRecordingInfo){0};
   if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
     return gg_fail (error, GG_ERROR_NOT_FOUND, "There is no folder \"%s\" with a recording",
                     folder);
-  if (g_stat (path, &status) != 0 || !S_ISREG (status.st_mode) || status.st_size > MAX_INFO_BYTES)
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || gg_disk_measure (path) > MAX_INFO_BYTES)
     return gg_fail (error, GG_ERROR_INVALID,
                     "%s is not a recording: it has no small file " GG_RECORDING_INFO, folder);
 

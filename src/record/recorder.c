@@ -42,7 +42,7 @@ create (GgSource *const *sources, guint count, gboolean is_rig, guint64 n_sets_b
 
   g_mutex_init (&recorder->finish_lock);
   options.history_bytes =
-      (options.history_bytes != 0 ? options.history_bytes : gg_pages_get_ram_bytes () / 4) / count;
+      (options.history_bytes != 0 ? options.history_bytes : gg_get_ram_bytes () / 4) / count;
   gboolean ok = gg_folder_open (&recorder->folder, folder, sources, count, is_rig, &options, error);
   for (guint i = 0; ok && i < count; i++) {
     recorder->tracks[i] =

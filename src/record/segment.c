@@ -1,10 +1,9 @@
 #include "record/segment.h"
 
+#include "platform/files.h"
 #include "record/disk.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FLUSH_BYTES (8u << 20)
 
@@ -51,15 +50,15 @@ gg_segment_write_data (GgSegment *segment, GgEntry *entry, const guint8 *stored,
 static void
 keep_disk_busy (const GgSegment *segment, guint64 listed_before)
 {
-  off_t from = (off_t) (listed_before / FLUSH_BYTES * FLUSH_BYTES);
-  off_t to = (off_t) (segment->sizes[GG_PART_FRAMES] / FLUSH_BYTES * FLUSH_BYTES);
+  guint64 from = listed_before / FLUSH_BYTES * FLUSH_BYTES;
+  guint64 to = segment->sizes[GG_PART_FRAMES] / FLUSH_BYTES * FLUSH_BYTES;
   int fd = segment->fds[GG_PART_FRAMES];
 
   if (to == from)
     return;
-  sync_file_range (fd, from, to - from, SYNC_FILE_RANGE_WRITE);
+  gg_begin_writeback (fd, from, to - from);
   if (from >= CACHED_BYTES)
-    posix_fadvise (fd, from - CACHED_BYTES, to - from, POSIX_FADV_DONTNEED);
+    gg_drop_cached (fd, from - CACHED_BYTES, to - from);
 }
 
 static gboolean
@@ -104,7 +103,7 @@ gg_segment_sync (GgSegment *segment, GError **error)
 
   for (guint i = 0; i < GG_N_PARTS; i++) {
     int fd = g_atomic_int_get (&segment->fds[sync_order[i]]);
-    if (fd >= 0 && fdatasync (fd) != 0)
+    if (fd >= 0 && !gg_sync_data (fd))
       return gg_disk_blame (segment->paths[sync_order[i]], error);
     n_files += fd >= 0;
   }
@@ -120,13 +119,12 @@ gg_segment_close (GgSegment *segment, GError **error)
   gboolean ok = TRUE;
 
   for (GgPart part = 0; part < GG_N_PARTS; part++)
-    if (segment->fds[part] >= 0 &&
-        ftruncate (segment->fds[part], (off_t) segment->sizes[part]) != 0)
+    if (segment->fds[part] >= 0 && !gg_truncate (segment->fds[part], segment->sizes[part]))
       ok = gg_disk_blame (segment->paths[part], ok ? error : NULL);
   ok = gg_segment_sync (segment, ok ? error : NULL) && ok;
   /* Days of segments would push all else out of the page cache. */
   if (segment->number > 0 && segment->fds[GG_PART_FRAMES] >= 0)
-    posix_fadvise (segment->fds[GG_PART_FRAMES], 0, 0, POSIX_FADV_DONTNEED);
+    gg_drop_cached (segment->fds[GG_PART_FRAMES], 0, 0);
   for (GgPart part = 0; part < GG_N_PARTS; part++) {
     if (segment->fds[part] >= 0)
       close (segment->fds[part]);

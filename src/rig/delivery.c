@@ -181,7 +181,15 @@ gg_rig_get_fd (GgRig *rig)
 {
   g_return_val_if_fail (rig != NULL, -1);
   GG_HOLD (&rig->lock);
-  return gg_mailbox_get_fd (&rig->mailbox);
+  return gg_flag_get_fd (gg_mailbox_get_flag (&rig->mailbox));
+}
+
+gpointer
+gg_rig_get_wait_handle (GgRig *rig)
+{
+  g_return_val_if_fail (rig != NULL, NULL);
+  GG_HOLD (&rig->lock);
+  return gg_flag_get_handle (gg_mailbox_get_flag (&rig->mailbox));
 }
 
 static gboolean

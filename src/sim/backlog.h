@@ -1,15 +1,14 @@
-/* Asking Linux how full a UDP socket of this network namespace is. It takes no privilege.
+/* Keeping track of how full a receiver's socket on this host is.
  *
  * No pace is slow enough for a receiver that shares its CPUs with the sender and can be kept from
  * running at any moment. This lets the simulator pause, as Ethernet flow control would. */
 #pragma once
 
-#include <glib.h>
-#include <netinet/in.h>
+#include "platform/udp.h"
 
 typedef struct {
-  int fd;
-  struct sockaddr_in sender, receiver;
+  GgSocket monitor;
+  GgEndpoint sender, receiver;
   gint64 answered_room, room; /* at the last question, and at least by now */
   gboolean has_sent, is_read;
   gint64 full_since_ns;
@@ -17,9 +16,8 @@ typedef struct {
 
 void gg_backlog_init (GgBacklog *backlog);
 void gg_backlog_clear (GgBacklog *backlog);
-void gg_backlog_aim (GgBacklog *backlog, const struct sockaddr_in *sender,
-                     const struct sockaddr_in *receiver);
+void gg_backlog_aim (GgBacklog *backlog, GgEndpoint sender, GgEndpoint receiver);
 
-/* TRUE also if the receiver is elsewhere, or the kernel will not say. */
+/* TRUE also if the receiver is elsewhere, or the system will not say. */
 gboolean gg_backlog_has_room (GgBacklog *backlog, guint n_packets, guint packet_size);
 void gg_backlog_note_sent (GgBacklog *backlog, guint n_packets, guint packet_size);

@@ -154,11 +154,10 @@ gg_bootstrap_is_controlled (const GgBootstrap *bootstrap)
 }
 
 gboolean
-gg_bootstrap_is_controller (const GgBootstrap *bootstrap, const struct sockaddr_in *peer)
+gg_bootstrap_is_controller (const GgBootstrap *bootstrap, const GgEndpoint *peer)
 {
-  return gg_bootstrap_is_controlled (bootstrap) &&
-         peer->sin_port == bootstrap->controller.sin_port &&
-         peer->sin_addr.s_addr == bootstrap->controller.sin_addr.s_addr;
+  return gg_bootstrap_is_controlled (bootstrap) && peer->port == bootstrap->controller.port &&
+         peer->address == bootstrap->controller.address;
 }
 
 static void
@@ -170,13 +169,13 @@ release (GgBootstrap *bootstrap)
 }
 
 static void
-grant (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint32 privilege)
+grant (GgBootstrap *bootstrap, const GgEndpoint *peer, guint32 privilege)
 {
   bootstrap->controller = *peer;
   bootstrap->heard_ns = gg_now_ns ();
   set (bootstrap, GG_GVBS_PRIVILEGE, privilege);
-  set (bootstrap, GG_GVBS_CONTROLLER_PORT, g_ntohs (peer->sin_port));
-  set (bootstrap, GG_GVBS_CONTROLLER_ADDRESS, g_ntohl (peer->sin_addr.s_addr));
+  set (bootstrap, GG_GVBS_CONTROLLER_PORT, peer->port);
+  set (bootstrap, GG_GVBS_CONTROLLER_ADDRESS, peer->address);
 }
 
 gint64
@@ -188,7 +187,7 @@ gg_bootstrap_supervise (GgBootstrap *bootstrap)
   gint64 heartbeat_ns = get (bootstrap, GG_GVBS_HEARTBEAT_MS) * (gint64) 1000000;
   if (bootstrap->model->takeover_end_ns != 0) {
     release (bootstrap);
-    grant (bootstrap, &(struct sockaddr_in){0}, GG_GVBS_CONTROL);
+    grant (bootstrap, &(GgEndpoint){0}, GG_GVBS_CONTROL);
     bootstrap->heard_ns = bootstrap->model->takeover_end_ns - heartbeat_ns;
     bootstrap->model->takeover_end_ns = 0;
   }
@@ -202,8 +201,8 @@ gg_bootstrap_supervise (GgBootstrap *bootstrap)
 }
 
 guint16
-gg_bootstrap_read (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint64 address,
-                   guint8 *bytes, gsize size)
+gg_bootstrap_read (GgBootstrap *bootstrap, const GgEndpoint *peer, guint64 address, guint8 *bytes,
+                   gsize size)
 {
   if ((get (bootstrap, GG_GVBS_PRIVILEGE) & GG_GVBS_EXCLUSIVE) &&
       !gg_bootstrap_is_controller (bootstrap, peer))
@@ -224,7 +223,7 @@ latch_clock (GgBootstrap *bootstrap)
 
 /* FALSE if the register is none that the link deals with. */
 static gboolean
-write_own (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint address, guint32 value)
+write_own (GgBootstrap *bootstrap, const GgEndpoint *peer, guint address, guint32 value)
 {
   switch (address) {
   case GG_GVBS_PRIVILEGE:
@@ -267,7 +266,7 @@ write_own (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint address
 }
 
 guint16
-gg_bootstrap_write (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint64 address,
+gg_bootstrap_write (GgBootstrap *bootstrap, const GgEndpoint *peer, guint64 address,
                     const guint8 *bytes, gsize size)
 {
   if (!gg_bootstrap_is_controller (bootstrap, peer) &&

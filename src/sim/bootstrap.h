@@ -9,7 +9,7 @@ typedef struct {
   guint64 mac;
   guint32 address, mask;
   guint n_boots;
-  struct sockaddr_in controller;
+  GgEndpoint controller;
   gint64 heard_ns;
 } GgBootstrap;
 
@@ -20,15 +20,15 @@ void gg_bootstrap_init (GgBootstrap *bootstrap, GgModel *model, GgSender *sender
 void gg_bootstrap_move (GgBootstrap *bootstrap, guint32 address, guint32 mask);
 
 gboolean gg_bootstrap_is_controlled (const GgBootstrap *bootstrap);
-gboolean gg_bootstrap_is_controller (const GgBootstrap *bootstrap, const struct sockaddr_in *peer);
+gboolean gg_bootstrap_is_controller (const GgBootstrap *bootstrap, const GgEndpoint *peer);
 
 /* The answer to a discovery request. */
 void gg_bootstrap_identify (const GgBootstrap *bootstrap, guint8 block[GG_GVCP_DISCOVERY_BYTES]);
 
 /* Of any register of the camera's. They return a status of the protocol. */
-guint16 gg_bootstrap_read (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint64 address,
+guint16 gg_bootstrap_read (GgBootstrap *bootstrap, const GgEndpoint *peer, guint64 address,
                            guint8 *bytes, gsize size);
-guint16 gg_bootstrap_write (GgBootstrap *bootstrap, const struct sockaddr_in *peer, guint64 address,
+guint16 gg_bootstrap_write (GgBootstrap *bootstrap, const GgEndpoint *peer, guint64 address,
                             const guint8 *bytes, gsize size);
 
 /* Drops a controller that has gone quiet or outlived a power cycle. Returns when to look again. */

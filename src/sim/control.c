@@ -8,7 +8,7 @@
 #define IGNORED 0xFFFF
 
 typedef struct {
-  const struct sockaddr_in *peer;
+  const GgEndpoint *peer;
   const guint8 *body;
   gsize size;
   guint8 *answer;
@@ -71,7 +71,7 @@ static void
 serve_resend (GgControl *control, gboolean is_extended, const Exchange *x)
 {
   if (x->size >= (is_extended ? 20u : 12u) && gg_bootstrap_is_controlled (&control->bootstrap) &&
-      x->peer->sin_addr.s_addr == control->bootstrap.controller.sin_addr.s_addr)
+      x->peer->address == control->bootstrap.controller.address)
     gg_sender_resend (control->bootstrap.sender,
                       is_extended ? gg_wire_get (x->body + 12, 8) : gg_wire_get (x->body + 2, 2),
                       (guint) gg_wire_get (x->body + 4, 4), (guint) gg_wire_get (x->body + 8, 4));
@@ -132,8 +132,8 @@ gg_control_is_for_all (const guint8 *request, gsize size)
 }
 
 gsize
-gg_control_handle (GgControl *control, const struct sockaddr_in *peer, const guint8 *request,
-                   gsize size, guint8 answer[GG_GVCP_PACKET_BYTES])
+gg_control_handle (GgControl *control, const GgEndpoint *peer, const guint8 *request, gsize size,
+                   guint8 answer[GG_GVCP_PACKET_BYTES])
 {
   if (size < GG_GVCP_HEADER_BYTES || size > GG_GVCP_PACKET_BYTES || request[0] != GG_GVCP_KEY ||
       gg_wire_get (request + 4, 2) > size - GG_GVCP_HEADER_BYTES)

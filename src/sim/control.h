@@ -13,7 +13,7 @@ typedef struct {
 } GgControl;
 
 /* Carries out a packet from `peer`. Returns the size of the answer, or 0 if there is none. */
-gsize gg_control_handle (GgControl *control, const struct sockaddr_in *peer, const guint8 *request,
+gsize gg_control_handle (GgControl *control, const GgEndpoint *peer, const guint8 *request,
                          gsize size, guint8 answer[GG_GVCP_PACKET_BYTES]);
 
 /* Whether the packet is one of those that may come by broadcast. */

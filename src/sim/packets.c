@@ -95,10 +95,10 @@ point_at_block (const GgTransfer *transfer, gsize block, GgPacket *packet)
   gsize from = block * transfer->block_bytes, split = shot->image_bytes;
   gsize to = MIN (from + transfer->block_bytes, split + shot->chunk_bytes);
 
-  packet->parts[1] = (struct iovec){(gpointer) (shot->image + MIN (from, split)),
-                                    MIN (to, split) - MIN (from, split)};
-  packet->parts[2] = (struct iovec){(gpointer) (shot->chunks + (MAX (from, split) - split)),
-                                    MAX (to, split) - MAX (from, split)};
+  packet->datagram.parts[1] =
+      (GOutputVector){(shot->image + MIN (from, split)), MIN (to, split) - MIN (from, split)};
+  packet->datagram.parts[2] = (GOutputVector){(shot->chunks + (MAX (from, split) - split)),
+                                              MAX (to, split) - MAX (from, split)};
 }
 
 static guint8 *
@@ -107,7 +107,7 @@ put_part_block (const GgTransfer *transfer, guint8 *at, gsize block, GgPacket *p
   static const guint8 preamble[GG_SIM_PREAMBLE_BYTES] = "Not an image";
 
   if (block == 0) {
-    packet->parts[1] = (struct iovec){(gpointer) preamble, sizeof preamble};
+    packet->datagram.parts[1] = (GOutputVector){preamble, sizeof preamble};
     return gg_wire_put (at, 8, 0);
   }
   point_at_block (transfer, block - 1, packet);
@@ -125,7 +125,7 @@ gg_transfer_make_packet (const GgTransfer *transfer, guint index, gboolean is_re
                                                      : GG_GVSP_DATA;
   guint8 *at = put_header (transfer, packet->head, content, index, is_resent);
 
-  packet->parts[1] = packet->parts[2] = (struct iovec){NULL, 0};
+  packet->datagram.parts[1] = packet->datagram.parts[2] = (GOutputVector){NULL, 0};
   if (content == GG_GVSP_LEADER)
     at = put_leader (transfer, at);
   else if (content == GG_GVSP_TRAILER)
@@ -136,6 +136,7 @@ gg_transfer_make_packet (const GgTransfer *transfer, guint index, gboolean is_re
   else
     point_at_block (transfer, index - 1, packet);
 
-  packet->parts[0] = (struct iovec){packet->head, (gsize) (at - packet->head)};
-  packet->size = packet->parts[0].iov_len + packet->parts[1].iov_len + packet->parts[2].iov_len;
+  packet->datagram.parts[0] = (GOutputVector){packet->head, (gsize) (at - packet->head)};
+  packet->size = packet->datagram.parts[0].size + packet->datagram.parts[1].size +
+                 packet->datagram.parts[2].size;
 }

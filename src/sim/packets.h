@@ -2,9 +2,8 @@
 #pragma once
 
 #include "gige/gvsp.h"
+#include "platform/udp.h"
 #include "sim/model.h"
-
-#include <sys/uio.h>
 
 typedef struct {
   GgShot shot;
@@ -18,7 +17,7 @@ typedef struct {
 /* The pixels are pointed at, never copied. */
 typedef struct {
   guint8 head[20 + 12 + 2 * 48];
-  struct iovec parts[3];
+  GgDatagram datagram;
   gsize size;
 } GgPacket;
 

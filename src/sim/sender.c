@@ -3,26 +3,17 @@
 #include "base/clock.h"
 #include "sim/backlog.h"
 
-#include <netinet/udp.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #define N_REMEMBERED 256
-#define BURST_PACKETS 32
+#define BURST_PACKETS (GG_MAX_BURST / 2)
 #define BURST_BYTES 32768
-
-/* What the kernel takes in one message to cut into packets. */
-#define MAX_SEGMENTS 64
-#define MAX_SEGMENTED_BYTES 65507
 
 /* How far the pace may catch up after a late wake-up, and how long a pause lasts. */
 #define SLACK_NS 200000
 
 struct GgSender {
   GgModel *model;
-  int fd;
-  struct sockaddr_in source, destination;
+  GgSocket socket;
+  GgEndpoint source, destination;
   guint packet_size;
 
   GgTransfer transfers[N_REMEMBERED];
@@ -32,38 +23,33 @@ struct GgSender {
   GgBacklog backlog;
 };
 
-/* One sendmmsg. A packet may be in it twice. */
+/* Packets that are sent together. A packet may be in it twice. */
 typedef struct {
   GgPacket packets[BURST_PACKETS];
-  struct mmsghdr messages[2 * BURST_PACKETS];
+  const GgDatagram *messages[2 * BURST_PACKETS];
   guint n_packets, n_messages;
   gsize n_bytes;
 } Burst;
 
 GgSender *
-gg_sender_new (GgModel *model, int fd)
+gg_sender_new (GgModel *model, GgSocket socket)
 {
   GgSender *sender = g_new0 (GgSender, 1);
 
   sender->model = model;
-  sender->fd = -1;
+  sender->socket = -1;
   gg_backlog_init (&sender->backlog);
   sender->current = sender->transfers;
-  gg_sender_take_socket (sender, fd);
+  gg_sender_take_socket (sender, socket);
   return sender;
 }
 
 void
-gg_sender_take_socket (GgSender *sender, int fd)
+gg_sender_take_socket (GgSender *sender, GgSocket socket)
 {
-  socklen_t length = sizeof sender->source;
-  int never_fragment = IP_PMTUDISC_DO;
-
-  if (sender->fd >= 0)
-    close (sender->fd);
-  sender->fd = fd;
-  getsockname (fd, (struct sockaddr *) &sender->source, &length);
-  setsockopt (fd, IPPROTO_IP, IP_MTU_DISCOVER, &never_fragment, sizeof never_fragment);
+  gg_udp_close (&sender->socket);
+  sender->socket = socket;
+  sender->source = gg_udp_get_local (socket);
 }
 
 void
@@ -72,39 +58,34 @@ gg_sender_free (GgSender *sender)
   for (int i = 0; i < N_REMEMBERED; i++)
     g_clear_pointer (&sender->transfers[i].shot.owner, g_bytes_unref);
   gg_backlog_clear (&sender->backlog);
-  close (sender->fd);
+  gg_udp_close (&sender->socket);
   g_free (sender);
 }
 
 guint16
 gg_sender_get_port (const GgSender *sender)
 {
-  return g_ntohs (sender->source.sin_port);
+  return sender->source.port;
 }
 
 void
 gg_sender_aim (GgSender *sender, guint32 address, guint16 port, guint packet_size)
 {
-  struct sockaddr_in destination = gg_make_place (address, port);
-
-  if (memcmp (&destination, &sender->destination, sizeof destination) == 0 &&
+  if (address == sender->destination.address && port == sender->destination.port &&
       packet_size == sender->packet_size)
     return;
-  if (destination.sin_port != sender->destination.sin_port)
+  if (port != sender->destination.port)
     sender->next_packet = sender->current->n_packets;
-  sender->destination = destination;
+  sender->destination = (GgEndpoint){address, port};
   sender->packet_size = packet_size;
-  gg_backlog_aim (&sender->backlog, &sender->source, &sender->destination);
+  gg_backlog_aim (&sender->backlog, sender->source, sender->destination);
 }
 
 static void
 add_packet (GgSender *sender, Burst *burst, GgTransfer *transfer, guint index, gboolean is_resent)
 {
   GgPacket *packet = &burst->packets[burst->n_packets++];
-  struct mmsghdr message = {.msg_hdr = {.msg_name = &sender->destination,
-                                        .msg_namelen = sizeof sender->destination,
-                                        .msg_iov = packet->parts,
-                                        .msg_iovlen = G_N_ELEMENTS (packet->parts)}};
+  const GgDatagram *message = &packet->datagram;
 
   gg_transfer_make_packet (transfer, index, is_resent, packet);
   burst->n_bytes += packet->size + GG_UDP_OVERHEAD;
@@ -130,52 +111,6 @@ empty (Burst *burst)
   burst->n_bytes = 0;
 }
 
-static gsize
-measure_message (const struct msghdr *message)
-{
-  gsize size = 0;
-
-  for (gsize i = 0; i < message->msg_iovlen; i++)
-    size += message->msg_iov[i].iov_len;
-  return size;
-}
-
-/* Sends as many as have one size, and perhaps a shorter one, as one message that the kernel cuts up
- * (UDP_SEGMENT). Returns how many that were. */
-static int
-send_segmented (int fd, const struct mmsghdr *messages, guint count)
-{
-  struct iovec parts[MAX_SEGMENTS * G_N_ELEMENTS (((GgPacket *) NULL)->parts)];
-  union {
-    struct cmsghdr header;
-    guint8 bytes[CMSG_SPACE (sizeof (guint16))];
-  } control = {.header = {CMSG_LEN (sizeof (guint16)), SOL_UDP, UDP_SEGMENT}};
-  struct msghdr whole = {messages->msg_hdr.msg_name,
-                         messages->msg_hdr.msg_namelen,
-                         parts,
-                         0,
-                         &control,
-                         sizeof control,
-                         0};
-  guint16 segment_bytes = (guint16) measure_message (&messages->msg_hdr);
-  gsize total = 0;
-  guint n = 0;
-
-  for (; n < MIN (count, MAX_SEGMENTS) && total == (gsize) n * segment_bytes; n++) {
-    const struct msghdr *next = &messages[n].msg_hdr;
-    gsize size = measure_message (next);
-
-    if (size > segment_bytes || total + size > MAX_SEGMENTED_BYTES)
-      break;
-    memcpy (parts + whole.msg_iovlen, next->msg_iov, next->msg_iovlen * sizeof *parts);
-    whole.msg_iovlen += next->msg_iovlen;
-    total += size;
-  }
-  memcpy (CMSG_DATA (&control.header), &segment_bytes, sizeof segment_bytes);
-  sendmsg (fd, &whole, 0);
-  return (int) n;
-}
-
 /* Returns the time just before the call that sent the last packet. */
 static gint64
 send_burst (GgSender *sender, Burst *burst)
@@ -183,13 +118,10 @@ send_burst (GgSender *sender, Burst *burst)
   gboolean is_segmented = gg_model_get (sender->model, GG_SIM_SEGMENTATION) != 0;
   gint64 sent_ns = 0;
 
-  /* A packet that cannot be sent is lost, as on a wire. */
-  for (guint sent = 0; sent < burst->n_messages && sender->destination.sin_port != 0;) {
+  for (guint sent = 0; sent < burst->n_messages && sender->destination.port != 0;) {
     sent_ns = gg_now_ns ();
-    int count = is_segmented
-                    ? send_segmented (sender->fd, burst->messages + sent, burst->n_messages - sent)
-                    : sendmmsg (sender->fd, burst->messages + sent, burst->n_messages - sent, 0);
-    sent += (guint) MAX (count, 1);
+    sent += gg_udp_send_burst (sender->socket, sender->destination, burst->messages + sent,
+                               burst->n_messages - sent, is_segmented);
   }
 
   gg_backlog_note_sent (&sender->backlog, burst->n_messages, sender->packet_size);
@@ -328,6 +260,5 @@ gg_sender_send_test_packet (GgSender *sender)
   gsize size = sender->packet_size - GG_UDP_OVERHEAD;
   g_autofree guint8 *zeros = g_malloc0 (size);
 
-  sendto (sender->fd, zeros, size, 0, (struct sockaddr *) &sender->destination,
-          sizeof sender->destination);
+  gg_udp_send (sender->socket, sender->destination, &(GgDatagram){{{zeros, size}}}, NULL);
 }

@@ -2,18 +2,17 @@
  */
 #pragma once
 
+#include "platform/udp.h"
 #include "sim/packets.h"
-
-#include <netinet/in.h>
 
 typedef struct GgSender GgSender;
 
 /* Takes the bound socket. */
-GgSender *gg_sender_new (GgModel *model, int fd);
+GgSender *gg_sender_new (GgModel *model, GgSocket socket);
 void gg_sender_free (GgSender *sender);
 
 /* In place of the one before, when the camera has a new address. */
-void gg_sender_take_socket (GgSender *sender, int fd);
+void gg_sender_take_socket (GgSender *sender, GgSocket socket);
 
 guint16 gg_sender_get_port (const GgSender *sender);
 

@@ -3,17 +3,15 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/flag.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "image/file.h"
+#include "platform/system.h"
 #include "sim/control.h"
 #include "sim/settings.h"
 #include "twin/twin.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <unistd.h>
 
 /* Its own address, every host's, and its subnet's. It hears the last two only if discoverable. */
 enum {
@@ -30,68 +28,68 @@ struct GgSimulator {
   GPtrArray *addresses; /* all that it has had, as callers may keep them; the present one last */
   GgFlag nudge;
   gboolean is_quitting;
-  int fds[N_SOCKETS];
+  GgSocket sockets[N_SOCKETS];
   GgModel *model;
   GgTwin *twin; /* the model's, or NULL */
   GgSender *sender;
   GgControl control;
 };
 
-/* Returns -1 and leaves errno set on failure. Only broadcasts are shared with other sockets. */
-static int
-bind_udp (guint32 address, guint16 port, gboolean is_shared)
+static GgSocket
+open_control (guint32 address)
 {
-  struct sockaddr_in place = gg_make_place (address, port);
-  int fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), on = 1;
+  return gg_udp_open ((GgEndpoint){address, GG_GVCP_PORT}, GG_UDP_BROADCASTS);
+}
 
-  if (fd >= 0 &&
-      (setsockopt (fd, SOL_SOCKET, SO_REUSEADDR, &is_shared, sizeof is_shared) != 0 ||
-       (port == GG_GVCP_PORT && setsockopt (fd, SOL_SOCKET, SO_BROADCAST, &on, sizeof on) != 0) ||
-       bind (fd, (struct sockaddr *) &place, sizeof place) != 0)) {
-    int cause = errno;
-    close (fd);
-    errno = cause;
-    return -1;
-  }
-  return fd;
+static GgSocket
+open_stream_channel (guint32 address)
+{
+  return gg_udp_open ((GgEndpoint){address, 0}, GG_UDP_NEVER_FRAGMENTS);
+}
+
+static GgSocket
+open_for_broadcasts (guint32 address)
+{
+  return gg_udp_open ((GgEndpoint){address, GG_GVCP_PORT}, GG_UDP_HEARS_BROADCASTS);
 }
 
 static void
-replace_socket (int *fd, int other)
+replace_socket (GgSocket *socket, GgSocket other)
 {
-  if (*fd >= 0)
-    close (*fd);
-  *fd = other;
+  gg_udp_close (socket);
+  *socket = other;
 }
 
 static gboolean
 is_one_host (guint32 address)
 {
-  return address != INADDR_ANY && address >> 28 < 14;
+  return address != 0 && address >> 28 < 14;
 }
 
-static int
+static GgSocket
 bind_control (const char *ipv4, guint32 *address, GError **error)
 {
   guint32 parsed = 0;
-  int fd = -1;
+  GgSocket control = -1;
 
   if (ipv4 != NULL && (!gg_text_to_ipv4 (ipv4, &parsed) || !is_one_host (parsed))) {
     gg_set_error (error, GG_ERROR_INVALID,
                   "\"%s\" is not one host's IPv4 address, such as 127.0.0.2", ipv4);
     return -1;
   }
-  for (int attempt = 0; fd < 0 && attempt < (ipv4 != NULL ? 1 : 32); attempt++) {
+  for (int attempt = 0; control < 0 && attempt < (ipv4 != NULL ? 1 : 32); attempt++) {
+    guint32 wanted = ipv4 != NULL ? parsed : attempt == 0 ? gg_preferred_loopback : 0;
+
     *address =
-        ipv4 != NULL ? parsed : 127u << 24 | (guint32) g_random_int_range (0x10000, 0xFF0000) | 1;
-    fd = bind_udp (*address, GG_GVCP_PORT, FALSE);
+        wanted != 0 ? wanted : 127u << 24 | (guint32) g_random_int_range (0x10000, 0xFF0000) | 1;
+    control = open_control (*address);
   }
-  if (fd < 0)
+  if (control < 0)
     gg_set_error (error, errno == EADDRINUSE ? GG_ERROR_BUSY : GG_ERROR_IO,
                   "The simulator cannot listen on %s port %d: %s; it needs a free address of this "
                   "host, on an interface that is up",
                   ipv4 != NULL ? ipv4 : "loopback", GG_GVCP_PORT, g_strerror (errno));
-  return fd;
+  return control;
 }
 
 static void
@@ -106,15 +104,15 @@ static gboolean
 rebind (gpointer data, guint32 address)
 {
   GgSimulator *simulator = data;
-  int control_fd = is_one_host (address) ? bind_udp (address, GG_GVCP_PORT, FALSE) : -1;
-  int stream_fd = control_fd >= 0 ? bind_udp (address, 0, FALSE) : -1;
+  GgSocket control = is_one_host (address) ? open_control (address) : -1;
+  GgSocket stream = control >= 0 ? open_stream_channel (address) : -1;
 
-  if (stream_fd < 0) {
-    replace_socket (&control_fd, -1);
+  if (stream < 0) {
+    gg_udp_close (&control);
     return FALSE;
   }
-  replace_socket (&simulator->fds[OWN], control_fd);
-  gg_sender_take_socket (simulator->sender, stream_fd);
+  replace_socket (&simulator->sockets[OWN], control);
+  gg_sender_take_socket (simulator->sender, stream);
   note_address (simulator, address);
   return TRUE;
 }
@@ -125,8 +123,8 @@ listen_to_subnet (GgSimulator *simulator)
 {
   const GgBootstrap *bootstrap = &simulator->control.bootstrap;
 
-  replace_socket (&simulator->fds[SUBNET],
-                  bind_udp (bootstrap->address | ~bootstrap->mask, GG_GVCP_PORT, TRUE));
+  replace_socket (&simulator->sockets[SUBNET],
+                  open_for_broadcasts (bootstrap->address | ~bootstrap->mask));
 }
 
 static void
@@ -135,26 +133,22 @@ serve (GgSimulator *simulator, int socket)
   const GgBootstrap *bootstrap = &simulator->control.bootstrap;
   guint8 request[GG_GVCP_PACKET_BYTES], answer[GG_GVCP_PACKET_BYTES];
   guint32 subnet = bootstrap->address | ~bootstrap->mask;
-  struct sockaddr_in peer = {0};
-  socklen_t length = sizeof peer;
-  gssize size = recvfrom (simulator->fds[socket], request, sizeof request, MSG_DONTWAIT,
-                          (struct sockaddr *) &peer, &length);
+  GgEndpoint peer;
+  gssize size = gg_udp_receive (simulator->sockets[socket], request, sizeof request, &peer, NULL);
 
   if (size < 0 || gg_now_ns () < simulator->model->outage_end_ns ||
       (socket != OWN && !gg_control_is_for_all (request, (gsize) size)))
     return;
   gsize answer_size = gg_control_handle (&simulator->control, &peer, request, (gsize) size, answer);
-  if (simulator->fds[ALL_HOSTS] >= 0 && subnet != (bootstrap->address | ~bootstrap->mask))
+  if (simulator->sockets[ALL_HOSTS] >= 0 && subnet != (bootstrap->address | ~bootstrap->mask))
     listen_to_subnet (simulator);
   if (answer_size == 0)
     return;
   /* A host in another subnet can be reached only so. */
   if (socket == ALL_HOSTS && gg_wire_get (request + 2, 2) == GG_GVCP_DISCOVER &&
-      (request[1] & GG_GVCP_ALLOWS_BROADCAST_ANSWER) &&
-      (g_ntohl (peer.sin_addr.s_addr) | ~bootstrap->mask) != subnet)
-    peer.sin_addr.s_addr = INADDR_BROADCAST;
-  sendto (simulator->fds[OWN], answer, answer_size, MSG_DONTWAIT, (struct sockaddr *) &peer,
-          length);
+      (request[1] & GG_GVCP_ALLOWS_BROADCAST_ANSWER) && (peer.address | ~bootstrap->mask) != subnet)
+    peer.address = GG_ALL_HOSTS;
+  gg_udp_send (simulator->sockets[OWN], peer, &(GgDatagram){{{answer, answer_size}}}, NULL);
 }
 
 static gpointer
@@ -164,27 +158,24 @@ run (gpointer data)
 
   g_mutex_lock (&simulator->lock);
   while (!simulator->is_quitting) {
-    struct pollfd fds[] = {{simulator->fds[OWN], POLLIN, 0},
-                           {simulator->fds[ALL_HOSTS], POLLIN, 0},
-                           {simulator->fds[SUBNET], POLLIN, 0},
-                           {simulator->nudge.fd, POLLIN, 0}};
+    GgSocket awaited[] = {simulator->sockets[OWN], simulator->sockets[ALL_HOSTS],
+                          simulator->sockets[SUBNET]};
     gint64 expiry_ns = gg_bootstrap_supervise (&simulator->control.bootstrap);
     gint64 due_ns = gg_now_ns () < simulator->model->outage_end_ns
                         ? simulator->model->outage_end_ns
                         : gg_sender_work (simulator->sender);
     gint64 wait_ns = MIN (expiry_ns, due_ns) - gg_now_ns ();
     wait_ns = CLAMP (wait_ns, 0, 3600 * GG_NS_PER_SECOND);
-    struct timespec timeout = {wait_ns / GG_NS_PER_SECOND, wait_ns % GG_NS_PER_SECOND};
 
     g_mutex_unlock (&simulator->lock);
-    ppoll (fds, G_N_ELEMENTS (fds), &timeout, NULL);
+    guint readable = gg_udp_wait (awaited, N_SOCKETS, &simulator->nudge, wait_ns);
     g_mutex_lock (&simulator->lock);
 
     gg_flag_set (&simulator->nudge, FALSE);
     /* Its owner may have reset it meanwhile. */
     gg_bootstrap_supervise (&simulator->control.bootstrap);
     for (int i = 0; i < N_SOCKETS; i++)
-      if (fds[i].revents != 0)
+      if (readable & 1u << i)
         serve (simulator, i);
   }
   g_mutex_unlock (&simulator->lock);
@@ -199,7 +190,7 @@ switch_on (GgSimulator *simulator, const GgSimulatorOptions *options, GError **e
 
   if ((options->image_path != NULL &&
        (picture = gg_file_read (options->image_path, error)) == NULL) ||
-      (simulator->fds[OWN] = bind_control (options->ipv4, &address, error)) < 0)
+      (simulator->sockets[OWN] = bind_control (options->ipv4, &address, error)) < 0)
     return FALSE;
   g_autofree char *serial = g_strdup_printf ("SIM%08X", address);
   simulator->model =
@@ -208,12 +199,12 @@ switch_on (GgSimulator *simulator, const GgSimulatorOptions *options, GError **e
       (simulator->twin = gg_twin_new (simulator->model, options->twin_path, error)) == NULL)
     return FALSE;
 
-  int stream_fd = simulator->nudge.fd >= 0 ? bind_udp (address, 0, FALSE) : -1;
-  if (stream_fd < 0)
+  GgSocket stream = simulator->nudge.waitable >= 0 ? open_stream_channel (address) : -1;
+  if (stream < 0)
     return gg_fail (error, GG_ERROR_IO, "The simulator cannot open its stream channel: %s",
-                    g_strerror (simulator->nudge.fd >= 0 ? errno : EMFILE));
+                    g_strerror (simulator->nudge.waitable >= 0 ? errno : EMFILE));
   note_address (simulator, address);
-  simulator->sender = gg_sender_new (simulator->model, stream_fd);
+  simulator->sender = gg_sender_new (simulator->model, stream);
   simulator->control = (GgControl){.rebind = rebind, .owner = simulator};
   gg_bootstrap_init (&simulator->control.bootstrap, simulator->model, simulator->sender, address);
   simulator->thread = g_thread_new ("gg-simulator", run, simulator);
@@ -226,7 +217,7 @@ gg_simulator_new_with_options (const GgSimulatorOptions *options, GError **error
   g_autoptr (GgSimulator) simulator = g_new0 (GgSimulator, 1);
 
   for (int i = 0; i < N_SOCKETS; i++)
-    simulator->fds[i] = -1;
+    simulator->sockets[i] = -1;
   simulator->addresses = g_ptr_array_new_with_free_func (g_free);
   g_mutex_init (&simulator->lock);
   gg_flag_init (&simulator->nudge);
@@ -262,7 +253,7 @@ gg_simulator_free (GgSimulator *simulator)
   g_clear_pointer (&simulator->sender, gg_sender_free);
   g_clear_pointer (&simulator->model, gg_model_free);
   for (int i = 0; i < N_SOCKETS; i++)
-    replace_socket (&simulator->fds[i], -1);
+    gg_udp_close (&simulator->sockets[i]);
   gg_flag_clear (&simulator->nudge);
   g_mutex_clear (&simulator->lock);
   g_ptr_array_unref (simulator->addresses);
@@ -283,9 +274,9 @@ gg_simulator_make_discoverable (GgSimulator *simulator, GError **error)
   g_return_val_if_fail (simulator != NULL, FALSE);
   GG_HOLD (&simulator->lock);
 
-  if (simulator->fds[ALL_HOSTS] >= 0)
+  if (simulator->sockets[ALL_HOSTS] >= 0)
     return TRUE;
-  if ((simulator->fds[ALL_HOSTS] = bind_udp (INADDR_BROADCAST, GG_GVCP_PORT, TRUE)) < 0)
+  if ((simulator->sockets[ALL_HOSTS] = open_for_broadcasts (GG_ALL_HOSTS)) < 0)
     return gg_fail (error, GG_ERROR_IO, "The simulator cannot listen for discovery: %s",
                     g_strerror (errno));
   listen_to_subnet (simulator);

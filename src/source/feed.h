@@ -1,7 +1,7 @@
 /* What feed.c, for the pool's buffers, and loans.c, for the application's, share. */
 #pragma once
 
-#include "base/flag.h"
+#include "platform/system.h"
 #include "source/source.h"
 
 #include <gpugrab/feed.h>

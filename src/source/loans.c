@@ -103,7 +103,7 @@ gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func
   GSource *source = NULL;
 
   if (func != NULL)
-    source = gg_attachment_new (&kind, gg_feed_ref (feed), feed->has_released_flag.fd,
+    source = gg_attachment_new (&kind, gg_feed_ref (feed), &feed->has_released_flag,
                                 G_CALLBACK (func), user_data, destroy);
   gg_attachment_replace (&feed->lock, &feed->release_source, source, context);
   GG_HOLD (&feed->lock);

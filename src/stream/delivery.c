@@ -73,7 +73,15 @@ gg_stream_get_fd (GgStream *stream)
 {
   g_return_val_if_fail (stream != NULL, -1);
   GG_HOLD (&stream->status.lock);
-  return gg_mailbox_get_fd (&stream->status.mailbox);
+  return gg_flag_get_fd (gg_mailbox_get_flag (&stream->status.mailbox));
+}
+
+gpointer
+gg_stream_get_wait_handle (GgStream *stream)
+{
+  g_return_val_if_fail (stream != NULL, NULL);
+  GG_HOLD (&stream->status.lock);
+  return gg_flag_get_handle (gg_mailbox_get_flag (&stream->status.mailbox));
 }
 
 static gboolean
@@ -140,7 +148,7 @@ gg_stream_attach_state (GgStream *stream, GMainContext *context, GgStateFunc fun
   GSource *source = NULL;
 
   if (func != NULL) {
-    source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (stream), -1, G_CALLBACK (func),
+    source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (stream), NULL, G_CALLBACK (func),
                                 user_data, destroy);
     /* Ahead of frames, so that "running" comes before the first of them. */
     g_source_set_priority (source, G_PRIORITY_DEFAULT - 1);

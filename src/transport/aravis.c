@@ -3,13 +3,10 @@
 #include "base/cleanup.h"
 #include "genicam/errors.h"
 #include "gige/block.h"
+#include "platform/checks.h"
 #include "transport/compat.h"
 #include "transport/retention.h"
 #include "transport/socket.h"
-
-#include <errno.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 /* An ArvBuffer's user data. It keeps the memory for as long as Aravis may write to it. */
 typedef struct {
@@ -146,14 +143,8 @@ choose_options (ArvCamera *camera, gboolean uses_packet_ring, GError **error)
     return TRUE;
 
   /* Aravis would go on without the ring, and say nothing. */
-  if (uses_packet_ring) {
-    int fd = socket (AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-      return gg_fail (error, GG_ERROR_IO,
-                      "Cannot use the packet ring (%s); run `setcap cap_net_raw+ep` on the program",
-                      g_strerror (errno));
-    close (fd);
-  }
+  if (uses_packet_ring && !gg_check_packet_ring (error))
+    return FALSE;
   arv_camera_gv_set_stream_options (camera, uses_packet_ring
                                                 ? ARV_GV_STREAM_OPTION_NONE
                                                 : ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
@@ -161,10 +152,11 @@ choose_options (ArvCamera *camera, gboolean uses_packet_ring, GError **error)
   return TRUE;
 }
 
-static int
+/* Aravis does not give out its own. */
+static GgSocket
 find_socket (ArvStream *stream)
 {
-  return gg_socket_find (arv_gv_stream_get_port (ARV_GV_STREAM (stream)));
+  return gg_udp_find (arv_gv_stream_get_port (ARV_GV_STREAM (stream)));
 }
 
 static void

@@ -2,8 +2,6 @@
 
 #include "base/mailbox.h"
 
-#include <poll.h>
-
 static GMutex lock;
 static GgMailbox mailbox;
 static GList links[3];
@@ -29,7 +27,8 @@ close_mailbox (void)
 static gboolean
 is_readable (void)
 {
-  return poll (&(struct pollfd){gg_mailbox_get_fd (&mailbox), POLLIN, 0}, 1, 0) == 1;
+  const GgFlag *flag = gg_mailbox_get_flag (&mailbox);
+  return is_signalled (gg_flag_get_fd (flag), gg_flag_get_handle (flag));
 }
 
 START_TEST (drops_the_oldest_when_it_is_full)

@@ -53,6 +53,10 @@ START_TEST (receives_through_the_packet_ring_on_request)
 
   set_features (bench.camera, COUNTING);
   gg_camera_set_packet_ring (bench.camera, TRUE);
+  if (IS_WINDOWS) {
+    FAILS (gg_stream_start (bench.stream, &test_error), GG_ERROR_UNSUPPORTED, "for Linux alone");
+    return;
+  }
   OK (gg_stream_start (bench.stream, &test_error));
   /* More than fills the socket, which the ring leaves unread. */
   for (int i = 0; i < 400; i++) {

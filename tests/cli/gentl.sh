@@ -17,7 +17,7 @@ expect 0 '"buffers" : "producer"' "$GPUGRAB" grab $camera "${small[@]}" --set De
 expect 0 "only a part of the frame" "$GPUGRAB" grab $camera "${small[@]}" --set Device.TestIncompleteEvery=2 --frames 5
 expect 0 NewestOnly "$GPUGRAB" features $camera --set Stream.BufferHandlingMode=NewestOnly --get Stream.BufferHandlingMode
 expect 0 "CxpLinkCount = 4" "$GPUGRAB" features $camera
-expect 0 "Sets: 3 complete" "$GPUGRAB" grab "$camera#Link0" "$camera#Link1" "${small[@]}" --trigger-rate 20 --frames 3
+expect 0 " complete, 0 incomplete, 3 delivered" "$GPUGRAB" grab "$camera#Link0" "$camera#Link1" "${small[@]}" --trigger-rate 20 --frames 3
 expect 2 "To load that producer, write gentl:" "$GPUGRAB" grab producers/good.cti
 
 # The recording names its camera, which must not be loaded to play it.

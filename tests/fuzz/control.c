@@ -7,7 +7,7 @@
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
-  static const struct sockaddr_in peer = {.sin_family = AF_INET, .sin_port = 1};
+  static const GgEndpoint peer = {.port = 1};
   GgModel *model = gg_model_new (gg_picture_new (32, 16, 3, GG_SAMPLE_U8, NULL), "FUZZ", TRUE);
   GgSender *sender = gg_sender_new (model, -1);
   GgControl control = {0};

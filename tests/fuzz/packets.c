@@ -4,7 +4,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/clock.h"
-#include "transport/batch.h"
+#include "platform/linux/batch.h"
 
 #include <string.h>
 #include <sys/socket.h>

@@ -3,7 +3,6 @@
 
 #include "sim/features.h"
 
-#include <elf.h>
 #include <glib/gstdio.h>
 
 static GgSource *
@@ -38,10 +37,14 @@ copy_producer (const char *name, Damage damage)
   gsize size = 0;
 
   OK (g_file_get_contents (TEST_PRODUCER, &bytes, &size, &test_error));
-  if (damage == FOR_32_BITS)
-    bytes[EI_CLASS] = ELFCLASS32;
-  if (damage == WITHOUT_A_FUNCTION)
-    *(char *) memmem (bytes, size, function, sizeof function) = 'X';
+  /* A PE file's machine, or an ELF file's class. */
+  if (damage == FOR_32_BITS && bytes[0] == 'M')
+    *(guint16 *) (bytes + *(guint32 *) (bytes + 0x3C) + 4) = 0x14C;
+  else if (damage == FOR_32_BITS)
+    bytes[4] = 1;
+  for (gsize at = 0; damage == WITHOUT_A_FUNCTION && at + sizeof function <= size; at++)
+    if (memcmp (bytes + at, function, sizeof function) == 0)
+      bytes[at + sizeof function - 2] = 's';
   return write_scratch (name, bytes, (gssize) size);
 }
 
@@ -86,8 +89,8 @@ END_TEST
 
 START_TEST (lists_what_broken_producers_do_not_hide)
 {
-  g_autofree char *folders = g_strdup_printf ("::%s:%s:%s/", scratch_path ("absent"),
-                                              scratch_path ("found"), scratch_path ("found"));
+  g_autofree char *folders = g_strjoin (G_SEARCHPATH_SEPARATOR_S, "", "", scratch_path ("absent"),
+                                        scratch_path ("found"), scratch_path ("found/"), NULL);
 
   g_mkdir (scratch_path ("found"), 0700);
   write_scratch ("found/a.cti", "Some text", -1);

@@ -54,7 +54,7 @@ START_TEST (fills_the_pool_in_place)
 
   ck_assert_int_eq (gg_camera_get_receiver (bench.camera), GG_RECEIVER_GENTL);
   FAILS (gg_camera_set_receiver (bench.camera, GG_RECEIVER_DIRECT, &test_error),
-         GG_ERROR_UNSUPPORTED, "without a producer");
+         GG_ERROR_UNSUPPORTED, IS_WINDOWS ? "for Linux alone" : "without a producer");
   start (&bench);
   for (guint64 id = 1; id <= 10; id++) {
     g_autoptr (GgFrame) frame = next_frame (bench.stream);

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import re
-import resource
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -288,6 +287,7 @@ def test_recordings_replay_what_was_live(camera, arrays, tmp_path):
 
 @pytest.mark.parametrize("ending", ["finish_recording", "close"])
 def test_a_recording_that_failed_says_so_once(camera, ending, tmp_path):
+    resource = pytest.importorskip("resource")
     ok("start_recording", camera, str(tmp_path / "take"))
     ok("start", camera)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

@@ -1,4 +1,5 @@
 /* What a recorder keeps: the time around events, segments under a cap, and notes. */
+#include "record/disk.h"
 #include "support/recordings.h"
 
 #include <glib/gstdio.h>
@@ -111,11 +112,11 @@ measure_folder (const char *name)
 {
   g_autoptr (GDir) files = g_dir_open (scratch_path (name), 0, NULL);
   guint64 bytes = 0;
-  GStatBuf status;
 
   for (const char *file; (file = g_dir_read_name (files)) != NULL;) {
     g_autofree char *path = g_build_filename (scratch_path (name), file, NULL);
-    bytes += g_stat (path, &status) == 0 ? (guint64) status.st_size : 0;
+    gint64 size = gg_disk_measure (path);
+    bytes += (guint64) MAX (size, 0);
   }
   return bytes;
 }

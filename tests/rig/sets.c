@@ -1,60 +1,8 @@
-/* Matching, delivery and placement, with feeds whose frames come exactly when the test says. */
+/* Matching and delivery, with feeds whose frames come exactly when the test says. */
 #include "frame/frame.h"
 #include "support/fake-device.h"
 #include "support/stages.h"
-
-#include <sched.h>
-
-#define N 3
-#define MS G_GINT64_CONSTANT (1000000)
-
-typedef struct {
-  Line lines[N];
-  GgRig *rig;
-} Trio;
-
-static Trio
-new_trio (GgMatch match)
-{
-  Trio trio = {{new_line (""), new_line (""), new_line ("")}, NULL};
-
-  trio.rig = gg_rig_new (
-      (GgStream *[]){trio.lines[0].stream, trio.lines[1].stream, trio.lines[2].stream}, N, NULL);
-  gg_rig_set_match (trio.rig, match);
-  gg_rig_set_tolerance_us (trio.rig, 2000);
-  gg_rig_set_wait_us (trio.rig, PATIENCE_US);
-  return trio;
-}
-
-static void
-clear_trio (Trio *trio)
-{
-  g_clear_pointer (&trio->rig, gg_rig_unref);
-  for (int i = 0; i < N; i++)
-    clear_line (&trio->lines[i]);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Trio, clear_trio)
-
-static void
-expose_one (Trio *trio, guint index, guint64 time_ms, guint64 trigger)
-{
-  GgFeed *feed = trio->lines[index].feed;
-  GgFeedBuffer *buffer = gg_feed_take_buffer (feed, PATIENCE_US, &test_error);
-
-  OK (buffer);
-  gg_feed_buffer_set_timestamp_ns (buffer, time_ms * MS);
-  gg_feed_buffer_set_trigger_number (buffer, trigger);
-  OK (gg_feed_submit (feed, buffer, &test_error));
-}
-
-/* `cameras` is such as "02". Each is a little later than the one before. */
-static void
-expose (Trio *trio, const char *cameras, guint64 time_ms)
-{
-  for (; *cameras != '\0'; cameras++)
-    expose_one (trio, (guint) (*cameras - '0'), time_ms + (guint64) (*cameras - '0'), 0);
-}
+#include "support/trios.h"
 
 static void
 expect_set (Trio *trio, const char *cameras, gint64 time_ms)
@@ -62,10 +10,10 @@ expect_set (Trio *trio, const char *cameras, gint64 time_ms)
   g_autoptr (GgFrameSet) set = gg_rig_pop_set (trio->rig, PATIENCE_US, &test_error);
 
   OK (set);
-  for (guint i = 0; i < N; i++)
+  for (guint i = 0; i < N_IN_TRIO; i++)
     REQUIRE ((gg_frame_set_get_frame (set, i) != NULL) == (strchr (cameras, '0' + (int) i) != NULL),
              "Camera %u is wrong in the set of %d ms", i, (int) time_ms);
-  ck_assert_int_eq (gg_frame_set_is_complete (set), strlen (cameras) == N);
+  ck_assert_int_eq (gg_frame_set_is_complete (set), strlen (cameras) == N_IN_TRIO);
   if (time_ms >= 0)
     ck_assert_int_eq (gg_frame_set_get_time_ns (set), (time_ms + cameras[0] - '0') * MS);
 }
@@ -103,7 +51,7 @@ START_TEST (trigger_numbers_overrule_times)
   OK (gg_rig_start (trio.rig, &test_error));
   FAILS (gg_rig_trigger (trio.rig, &test_error), GG_ERROR_CAMERA, "No camera");
   for (guint64 trigger = 1; trigger <= 3; trigger++)
-    for (guint i = 0; i < N; i++)
+    for (guint i = 0; i < N_IN_TRIO; i++)
       if (trigger != 1 || i != 1)
         expose_one (&trio, i, 1000 * (guint64) i, trigger);
   expect_set (&trio, "02", -1);
@@ -202,61 +150,9 @@ START_TEST (starts_all_or_none_and_goes_on_while_any_stream_does)
 }
 END_TEST
 
-static cpu_set_t cpus_of_setup, cpus_of_worker;
-
-static gboolean
-note_cpus (GgStage *stage G_GNUC_UNUSED, GgImage *input G_GNUC_UNUSED,
-           GgImage *output G_GNUC_UNUSED, gpointer cuda_stream G_GNUC_UNUSED, gpointer cpus,
-           GError **error G_GNUC_UNUSED)
-{
-  return sched_getaffinity (0, sizeof (cpu_set_t), cpus) == 0;
-}
-
-static gboolean
-set_up_noting (GgStage *stage, GgImage *input, gpointer user_data G_GNUC_UNUSED, GError **error)
-{
-  gg_stage_set_function (stage, note_cpus, &cpus_of_worker, NULL);
-  return note_cpus (stage, input, NULL, NULL, &cpus_of_setup, error);
-}
-
-START_TEST (spreads_streams_over_devices_and_keeps_each_near_its_own)
-{
-  g_auto (Trio) trio = new_trio (GG_MATCH_TIMESTAMP);
-  gboolean is_fake = test_backend_is ("fake");
-  cpu_set_t all, after;
-  int last_cpu = CPU_SETSIZE - 1;
-
-  sched_getaffinity (0, sizeof all, &all);
-  while (!CPU_ISSET (last_cpu, &all))
-    last_cpu--;
-  g_autofree char *near = g_strdup_printf ("%d-%d,2000\n", last_cpu, last_cpu + 3);
-  *fake_get_machine () = (FakeMachine){2, GG_UPLOAD_DMA, .near_cpus = {NULL, near}};
-  OK (gg_stage_register ("cpus", set_up_noting, NULL, NULL, &test_error));
-  OK (set_pipeline (trio.lines[2].stream, GG_MAIN_PIPELINE, "stage=cpus"));
-  gg_stream_set_gpu (trio.lines[0].stream, is_fake ? 1 : 0);
-  OK (gg_rig_start (trio.rig, &test_error));
-  expose (&trio, "012", 0);
-
-  g_autoptr (GgFrameSet) set = gg_rig_pop_set (trio.rig, PATIENCE_US, NULL);
-  ck_assert_int_eq (gg_frame_get_gpu (gg_frame_set_get_frame (set, 1)),
-                    test_backend_is ("cpu") ? -1 : 0);
-  if (!is_fake)
-    return;
-  ck_assert_int_eq (gg_frame_get_gpu (gg_frame_set_get_frame (set, 0)), 1);
-  ck_assert_int_eq (gg_frame_get_gpu (gg_frame_set_get_frame (set, 2)), 1);
-  /* The thread that sets stages up is the one that first touches the pool. */
-  ck_assert (CPU_COUNT (&cpus_of_setup) == 1 && CPU_ISSET (last_cpu, &cpus_of_setup));
-  ck_assert (CPU_EQUAL (&cpus_of_setup, &cpus_of_worker));
-  OK (set_pipeline (trio.lines[2].stream, GG_MAIN_PIPELINE, ""));
-  sched_getaffinity (0, sizeof after, &after);
-  ck_assert (CPU_EQUAL (&all, &after));
-}
-END_TEST
-
 TEST_MAIN (NEEDS_NOTHING, incomplete_sets_are_delivered_or_dropped_and_counted,
            trigger_numbers_overrule_times,
            a_silent_stream_is_waited_for_once_and_again_when_in_time,
            a_slow_consumer_makes_no_stream_look_silent,
            latest_keeps_the_newest_set_for_a_callback_that_may_unref,
-           starts_all_or_none_and_goes_on_while_any_stream_does,
-           spreads_streams_over_devices_and_keeps_each_near_its_own)
+           starts_all_or_none_and_goes_on_while_any_stream_does)

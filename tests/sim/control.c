@@ -3,20 +3,18 @@
 #include "gige/wire.h"
 #include "support/harness.h"
 
-#include <sys/socket.h>
-
 typedef struct {
   GgModel *model;
   GgSender *sender;
   GgControl control;
 } Camera;
 
-/* The sender has a socket that leads nowhere, so that no packet can leave. */
+/* The sender has no socket, so that no packet can leave. */
 static Camera
 new_camera (void)
 {
   Camera camera = {.model = gg_model_new (NULL, "1", TRUE)};
-  camera.sender = gg_sender_new (camera.model, socket (AF_UNIX, SOCK_DGRAM, 0));
+  camera.sender = gg_sender_new (camera.model, -1);
   gg_bootstrap_init (&camera.control.bootstrap, camera.model, camera.sender, 0x7F000002);
   return camera;
 }
@@ -37,8 +35,8 @@ write_memory (Camera *camera, guint16 port, guint16 id, guint32 address, guint64
   guint8 request[20] = {0x42, 1, 0, 0x86, 0, (guint8) (4 + size)}, answer[GG_GVCP_PACKET_BYTES];
 
   gg_wire_put (gg_wire_put (gg_wire_put (request + 6, 2, id), 4, address), size, value);
-  ck_assert_uint_ge (gg_control_handle (&camera->control, &(struct sockaddr_in){.sin_port = port},
-                                        request, 12 + (gsize) size, answer),
+  ck_assert_uint_ge (gg_control_handle (&camera->control, &(GgEndpoint){.port = port}, request,
+                                        12 + (gsize) size, answer),
                      8);
   return (guint) gg_wire_get (answer, 2);
 }
@@ -78,8 +76,8 @@ START_TEST (survives_malformed_packets)
     gg_wire_put (request, 4, 0x42010000u | commands[(gsize) i % sizeof commands]);
     gg_wire_put (request + 4, 2, size - (gsize) g_rand_int_range (random, 7, 10));
     gg_wire_put (request + 8, 2, (guint64) g_rand_int_range (random, 0, 2));
-    REQUIRE (gg_control_handle (&camera.control, &(struct sockaddr_in){.sin_port = 1}, request,
-                                size, answer) <= GG_GVCP_PACKET_BYTES,
+    REQUIRE (gg_control_handle (&camera.control, &(GgEndpoint){.port = 1}, request, size, answer) <=
+                 GG_GVCP_PACKET_BYTES,
              "The answer is too long");
   }
 }

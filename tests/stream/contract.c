@@ -6,8 +6,6 @@
 #include "image/file.h"
 #include "support/fake-device.h"
 
-#include <poll.h>
-
 START_TEST (delivers_every_frame_in_order)
 {
   for (guint n_slots = 1; n_slots <= 5; n_slots += 2) {
@@ -163,7 +161,7 @@ END_TEST
 static gboolean
 is_readable (GgStream *stream)
 {
-  return poll (&(struct pollfd){gg_stream_get_fd (stream), POLLIN, 0}, 1, 0) == 1;
+  return is_signalled (gg_stream_get_fd (stream), gg_stream_get_wait_handle (stream));
 }
 
 START_TEST (descriptor_follows_frames_and_the_end)

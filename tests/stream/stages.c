@@ -220,7 +220,8 @@ START_TEST (names_and_libraries_are_checked_as_text_is_read)
   FAILS (gg_pipeline_parse ("stage=:f", &test_error), GG_ERROR_INVALID, "LIBRARY:SYMBOL");
   FAILS (gg_pipeline_parse ("stage=libnone.so:f", &test_error), GG_ERROR_NOT_FOUND,
          "begin with ./");
-  FAILS (gg_pipeline_parse ("stage=libm.so.6:f", &test_error), GG_ERROR_NOT_FOUND, "extern \"C\"");
+  FAILS (gg_pipeline_parse (IS_WINDOWS ? "stage=kernel32.dll:f" : "stage=libm.so.6:f", &test_error),
+         GG_ERROR_NOT_FOUND, "extern \"C\"");
   FAILS (gg_stage_register ("a:b", set_up_oddly, NULL, NULL, &test_error), GG_ERROR_INVALID, "a:b");
   for (int i = 0; i < 17; i++)
     g_string_append (many, "stage=invert ");

@@ -20,16 +20,16 @@ pick_setting (void)
 static void
 describe (GgCamera *camera)
 {
-  g_auto (GStrv) names = NULL;
+  GStrv names = NULL;
   g_autoptr (GgFeature) feature = NULL;
   double least = 0, most = 0, step = 0;
   GError *error = NULL;
 
-  if (!TRY (names = gg_camera_list_features (camera, &error)) ||
-      !TRY (feature =
-                gg_camera_describe_feature (camera, names[below (g_strv_length (names))], &error)))
-    return;
-  g_assert_true (g_strv_contains ((const char *const *) names, gg_feature_get_name (feature)));
+  if (TRY (names = gg_camera_list_features (camera, &error)) &&
+      TRY (feature =
+               gg_camera_describe_feature (camera, names[below (g_strv_length (names))], &error)))
+    g_assert_true (g_strv_contains ((const char *const *) names, gg_feature_get_name (feature)));
+  gg_free_strings (names);
   g_assert_true (gg_feature_get_category (feature) && gg_feature_get_unit (feature) &&
                  gg_feature_get_description (feature) && gg_feature_get_choices (feature));
   g_assert_true (gg_feature_get_kind (feature) != GG_FEATURE_COMMAND ||
@@ -114,8 +114,11 @@ use_camera (void)
 static gboolean
 finish_get (GAsyncResult *result, GError **error)
 {
-  g_autofree char *value = gg_camera_get_finish (result, error);
-  return value != NULL;
+  char *value = gg_camera_get_finish (result, error);
+  gboolean ok = value != NULL;
+
+  gg_free (value);
+  return ok;
 }
 
 static gboolean

@@ -53,6 +53,7 @@ configure (GgRig *rig)
   gg_rig_get_counter (rig, below (GG_RIG_LATE_FRAMES + 1));
   gg_rig_get_clock (rig, below (2), &offset_ns, &drift_ppm);
   g_assert_cmpint (gg_rig_get_fd (rig), >=, 0);
+  g_assert_null (gg_rig_get_wait_handle (rig));
 }
 
 static void

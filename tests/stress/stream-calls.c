@@ -83,11 +83,13 @@ new_random_stream (GgSource *source)
 static void
 read_status (GgStream *stream)
 {
-  g_autoptr (GError) error = gg_stream_dup_error (stream);
+  GError *error = gg_stream_dup_error (stream);
   struct pollfd descriptor = {gg_stream_get_fd (stream), POLLIN, 0};
 
   g_assert_true (poll (&descriptor, 1, 0) >= 0 && descriptor.revents != POLLNVAL);
+  g_assert_null (gg_stream_get_wait_handle (stream));
   g_assert_true (error == NULL || error->domain == GG_ERROR);
+  gg_free_error (error);
   g_assert_cmpuint (gg_stream_get_counter (stream, below (GG_COUNTER_CANCELLED + 1)), <, 1000000);
   g_assert_cmpuint (gg_stream_get_reconnect_count (stream), <, 1000);
   g_assert_true (gg_state_get_name (gg_stream_get_state (stream)) &&

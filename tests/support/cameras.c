@@ -106,6 +106,21 @@ ask_simulator (Bench *bench, const char *feature)
 }
 
 void
+take_frames_until_counted (Bench *bench, guint64 count)
+{
+  gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US;
+
+  while (count_all (bench->stream) < count) {
+    g_autoptr (GgFrame) frame = gg_stream_pop_frame (bench->stream, 10000, NULL);
+
+    if (frame != NULL)
+      require_intact (frame);
+    REQUIRE (g_get_monotonic_time () < deadline_us, "Only %u of %u frames were counted",
+             (guint) count_all (bench->stream), (guint) count);
+  }
+}
+
+void
 settle (Bench *bench)
 {
   inject (bench->simulator, "SimLossRatio=0 SimFrameLossRatio=0 SimTruncateRatio=0 SimSentRows=0 "
@@ -114,8 +129,7 @@ settle (Bench *bench)
   catch_up (bench);
   catch_up (bench);
   inject (bench->simulator, "AcquisitionStop");
-  while (count_all (bench->stream) < ask_simulator (bench, "SimFramesSent"))
-    gg_frame_unref (next_frame (bench->stream));
+  take_frames_until_counted (bench, ask_simulator (bench, "SimFramesSent"));
   gg_stream_stop (bench->stream);
   ck_assert_uint_eq (count_all (bench->stream), ask_simulator (bench, "SimFramesSent"));
 }

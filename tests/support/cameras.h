@@ -40,4 +40,7 @@ void catch_up (Bench *bench);
  * requires that the counters add up to what the simulator has sent. */
 void settle (Bench *bench);
 
+/* Until the counters add up to `count`. Frames that come meanwhile must be intact. */
+void take_frames_until_counted (Bench *bench, guint64 count);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Bench, clear_bench)

@@ -1,16 +1,16 @@
 #include "support/grabbers.h"
 
-#include <dlfcn.h>
+#include "platform/system.h"
 
 void
 reset_grabber (void)
 {
-  gpointer library = dlopen (TEST_PRODUCER, RTLD_NOW | RTLD_NODELETE);
-  REQUIRE (library != NULL, "%s", dlerror ());
+  g_autofree char *cause = NULL;
+  gpointer library = gg_library_load (TEST_PRODUCER, &cause);
+  REQUIRE (library != NULL, "%s", cause);
 
   gg_wait_for_cleanup ();
-  ((void (*) (void)) dlsym (library, "reset_cameras")) ();
-  dlclose (library);
+  ((void (*) (void)) gg_library_find (library, "reset_cameras")) ();
 }
 
 Bench

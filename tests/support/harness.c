@@ -3,7 +3,6 @@
 #include "support/fake-device.h"
 #include "support/namespace.h"
 
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
@@ -72,15 +71,33 @@ data_path (const char *name)
 const char *
 write_scratch (const char *name, gconstpointer contents, gssize size)
 {
+  /* Windows replaces no file that is open, as it may be until a source has been cleaned up. */
+  if (IS_WINDOWS)
+    gg_wait_for_cleanup ();
   OK (g_file_set_contents (scratch_path (name), contents, size, &test_error));
   return scratch_path (name);
 }
 
-static int
-remove_entry (const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
-              struct FTW *place G_GNUC_UNUSED)
+static void
+remove_tree (const char *path)
 {
-  return g_remove (path);
+  GDir *entries = g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
+    g_autofree char *inner = g_build_filename (path, name, NULL);
+    remove_tree (inner);
+  }
+  g_clear_pointer (&entries, g_dir_close);
+  (void) g_remove (path);
+}
+
+gboolean
+is_signalled (int fd, gpointer handle)
+{
+  GPollFD poll = {handle != NULL ? GPOINTER_TO_INT (handle) : fd, G_IO_IN, 0};
+
+  ck_assert ((fd >= 0) != (handle != NULL));
+  return g_poll (&poll, 1, 0) == 1 && poll.revents == G_IO_IN;
 }
 
 static void
@@ -150,6 +167,6 @@ run_tests (int argc, char **argv, Needs needs, const TTest *const *tests)
   srunner_run_all (runner, CK_ENV);
   int n_failed = srunner_ntests_failed (runner);
   srunner_free (runner);
-  nftw (scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree (scratch);
   return n_failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

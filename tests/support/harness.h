@@ -7,6 +7,8 @@
 #include <check.h>
 #include <gpugrab/gpugrab.h>
 
+#define IS_WINDOWS (G_DIR_SEPARATOR == '\\')
+
 /* Only a hang takes this long, even under a sanitizer. */
 #define PATIENCE_US (60 * G_TIME_SPAN_SECOND)
 
@@ -59,6 +61,9 @@ is_true (gboolean value)
 
 gboolean take_error (int code, const char *text);
 void idle_briefly (void);
+
+/* Takes what gg_stream_get_fd() and gg_stream_get_wait_handle() return. */
+gboolean is_signalled (int fd, gpointer handle);
 
 GgDeviceOpener test_device_opener (void);
 gboolean test_backend_is (const char *prefix);

@@ -25,7 +25,7 @@ typedef struct {
 
   double black, pedestal;
   Raster *dark, *flat, *defects;
-  gboolean stats, auto_balance, auto_window;
+  gboolean stats, auto_balance;
   int region[4]; /* width, height, x, y */
   double balance[3];
   const char *demosaic;
@@ -39,7 +39,7 @@ typedef struct {
   double fill, window[2];
   double gamma; /* -1 for sRGB */
   double mean[3], std[3];
-  gboolean bgr;
+  gboolean bgr, auto_window;
   const char *output;
 } Recipe;
 

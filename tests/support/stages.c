@@ -47,7 +47,7 @@ run_stage (GgStage *stage, GgImage *input, GgImage *output, gpointer cuda_stream
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "100%%s out of luck");
     return FALSE;
   }
-#if GG_HAS_CUDA
+#ifdef HAS_TEST_KERNELS
   if (test_backend_is ("cuda"))
     return launch_work (work, kernel.input, kernel.output, kernel.output_bytes,
                         gg_stage_get_result (stage), gg_stage_get_scratch (stage),

@@ -3,6 +3,7 @@
 
 #include "engine/slot.h"
 #include "gige/gvcp.h"
+#include "platform/linux/sockets.h"
 
 #include <gpugrab/aravis.h>
 #include <string.h>
@@ -54,22 +55,36 @@ START_TEST (works_on_every_kind_of_payload_while_it_arrives)
 }
 END_TEST
 
+/* The second follows the first at once, and a slow host gets no more than it can take. */
+static void
+trigger_two (Bench *bench)
+{
+  guint64 n_sent = ask_simulator (bench, "SimFramesSent");
+
+  for (guint64 i = 1; i <= 2; i++) {
+    OK (gg_camera_trigger (bench->camera, &test_error));
+    EVENTUALLY (ask_simulator (bench, "SimFramesSent") == n_sent + i);
+  }
+  take_frames_until_counted (bench, n_sent + 2);
+}
+
 START_TEST (large_frames_are_right_or_counted_under_all_faults)
 {
   for (int round = 0; round < 4; round++) {
-    g_auto (Bench) bench = new_direct_bench (LARGE);
+    g_auto (Bench) bench = new_direct_bench (LARGE "TriggerMode=On");
     gboolean can_resend = round / 2;
 
     set_features (bench.camera, round % 2 ? "SimSegmentation=1" : "");
     set_features (bench.camera, can_resend ? "" : "SimResend=0");
     gg_stream_set_busy_wait (bench.stream, round == 1);
     OK (gg_stream_start (bench.stream, &test_error));
-    catch_up (&bench);
+    trigger_two (&bench);
     inject (bench.simulator,
             "SimLossRatio=0.002 SimReorderRatio=0.01 SimDuplicateRatio=0.01 SimTruncateRatio=0.2");
     while (ask_simulator (&bench, "SimFramesSpoilt") < 8)
-      catch_up (&bench);
-    settle (&bench);
+      trigger_two (&bench);
+    gg_stream_stop (bench.stream);
+    ck_assert_uint_eq (count_all (bench.stream), ask_simulator (&bench, "SimFramesSent"));
     guint64 n_lost = counted (bench.stream, GG_COUNTER_INCOMPLETE);
     ck_assert_uint_eq (counted (bench.stream, GG_COUNTER_MISSED), 0);
     ck_assert (can_resend ? n_lost < ask_simulator (&bench, "SimFramesSpoilt")

@@ -4,12 +4,12 @@
 #include "cli/calibrate/calibration.h"
 #include "image/picture.h"
 
-/* Of 16-bit samples. Makes `*exposures` at the first. */
-gboolean add_exposure (Exposures **exposures, const GgPicture *picture, GError **error);
+/* Of 16-bit samples. Makes `*place` at the first. */
+gboolean add_exposure (Exposures **place, const GgPicture *picture, GError **error);
 void free_exposures (Exposures *exposures);
 
 /* As floats. (transfer full) */
-GgPicture *find_mean_exposure (const Exposures *exposures, GError **error);
+GgPicture *find_mean_exposure (const Exposures *self, GError **error);
 
 gboolean make_dark_frame (Calibration *calibration, GError **error);
 gboolean make_flat_field (Calibration *calibration, GError **error);

@@ -4,9 +4,10 @@
 #include "cli/progress.h"
 #include "cli/saver.h"
 #include "image/file.h"
+#include "platform/console.h"
+#include "platform/files.h"
 
 #include <errno.h>
-#include <glib-unix.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -137,7 +138,7 @@ close_sequence (Part *part, GError **error)
   if (!part->sequence->finish (part->sequence, error))
     return blame_target (part, error);
   part->sequence->free (g_steal_pointer (&part->sequence));
-  if (fsync (target->fd) != 0 || g_rename (target->draft, target->path) != 0)
+  if (!gg_sync_data (target->fd) || g_rename (target->draft, target->path) != 0)
     return gg_fail (error, GG_ERROR_IO, "Cannot write %s: %s", target->path, g_strerror (errno));
   close (target->fd);
   target->fd = -1;
@@ -335,8 +336,7 @@ command_export (char ***arguments, GError **error)
         "Some frames were recorded without their set, so numbers count each camera's own frames\n");
   for (guint i = 0; i < opened->len; i++)
     export.progress.n_frames += cameras[i].end - cameras[i].first;
-  g_unix_signal_add (SIGINT, on_signal, &export);
-  g_unix_signal_add (SIGTERM, on_signal, &export);
+  gg_watch_interrupts (G_PRIORITY_DEFAULT, on_signal, &export);
   for (guint i = 0; i < opened->len; i++)
     if (cameras[i].end > cameras[i].first && !export_camera (&export, &cameras[i], names[i], error))
       return export.has_begun && (*error)->code != GG_ERROR_INVALID ? EXIT_FAILED

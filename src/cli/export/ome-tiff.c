@@ -4,12 +4,12 @@
 #include "cli/export/sequence.h"
 #include "frame/picture.h"
 #include "image/tiff.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <glib/gprintf.h>
 #include <glib/gstdio.h>
 #include <math.h>
-#include <unistd.h>
 
 #define SCHEMA "http://www.openmicroscopy.org/Schemas/OME/2016-06"
 #define COUNT_WIDTH 16
@@ -189,13 +189,14 @@ point_description_at (int fd, off_t start, off_t end)
   off_t place = 0;
   TiffEntry entry = {0};
 
-  if (pread (fd, &place, sizeof place, 8) != sizeof place)
+  if (gg_read_at (fd, &place, sizeof place, 8) != sizeof place)
     return FALSE;
-  for (place += 8; pread (fd, &entry, sizeof entry, place) == sizeof entry; place += sizeof entry)
+  for (place += 8; gg_read_at (fd, &entry, sizeof entry, place) == sizeof entry;
+       place += sizeof entry)
     if (entry.tag == TIFFTAG_IMAGEDESCRIPTION) {
       entry.count = (guint64) (end - start);
       entry.offset = (guint64) start;
-      return pwrite (fd, &entry, sizeof entry, place) == sizeof entry;
+      return gg_write_at (fd, &entry, sizeof entry, place) == sizeof entry;
     }
   return FALSE;
 }
@@ -241,7 +242,7 @@ open_scratch (const char *path)
   if (fd < 0)
     return NULL;
   g_unlink (name);
-  return fdopen (fd, "w+");
+  return fdopen (fd, "w+b");
 }
 
 Sequence *

@@ -125,7 +125,7 @@ static void
 paint_pixel (const Band *band, guint x, guint y, guint8 *rgb)
 {
   float slack = band->is_yuv ? 0.5f : band->picture.type == GG_SAMPLE_F16 ? 0.1f : 1e-3f;
-  float values[3];
+  float values[3] = {0};
 
   for (guint c = 0; c < 3; c++)
     values[c] = c < band->picture.n_channels

@@ -5,6 +5,7 @@ with gpugrab.Stream("sim", "resize=640x640 output=chw16f") as stream:
         tensor = torch.from_dlpack(frame)
 """
 
+from . import _platform as _platform  # First, as it lets the extension find its DLLs.
 from ._native import lib as _lib
 from .camera import Camera, CameraInfo, Feature, change_camera_address, list_cameras
 from .errors import (

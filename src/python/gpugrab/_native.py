@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _dlpack, errors
+from . import _dlpack, _platform, errors
 
 T = TypeVar("T")
 AnyPath = str | os.PathLike[str]
@@ -17,12 +17,8 @@ AnyPath = str | os.PathLike[str]
 # Python runs signal handlers only between calls, so this is how soon Ctrl-C is answered.
 _SLICE_US = 50_000
 
-# The extension is linked to libgpugrab and GLib, so their symbols are found through it.
-_library = ctypes.CDLL(_dlpack.__file__)
+_library = _platform.find_library(_dlpack.__file__)
 _prototypes = json.loads(Path(_dlpack.__file__).with_name("prototypes.json").read_text())
-_prototypes.update(
-    {name: ["void", "c_void_p"] for name in ("g_free", "g_error_free", "g_strfreev")}
-)
 
 
 class _GError(ctypes.Structure):
@@ -34,7 +30,7 @@ def take_error(pointer: int) -> errors.Error:
     error = _GError.from_address(pointer)
     kind = errors.BY_CODE[error.code if error.code < len(errors.BY_CODE) else 0]
     message = error.message.decode(errors="replace")
-    lib.g_error_free(pointer)
+    lib.gg_free_error(pointer)
     return kind(message)
 
 
@@ -66,7 +62,7 @@ def _bind(name: str) -> Callable[..., Any]:
             raise take_error(failure.value)
         if result == "own text" and value is not None:
             pointer, value = value, ctypes.string_at(value)
-            lib.g_free(pointer)
+            lib.gg_free(pointer)
         return os.fsdecode(value) if isinstance(value, bytes) else value
 
     return call
@@ -86,7 +82,7 @@ lib = _Library()
 
 # os.getpid() is a system call, and images ask at each use.
 _processes = [os.getpid()]
-os.register_at_fork(after_in_child=lambda: _processes.append(os.getpid()))
+_platform.call_in_forked_child(lambda: _processes.append(os.getpid()))
 
 
 class Reference:

@@ -149,7 +149,7 @@ class Camera(Source):
         lib.gg_camera_execute(self._camera, command)
 
     def list_features(self) -> list[str]:
-        names = Reference(lib.gg_camera_list_features(self._camera), lib.g_strfreev)
+        names = Reference(lib.gg_camera_list_features(self._camera), lib.gg_free_strings)
         return read_strings(names._as_parameter_)
 
     def describe(self, name: str) -> Feature:

@@ -140,7 +140,7 @@ class Recording(Closable, Sequence[RecordedFrame]):
         """The folder of each camera, for a Recording or a Replay."""
         pointer = lib.gg_recording_list_cameras(folder)
         folders = read_strings(pointer)
-        lib.g_strfreev(pointer)
+        lib.gg_free_strings(pointer)
         return list(map(Path, folders))
 
     @property

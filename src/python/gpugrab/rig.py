@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from . import _platform
 from ._native import Reference, choose, lib, read_outputs, require, wait
 from ._outlet import POLICIES, Outlet
 from .frame import Frame
@@ -99,7 +100,11 @@ class Rig(Outlet[FrameSet]):
         lib.gg_rig_stop(self._c)
 
     def fileno(self) -> int:
-        return int(lib.gg_rig_get_fd(self._c))
+        return _platform.require_fd(lib.gg_rig_get_fd(self._c))
+
+    @property
+    def wait_handle(self) -> int | None:
+        return lib.gg_rig_get_wait_handle(self._c) or None
 
     def trigger(self) -> int:
         """Triggers all cameras, and returns its set's `trigger_number`."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, Literal
 
-from . import errors
+from . import _platform, errors
 from ._native import AnyPath, Reference, T, choose, lib, read_outputs, require, take_error
 from ._outlet import POLICIES, Outlet
 from .camera import Camera
@@ -153,7 +153,12 @@ class Stream(Outlet[Frame]):
 
     def fileno(self) -> int:
         """For select and asyncio: readable when `pop(0)` has a frame or the end to report."""
-        return int(lib.gg_stream_get_fd(self._c))
+        return _platform.require_fd(lib.gg_stream_get_fd(self._c))
+
+    @property
+    def wait_handle(self) -> int | None:
+        """On Windows, an event that is signalled at those times."""
+        return lib.gg_stream_get_wait_handle(self._c) or None
 
     def set_pipeline(self, text: str | None, *, name: str = "main") -> None:
         """Adds, replaces or, with None, removes a pipeline; also between two frames."""

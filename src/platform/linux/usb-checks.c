@@ -1,5 +1,5 @@
 /* USB3 Vision cameras as the kernel sees them, which it does even if they cannot be opened. */
-#include "diagnose/findings.h"
+#include "platform/checks.h"
 
 #include <string.h>
 #include <unistd.h>

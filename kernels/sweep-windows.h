@@ -7,8 +7,7 @@
 
 /* Whole numbers, two to a register: columns i and i + 4, which are of one colour. */
 struct GgPairWindow {
-  /* The unit is 1/64 count, in which the sums are exact. */
-  static constexpr float black = GG_SWEEP_OFFSET, range = 255 * 64;
+  static constexpr float black = GG_SWEEP_OFFSET, range = GG_PAIR_RANGE;
 
   struct Row {
     uint32_t pairs[3][GG_SWEEP_SPAN / 2];

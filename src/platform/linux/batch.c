@@ -1,4 +1,4 @@
-#include "transport/batch.h"
+#include "platform/linux/batch.h"
 
 #include "base/clock.h"
 

@@ -2,10 +2,11 @@
 #include "transport/transport.h"
 
 #include "base/clock.h"
-#include "base/flag.h"
 #include "base/lock.h"
 #include "genicam/errors.h"
-#include "transport/batch.h"
+#include "platform/linux/batch.h"
+#include "platform/linux/sockets.h"
+#include "platform/system.h"
 #include "transport/socket.h"
 
 #include <errno.h>
@@ -149,7 +150,7 @@ find_pause_ns (const Direct *self)
 static void
 wait_for_packets (Direct *self, gint64 due_ns)
 {
-  struct pollfd fds[] = {{self->fd, POLLIN, 0}, {self->stop_flag.fd, POLLIN, 0}};
+  struct pollfd fds[] = {{self->fd, POLLIN, 0}, {gg_flag_get_fd (&self->stop_flag), POLLIN, 0}};
   gint64 wait_ns = CLAMP (due_ns - gg_now_ns (), 0, 3600 * GG_NS_PER_SECOND);
 
   ppoll (fds, G_N_ELEMENTS (fds),
@@ -213,7 +214,7 @@ open_socket (Direct *self, struct sockaddr_in *place, GError **error)
   int on = 1;
 
   self->fd = socket (AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-  if (self->fd < 0 || self->stop_flag.fd < 0 ||
+  if (self->fd < 0 || self->stop_flag.waitable < 0 ||
       bind (self->fd, (struct sockaddr *) place, length) != 0 || !accept_only_camera (self, 0) ||
       getsockname (self->fd, (struct sockaddr *) place, &length) != 0)
     return gg_fail (error, GG_ERROR_IO, "Cannot open a socket for the camera's frames: %s",

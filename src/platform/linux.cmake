@@ -1,0 +1,40 @@
+# What the build does differently for Linux.
+set(platform linux)
+set(platform_definitions _GNU_SOURCE)
+set(platform_libraries ${CMAKE_DL_LIBS})
+set(platform_has_bench_and_view ON)
+set(python_module_suffix .abi3.so)
+
+function(gg_set_up_library target)
+  # Clean-up threads may still run the library's code when a host program unloads it.
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--as-needed
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/gpugrab.map)
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endfunction()
+
+macro(gg_set_up_package)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  # What the headers and the CMake package need; the libraries are found from the binaries.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libglib2.0-dev, pkg-config")
+endmacro()
+
+# Finds the toolkit. If there is one, it sets GPUGRAB_HAS_CUDA and makes the target gg_cudart.
+macro(gg_find_cuda)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    gg_choose_architectures(${CMAKE_CUDA_COMPILER})
+    enable_language(CUDA)
+  endif()
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    find_package(CUDAToolkit REQUIRED)
+    set(GPUGRAB_HAS_CUDA ON)
+    set(GPUGRAB_NVCC ${CMAKE_CUDA_COMPILER})
+    add_library(gg_cudart INTERFACE)
+    target_link_libraries(gg_cudart INTERFACE CUDA::cudart_static)
+  endif()
+endmacro()
