@@ -27,6 +27,10 @@ typedef enum {
 /* The set is borrowed: gg_frame_set_ref() keeps it. Stop and unref are legal in the callback. */
 typedef void (*GgFrameSetFunc) (GgRig *rig, GgFrameSet *set, gpointer user_data);
 
+/* `error` is the cause of GG_STATE_FAILED, and NULL otherwise. Stop and unref are legal here too.
+ */
+typedef void (*GgRigStateFunc) (GgRig *rig, GgState state, const GError *error, gpointer user_data);
+
 /* Keeps a reference to 1 to 64 different streams. Those for which no GPU was chosen are spread over
  * the host's GPUs in turn. Fails with GG_ERROR_INVALID or GG_ERROR_LIMIT. Returns: (transfer full).
  */
@@ -34,7 +38,7 @@ GG_API GgRig *gg_rig_new (GgStream *const *streams, guint count, GError **error)
 
 GG_API GgRig *gg_rig_ref (GgRig *rig);
 
-/* The last unref stops the rig and detaches its callback. It does not block. */
+/* The last unref stops the rig and detaches its callbacks. It does not block. */
 GG_API void gg_rig_unref (GgRig *rig);
 
 /* Settings, which apply from the next start. */
@@ -108,6 +112,11 @@ GG_API gpointer gg_rig_get_wait_handle (GgRig *rig);
 /* GG_STATE_IDLE, GG_STATE_STARTING or GG_STATE_RUNNING; then, once all streams have ended by
  * themselves and all sets have been taken, GG_STATE_ENDED or GG_STATE_FAILED. */
 GG_API GgState gg_rig_get_state (GgRig *rig);
+
+/* As gg_stream_attach_state(), for those states. One camera that fails or reconnects does not
+ * change them: attach to its stream for that. */
+GG_API void gg_rig_attach_state (GgRig *rig, GMainContext *context, GgRigStateFunc func,
+                                 gpointer user_data, GDestroyNotify destroy);
 
 /* Since the last start. Frames of sets that were dropped, and late ones, are their streams'
  * `dropped`. */

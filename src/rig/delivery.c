@@ -33,6 +33,7 @@ gg_rig_set_state (GgRig *rig, GgState state)
 
   gg_mailbox_set_mode (&rig->mailbox, mode, rig->state == GG_STATE_RUNNING);
   rig->state = state;
+  gg_state_changes_post (&rig->state_changes, state, state == GG_STATE_FAILED ? rig->error : NULL);
   g_cond_signal (&rig->timer_has_work);
   g_cond_signal (&rig->has_triggered);
   for (guint i = 0; i < rig->count; i++)
@@ -212,4 +213,28 @@ gg_rig_attach (GgRig *rig, GMainContext *context, GgFrameSetFunc func, gpointer 
                                         (GDestroyNotify) gg_rig_release_struct};
 
   gg_mailbox_attach (&rig->mailbox, &kind, rig, context, G_CALLBACK (func), user_data, destroy);
+}
+
+static gboolean
+dispatch_state (gpointer owner, GCallback func, gpointer user_data)
+{
+  g_autoptr (GgRig) rig = gg_try_ref (&((GgRig *) owner)->refs) ? owner : NULL;
+  g_autoptr (GgStateChange) change =
+      rig != NULL ? gg_state_changes_pop (&rig->state_changes) : NULL;
+
+  if (change != NULL)
+    ((GgRigStateFunc) func) (rig, change->state, change->error, user_data);
+  return rig != NULL;
+}
+
+void
+gg_rig_attach_state (GgRig *rig, GMainContext *context, GgRigStateFunc func, gpointer user_data,
+                     GDestroyNotify destroy)
+{
+  g_return_if_fail (rig != NULL);
+  static const GgAttachmentKind kind = {"gpugrab rig state", dispatch_state,
+                                        (GDestroyNotify) gg_rig_release_struct};
+
+  gg_state_changes_attach (&rig->state_changes, &kind, rig, context, G_CALLBACK (func), user_data,
+                           destroy);
 }

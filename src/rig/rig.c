@@ -44,6 +44,7 @@ gg_rig_new (GgStream *const *streams, guint count, GError **error)
   g_cond_init (&rig->timer_has_work);
   g_cond_init (&rig->has_triggered);
   gg_mailbox_init (&rig->mailbox, &rig->lock);
+  rig->state_changes.lock = &rig->lock;
   for (guint i = 0; i < count; i++) {
     GgReplay *replay = gg_source_get_replay (streams[i]->source);
     rig->lanes[i] =
@@ -75,6 +76,7 @@ clear_rig (gpointer data)
   g_free (rig->lanes);
   gg_set_stock_unref (rig->stock);
   g_clear_error (&rig->error);
+  gg_state_changes_clear (&rig->state_changes);
   gg_mailbox_clear (&rig->mailbox);
   g_cond_clear (&rig->has_triggered);
   g_cond_clear (&rig->timer_has_work);
@@ -124,6 +126,7 @@ gg_rig_unref (GgRig *rig)
   if (!g_atomic_int_dec_and_test (&rig->refs))
     return;
   gg_rig_attach (rig, NULL, NULL, NULL, NULL);
+  gg_rig_attach_state (rig, NULL, NULL, NULL, NULL);
   gg_rig_stop (rig);
   gg_cleanup_later (dismantle, rig);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/mailbox.h"
+#include "base/state-changes.h"
 #include "rig/actions.h"
 #include "rig/clock.h"
 #include "rig/matcher.h"
@@ -56,6 +57,7 @@ struct GgRig {
   guint64 n_stops;
   GgMatcher matcher;
   GgMailbox mailbox;
+  GgStateChanges state_changes;
   GCond timer_has_work, has_triggered;
   gboolean is_timer_asleep;
   guint64 counters[GG_RIG_LATE_FRAMES + 1], n_triggers;

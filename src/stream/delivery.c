@@ -99,23 +99,12 @@ static gboolean
 dispatch_state (gpointer owner, GCallback func, gpointer user_data)
 {
   g_autoptr (GgStream) stream = gg_try_ref (&((GgStream *) owner)->refs) ? owner : NULL;
-  if (stream == NULL)
-    return G_SOURCE_REMOVE;
+  g_autoptr (GgStateChange) change =
+      stream != NULL ? gg_state_changes_pop (&stream->status.state_changes) : NULL;
 
-  GSource *source = g_main_current_source ();
-  GgStatus *status = &stream->status;
-  g_mutex_lock (&status->lock);
-  GgStateChange *change =
-      status->state_source == source ? g_queue_pop_head (&status->state_changes) : NULL;
-  if (status->state_changes.length == 0)
-    g_source_set_ready_time (source, -1);
-  g_mutex_unlock (&status->lock);
-
-  if (change != NULL) {
+  if (change != NULL)
     ((GgStateFunc) func) (stream, change->state, change->error, user_data);
-    gg_state_change_free (change);
-  }
-  return G_SOURCE_CONTINUE;
+  return stream != NULL;
 }
 
 void
@@ -144,17 +133,7 @@ gg_stream_attach_state (GgStream *stream, GMainContext *context, GgStateFunc fun
   g_return_if_fail (stream != NULL);
   static const GgAttachmentKind kind = {"gpugrab state", dispatch_state,
                                         (GDestroyNotify) gg_stream_release_struct};
-  GgStatus *status = &stream->status;
-  GSource *source = NULL;
 
-  if (func != NULL) {
-    source = gg_attachment_new (&kind, g_atomic_rc_box_acquire (stream), NULL, G_CALLBACK (func),
-                                user_data, destroy);
-    /* Ahead of frames, so that "running" comes before the first of them. */
-    g_source_set_priority (source, G_PRIORITY_DEFAULT - 1);
-  }
-  g_mutex_lock (&status->lock);
-  g_queue_clear_full (&status->state_changes, (GDestroyNotify) gg_state_change_free);
-  g_mutex_unlock (&status->lock);
-  gg_attachment_replace (&status->lock, &status->state_source, source, context);
+  gg_state_changes_attach (&stream->status.state_changes, &kind, stream, context, G_CALLBACK (func),
+                           user_data, destroy);
 }

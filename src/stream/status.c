@@ -5,26 +5,18 @@
 #include "engine/settings.h"
 #include "frame/frame.h"
 
-#define MAX_STATE_CHANGES 16
-
 void
 gg_status_init (GgStatus *status)
 {
   g_mutex_init (&status->lock);
   gg_mailbox_init (&status->mailbox, &status->lock);
-}
-
-void
-gg_state_change_free (GgStateChange *change)
-{
-  g_clear_error (&change->error);
-  g_free (change);
+  status->state_changes.lock = &status->lock;
 }
 
 void
 gg_status_clear (GgStatus *status)
 {
-  g_queue_clear_full (&status->state_changes, (GDestroyNotify) gg_state_change_free);
+  gg_state_changes_clear (&status->state_changes);
   g_clear_error (&status->error);
   g_free (status->plain_copy_reason);
   g_free (status->choices.device_description);
@@ -50,15 +42,7 @@ gg_status_set_state (GgStatus *status, GgState state, const GError *error)
   g_clear_error (&status->error);
   status->error = error != NULL ? g_error_copy (error) : NULL;
   gg_mailbox_set_mode (&status->mailbox, find_mailbox_mode (state), state != GG_STATE_IDLE);
-
-  if (status->state_source == NULL)
-    return;
-  if (status->state_changes.length == MAX_STATE_CHANGES)
-    gg_state_change_free (g_queue_pop_head (&status->state_changes));
-  GgStateChange *change = g_new (GgStateChange, 1);
-  *change = (GgStateChange){state, error != NULL ? g_error_copy (error) : NULL};
-  g_queue_push_tail (&status->state_changes, change);
-  g_source_set_ready_time (status->state_source, 0);
+  gg_state_changes_post (&status->state_changes, state, error);
 }
 
 void

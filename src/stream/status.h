@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/mailbox.h"
+#include "base/state-changes.h"
 #include "engine/owner.h"
 
 #define GG_N_COUNTERS (GG_COUNTER_CANCELLED + 1)
@@ -24,11 +25,6 @@ typedef struct {
 } GgChoices;
 
 typedef struct {
-  GgState state;
-  GError *error;
-} GgStateChange;
-
-typedef struct {
   GMutex lock; /* guards the rest */
   GgState state;
   GError *error;
@@ -42,8 +38,7 @@ typedef struct {
   GgChoices choices;
   char *plain_copy_reason;
 
-  GSource *state_source;
-  GQueue state_changes; /* that the state source has yet to dispatch */
+  GgStateChanges state_changes;
 } GgStatus;
 
 void gg_status_init (GgStatus *status);
@@ -59,5 +54,3 @@ GQueue gg_status_end_run (GgStatus *status, const GgEnding *ending);
 
 /* Waits for a frame, which the caller must count. */
 GgFrame *gg_status_pop_frame (GgStatus *status, gint64 timeout_us, GError **error);
-
-void gg_state_change_free (GgStateChange *change);

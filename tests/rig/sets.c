@@ -125,10 +125,19 @@ START_TEST (latest_keeps_the_newest_set_for_a_callback_that_may_unref)
 }
 END_TEST
 
+static void
+note_state (GgRig *rig G_GNUC_UNUSED, GgState state, const GError *error, gpointer states)
+{
+  g_string_append_printf (states, "%s ", gg_state_get_name (state));
+  ck_assert_int_eq (g_error_matches (error, GG_ERROR, GG_ERROR_STAGE), state == GG_STATE_FAILED);
+}
+
 START_TEST (starts_all_or_none_and_goes_on_while_any_stream_does)
 {
   g_auto (Trio) trio = new_trio (GG_MATCH_TIMESTAMP);
+  g_autoptr (GString) states = g_string_new (NULL);
 
+  gg_rig_attach_state (trio.rig, NULL, note_state, states, NULL);
   FAILS (gg_rig_new ((GgStream *[]){trio.lines[0].stream, trio.lines[0].stream}, 2, &test_error),
          GG_ERROR_INVALID, "same source");
   FAILS (gg_rig_synchronise (trio.rig, 0, &test_error), GG_ERROR_UNSUPPORTED, "no camera");
@@ -147,6 +156,11 @@ START_TEST (starts_all_or_none_and_goes_on_while_any_stream_does)
   gg_stream_stop (trio.lines[2].stream);
   FAILS (gg_rig_pop_set (trio.rig, PATIENCE_US, &test_error), GG_ERROR_STAGE, "\"fail\"");
   ck_assert_int_eq (gg_rig_get_state (trio.rig), GG_STATE_FAILED);
+
+  ck_assert_str_eq (states->str, "");
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+  ck_assert_str_eq (states->str, "starting idle starting running failed ");
 }
 END_TEST
 

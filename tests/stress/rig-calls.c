@@ -29,6 +29,14 @@ on_set (GgRig *rig, GgFrameSet *set, gpointer data G_GNUC_UNUSED)
   keep_set (set);
 }
 
+static void
+on_state (GgRig *rig, GgState state, const GError *error, gpointer data G_GNUC_UNUSED)
+{
+  g_assert_true ((error != NULL) == (state == GG_STATE_FAILED));
+  if (below (50) == 0)
+    gg_rig_stop (rig);
+}
+
 static GgRig *
 new_rig (void)
 {
@@ -50,6 +58,7 @@ configure (GgRig *rig)
   gg_rig_set_complete_only (rig, below (4) == 0);
   gg_rig_set_policy (rig, below (2));
   gg_rig_get_state (rig);
+  gg_rig_attach_state (rig, NULL, below (3) ? on_state : NULL, NULL, NULL);
   gg_rig_get_counter (rig, below (GG_RIG_LATE_FRAMES + 1));
   gg_rig_get_clock (rig, below (2), &offset_ns, &drift_ppm);
   g_assert_cmpint (gg_rig_get_fd (rig), >=, 0);
