@@ -9,7 +9,7 @@
 #define TICKS_BEFORE_1970 G_GINT64_CONSTANT (116444736000000000)
 
 /* The C runtime's own list, where atexit() in a DLL has one of the DLL's. */
-int _crt_atexit (void (*func) (void));
+int _crt_atexit (void (*func) (void)); /* NOLINT: its name */
 
 /* Clean-up threads may still run this code when a host program, such as LabVIEW, unloads it. */
 __attribute__ ((constructor)) static void
