@@ -113,6 +113,7 @@ def test_the_mouse_reads_zooms_and_draws_a_region(page):
     page.get_by_role("tab", name="Pipeline").click()
     page.get_by_role("button", name="Send only the region").click()
     expect(page.locator(".about")).to_contain_text("40 × 40")  # noqa: RUF001
+    eventually(lambda: read_centre(page) == SCENE[60, 100].tolist())
     expect(page.locator("#range")).to_have_text(f"{SCENE[60, 100, 0]} to {SCENE[60, 100, 2]}")
     page.get_by_role("button", name="From this picture").click()
     eventually(lambda: len(set(read_centre(page))) == 1)

@@ -106,7 +106,8 @@ export class Camera extends EventTarget {
   async #show(reply) {
     const bitmap = await decodePixels(reply);
     this.picture?.bitmap.close();
-    this.picture = { ...reply, bitmap };
+    // The first frames after a change come without statistics.
+    this.picture = { statistics: this.picture?.statistics, ...reply, bitmap };
     this.nPictures++;
     this.dispatchEvent(new Event("picture"));
   }
