@@ -28,7 +28,7 @@ int gg_flat_open_setup (const char *path, const char *camera, int *session);
  */
 int gg_flat_open_arrays (const char *format, int width, int height, int stride_bytes, int *session);
 
-/* Closes a session with its buffers, or one buffer. A call that waits on the session returns. It
+/* Closes a session with its buffers, one buffer, or a rig. A call that waits on it returns. It
  * finishes a recording, and is closed even if that fails. */
 int gg_flat_close (int handle);
 
@@ -105,17 +105,47 @@ int gg_flat_get_counter (int session, const char *name, long long *value);
  * exposure; empty if there is none. */
 int gg_flat_get_status (int session, const char *name, char *text, int size);
 
+/* Rigs, as in docs/rigs.md. These calls take a rig in place of a session:
+ * - gg_flat_start(), gg_flat_stop(), gg_flat_trigger() and those for recording act on all cameras.
+ * - gg_flat_wait() takes the next set, and makes each of its frames the current one of its session.
+ *   Reading a session whose frame the set lacks gives status 2.
+ * - gg_flat_set_option(), from the next start: match (trigger, host-time, timestamp), policy,
+ *   complete_only (on, off), tolerance_ms and wait_ms.
+ * - gg_flat_get_counter(): complete, incomplete and delivered sets, and late_frames.
+ * - gg_flat_get_status(): state. */
+
+/* Of 1 to 64 sessions that are not running. Their features, pipelines and options stay theirs. They
+ * cannot start or wait alone, and keep their cameras, until the rig is closed. */
+int gg_flat_open_rig (const int *sessions, int count, int *rig);
+
+/* Of the current set: complete (0 or 1), present (bit 0 for the first session's frame, and so on),
+ * time_ns and trigger_number. */
+int gg_flat_get_set_value (int rig, const char *name, long long *value);
+
+/* Switches PTP on, waits until the cameras share a clock, and matches by timestamp. */
+int gg_flat_synchronise (int rig, int timeout_ms);
+
+/* Makes gg_flat_trigger() send GigE action commands: to each camera if `ipv4` is an empty string,
+ * and otherwise once to that address. A `lead_ms` above 0 needs gg_flat_synchronise(). */
+int gg_flat_use_actions (int rig, const char *ipv4, int lead_ms);
+
 /* Recording, as in docs/recording.md. */
 
+/* For recordings that start later: compress (0 or 1), segment_seconds, segment_mib and cap_mib; and
+ * for events before and after, in seconds, and memory_mib. 0 switches an option off. */
+int gg_flat_set_recording_option (int session, const char *name, double value);
+
 /* Writes the camera's frames to a new folder, as they were sent, whenever the session runs. Call it
- * before gg_flat_start(), and it gets buffers of its own. Go on calling gg_flat_wait(), or set the
- * policy to latest; otherwise the camera runs out of buffers. */
+ * before gg_flat_start(), and it gets buffers of its own. */
 int gg_flat_start_recording (int session, const char *folder);
+
+/* Marks the newest frame, and saves the seconds before and after it that the options name. */
+int gg_flat_save_event (int session);
 
 /* Blocks until all is on the disk, and fails if writing did, as on a full disk. */
 int gg_flat_finish_recording (int session);
 
-/* Of the latest recording: written, lost or bytes. */
+/* Of the latest recording: written, lost, bytes, stored_bytes or stored_plain. */
 int gg_flat_get_recording_counter (int session, const char *name, long long *value);
 
 /* Buffers: page-locked memory, which moves by DMA with no copy in between. */

@@ -85,8 +85,18 @@ GG_API void gg_image_get_content (GgImage *image, guint *x, guint *y, guint *wid
 GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x,
                                     double *sensor_y);
 
-/* The same, and on from the frame through the camera's region, binning, decimation and reversal to
- * the pixels of its whole sensor. */
+/* The same for `count` points, each an x and a y. `mapped` may be `points` itself. */
+GG_API void gg_image_map_points_to_sensor (GgImage *image, const double *points, gsize count,
+                                           double *mapped);
+
+/* The same for boxes, each a left, top, right and bottom. As detectors give them, these are edges:
+ * the whole image is 0, 0, width, height. A result encloses the box's outline, which a lens model
+ * bends, and is not cut to the frame. */
+GG_API void gg_image_map_boxes_to_sensor (GgImage *image, const double *boxes, gsize count,
+                                          double *mapped);
+
+/* As gg_image_map_to_sensor(), and on from the frame through the camera's region, binning,
+ * decimation and reversal to the pixels of its whole sensor. */
 GG_API void gg_image_locate_on_sensor (GgImage *image, double x, double y, double *sensor_x,
                                        double *sensor_y);
 

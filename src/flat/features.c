@@ -3,6 +3,16 @@
 
 #include "base/text.h"
 
+static GgCamera *
+get_camera (GgFlatSession *session, GError **error)
+{
+  GgCamera *camera = gg_source_get_camera (session->source);
+
+  if (camera == NULL)
+    gg_set_error (error, GG_ERROR_UNSUPPORTED, "The session has no camera");
+  return camera;
+}
+
 /* The camera is NULL after a failure, which `needed`, a string argument, is if it is NULL. */
 static GgFlatCall
 begin_on_camera (int session, const char *needed, GgCamera **camera)
@@ -10,9 +20,8 @@ begin_on_camera (int session, const char *needed, GgCamera **camera)
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
 
   *camera = NULL;
-  if (call.session != NULL && gg_flat_check_given (needed, "name", &call.error) &&
-      (*camera = gg_source_get_camera (call.session->source)) == NULL)
-    gg_set_error (&call.error, GG_ERROR_UNSUPPORTED, "The session has no camera");
+  if (call.session != NULL && gg_flat_check_given (needed, "name", &call.error))
+    *camera = get_camera (call.session, &call.error);
   return call;
 }
 
@@ -117,10 +126,13 @@ gg_flat_set_trigger_source (int session, const char *source)
 int
 gg_flat_trigger (int session, long long *number)
 {
-  GgCamera *camera = NULL;
-  GgFlatCall call = begin_on_camera (session, "", &camera);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
+  GgCamera *camera =
+      call.object != NULL && !IS_RIG (call) ? get_camera (call.session, &call.error) : NULL;
 
-  if (camera != NULL && GIVEN (call, number))
+  if (IS_RIG (call) && GIVEN (call, number))
+    *number = (long long) gg_rig_trigger (call.rig->rig, &call.error);
+  else if (camera != NULL && GIVEN (call, number))
     *number = (long long) gg_camera_trigger (camera, &call.error);
   return gg_flat_end (&call);
 }

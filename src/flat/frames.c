@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define MAX_TIMEOUT_MS 3600000
 #define POLL_US 200
 #define LOCK_PATIENCE_US 20000
 
@@ -17,8 +16,11 @@ gg_flat_get_image (GgFlatSession *session, GError **error)
 {
   if (session->frame != NULL)
     return gg_frame_get_image (session->frame, NULL);
-  gg_set_error (error, GG_ERROR_NOT_RUNNING,
-                "There is no current frame; call gg_flat_wait() or gg_flat_process() first");
+  if (session->is_missing_from_set)
+    gg_set_error (error, GG_ERROR_NOT_FOUND, "The rig's current set lacks this camera's frame");
+  else
+    gg_set_error (error, GG_ERROR_NOT_RUNNING,
+                  "There is no current frame; call gg_flat_wait() or gg_flat_process() first");
   return NULL;
 }
 
@@ -97,9 +99,13 @@ wait_for_array (GgFlatSession *session, gint64 deadline_us, GError **error)
 int
 gg_flat_wait (int session, int timeout_ms)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
 
-  if (call.session != NULL && WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS))
+  if (call.object == NULL || !WITHIN (call, timeout_ms, 0, GG_FLAT_MAX_TIMEOUT_MS))
+    return gg_flat_end (&call);
+  if (IS_RIG (call))
+    gg_flat_wait_for_set (call.rig, find_deadline_us (timeout_ms), &call.error);
+  else if (gg_flat_check_alone (call.session, &call.error))
     (call.session->feed != NULL ? wait_for_array : wait_for_frame) (
         call.session, find_deadline_us (timeout_ms), &call.error);
   return gg_flat_end (&call);
@@ -198,7 +204,7 @@ gg_flat_process (int session, const void *input, long long input_length, void *o
   if (call.session != NULL && GIVEN (call, input) && WITHIN (call, input_length, 0, G_MAXINT64) &&
       GIVEN (call, output) && WITHIN (call, output_length, 0, G_MAXINT64) &&
       WITHIN (call, output_stride_bytes, 0, G_MAXINT) &&
-      WITHIN (call, timeout_ms, 0, MAX_TIMEOUT_MS) &&
+      WITHIN (call, timeout_ms, 0, GG_FLAT_MAX_TIMEOUT_MS) &&
       lock_frame (call.session, deadline_us, &call.error)) {
     process (call.session, input, (gsize) input_length, output, (gsize) output_length,
              output_stride_bytes, deadline_us, &call.error);

@@ -43,6 +43,12 @@ gg_flat_withdraw (GgFlatObject *object)
   return was_there;
 }
 
+static const char *
+name_kind (GgFlatKind kinds)
+{
+  return kinds & GG_FLAT_SESSION ? "session" : kinds & GG_FLAT_BUFFER ? "buffer" : "rig";
+}
+
 gpointer
 gg_flat_find (int handle, GgFlatKind kinds, GError **error)
 {
@@ -51,11 +57,16 @@ gg_flat_find (int handle, GgFlatKind kinds, GError **error)
 
   if (object != NULL && (object->kind & kinds) != 0)
     return g_atomic_rc_box_acquire (object);
-  gg_set_error (error, GG_FLAT_BAD_HANDLE, "Handle %d %s", handle,
-                object != NULL ? (kinds == GG_FLAT_SESSION ? "is a buffer, not a session"
-                                                           : "is a session, not a buffer")
-                : handle > 0 && handle <= last_handle ? "has been closed"
-                                                      : "was never opened");
+  if (object == NULL) {
+    gg_set_error (error, GG_FLAT_BAD_HANDLE, "Handle %d %s", handle,
+                  handle > 0 && handle <= last_handle ? "has been closed" : "was never opened");
+    return NULL;
+  }
+  /* The caller will ask this handle for the text. */
+  g_free (object->error_text);
+  object->error_text = g_strdup_printf ("Handle %d is a %s, not a %s", handle,
+                                        name_kind (object->kind), name_kind (kinds));
+  gg_set_error (error, GG_FLAT_BAD_HANDLE, "%s", object->error_text);
   return NULL;
 }
 
@@ -127,6 +138,13 @@ gg_flat_check_range (gint64 value, gint64 least, gint64 most, const char *name, 
                   "The argument \"%s\" is %" G_GINT64_FORMAT ", not from %" G_GINT64_FORMAT
                   " to %" G_GINT64_FORMAT,
                   name, value, least, most);
+}
+
+gboolean
+gg_flat_read_switch (const char *text, gboolean *value, GError **error)
+{
+  return gg_text_to_boolean (text, value) ||
+         gg_fail (error, GG_ERROR_INVALID, "\"%s\" is neither on nor off", text);
 }
 
 gboolean

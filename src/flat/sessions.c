@@ -11,12 +11,11 @@ clear_session (gpointer data)
   GgFlatSession *session = data;
 
   g_clear_pointer (&session->frame, gg_frame_unref);
-  g_clear_pointer (&session->recorder, gg_recorder_free);
+  gg_flat_clear_recording (&session->recording);
   gg_stream_unref (session->stream);
   gg_source_unref (session->source);
   g_mutex_clear (&session->frame_lock);
   g_mutex_clear (&session->buffers_lock);
-  g_mutex_clear (&session->recorder_lock);
 }
 
 /* Takes the stream. */
@@ -31,7 +30,7 @@ open_session (GgStream *stream, GgFeed *feed, int *handle, GError **error)
   session->stream = stream;
   g_mutex_init (&session->frame_lock);
   g_mutex_init (&session->buffers_lock);
-  g_mutex_init (&session->recorder_lock);
+  g_mutex_init (&session->recording.lock);
   if (feed != NULL) {
     /* One array at a time, and a caller who has nothing to do but wait for it. */
     gg_stream_set_buffer_count (session->stream, 2);
@@ -99,20 +98,21 @@ close_session (GgFlatSession *session, GError **error)
   for (GSList *at = buffers; at != NULL; at = at->next)
     gg_flat_close_buffer (at->data);
   g_slist_free_full (buffers, gg_flat_unref);
-  gg_flat_finish_recorder (session, error);
+  gg_flat_finish_recorder (&session->recording, error);
 }
 
 int
 gg_flat_close (int handle)
 {
-  GgFlatCall call = gg_flat_begin (handle, GG_FLAT_SESSION | GG_FLAT_BUFFER);
+  GgFlatCall call = gg_flat_begin (handle, GG_FLAT_SESSION_OR_RIG | GG_FLAT_BUFFER);
   /* A closed session can keep no text, so handle 0 gets that of its recording's failure. */
   GgFlatCall orphan = {0};
 
   if (call.object != NULL && call.object->kind == GG_FLAT_BUFFER)
     gg_flat_close_buffer (call.buffer);
   else if (call.object != NULL && gg_flat_withdraw (call.object))
-    close_session (call.session, &orphan.error);
+    IS_RIG (call) ? gg_flat_close_rig (call.rig, &orphan.error)
+                  : close_session (call.session, &orphan.error);
   return gg_flat_end (&call) + gg_flat_end (&orphan);
 }
 
@@ -165,8 +165,7 @@ read_option (int option, const char *text, int *value, GError **error)
   if (option <= RECEIVER)
     return gg_flat_find_name (text, choices[option], value, error);
   if (option <= LOOP)
-    return gg_text_to_boolean (text, value) ||
-           gg_fail (error, GG_ERROR_INVALID, "\"%s\" is neither on nor off", text);
+    return gg_flat_read_switch (text, value, error);
   if (!gg_text_to_integer (text, &number) || number < 0 || number > G_MAXINT)
     return gg_fail (error, GG_ERROR_INVALID, "\"%s\" is not a whole number from 0 to %d", text,
                     G_MAXINT);
@@ -230,11 +229,13 @@ gg_flat_set_option (int session, const char *name, const char *value)
   static const char *const names[] = {
       "backend", "policy", "upload",       "priority",   "receiver",       "busy_wait",     "paced",
       "loop",    "gpu",    "buffer_count", "slot_count", "stage_limit_ms", "auto_exposure", NULL};
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
   int option = 0, number = 0;
 
-  if (call.session == NULL || !gg_flat_find_name (name, names, &option, &call.error) ||
-      !GIVEN (call, value))
+  if (IS_RIG (call) && GIVEN (call, value))
+    gg_flat_set_rig_option (call.rig, name, value, &call.error);
+  if (call.object == NULL || IS_RIG (call) ||
+      !gg_flat_find_name (name, names, &option, &call.error) || !GIVEN (call, value))
     return gg_flat_end (&call);
   if (option == AUTO_EXPOSURE)
     gg_stream_set_auto_exposure (call.session->stream, value, &call.error);
@@ -255,9 +256,11 @@ gg_flat_start_session (GgFlatSession *session, GError **error)
 int
 gg_flat_start (int session)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
 
-  if (call.session != NULL) {
+  if (IS_RIG (call)) {
+    gg_flat_start_rig (call.rig, &call.error);
+  } else if (call.session != NULL && gg_flat_check_alone (call.session, &call.error)) {
     GG_HOLD (&call.session->frame_lock);
     gg_flat_start_session (call.session, &call.error);
   }
@@ -267,9 +270,11 @@ gg_flat_start (int session)
 int
 gg_flat_stop (int session)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
 
-  if (call.session != NULL)
+  if (IS_RIG (call))
+    gg_rig_stop (call.rig->rig);
+  else if (call.session != NULL)
     gg_stream_stop (call.session->stream);
   return gg_flat_end (&call);
 }
@@ -277,12 +282,14 @@ gg_flat_stop (int session)
 int
 gg_flat_get_counter (int session, const char *name, long long *value)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
   int counter = 0;
 
   if (call.session == NULL || !GIVEN (call, name) || !GIVEN (call, value))
     return gg_flat_end (&call);
-  if (g_ascii_strcasecmp (name, "reconnects") == 0)
+  if (IS_RIG (call))
+    gg_flat_get_rig_counter (call.rig, name, value, &call.error);
+  else if (g_ascii_strcasecmp (name, "reconnects") == 0)
     *value = gg_stream_get_reconnect_count (call.session->stream);
   else if (gg_flat_find_name (name, gg_counter_names, &counter, &call.error))
     *value = (long long) gg_stream_get_counter (call.session->stream, (GgCounter) counter);
@@ -305,10 +312,12 @@ gg_flat_get_status (int session, const char *name, char *text, int size)
   static char *(*const dups[]) (GgStream *) = {gg_stream_dup_device_description,
                                                gg_stream_dup_incomplete_reason,
                                                gg_stream_dup_plain_copy_reason, gg_stream_diagnose};
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
   int place = 0;
 
-  if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error)) {
+  if (IS_RIG (call)) {
+    gg_flat_get_rig_status (call.rig, name, text, size, &call.error);
+  } else if (call.session != NULL && gg_flat_find_name (name, names, &place, &call.error)) {
     GgStream *stream = call.session->stream;
     const char *words[] = {gg_state_names[gg_stream_get_state (stream)],
                            gg_backend_names[gg_stream_get_backend (stream)],

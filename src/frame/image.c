@@ -3,6 +3,7 @@
 #include "pipeline/geometry.h"
 
 #include <math.h>
+#include <string.h>
 
 gpointer
 gg_image_get_device_data (GgImage *image)
@@ -108,6 +109,48 @@ gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x, do
   gg_geometry_trace (image->plan, &image->job, &x, &y);
   *sensor_x = x;
   *sensor_y = y;
+}
+
+void
+gg_image_map_points_to_sensor (GgImage *image, const double *points, gsize count, double *mapped)
+{
+  g_return_if_fail (image != NULL && (count == 0 || (points != NULL && mapped != NULL)));
+
+  for (gsize i = 0; i < 2 * count; i += 2)
+    gg_image_map_to_sensor (image, points[i], points[i + 1], &mapped[i], &mapped[i + 1]);
+}
+
+static void
+enclose (GgImage *image, double x, double y, double *box)
+{
+  gg_image_map_to_sensor (image, x - 0.5, y - 0.5, &x, &y);
+  box[0] = fmin (box[0], x + 0.5);
+  box[1] = fmin (box[1], y + 0.5);
+  box[2] = fmax (box[2], x + 0.5);
+  box[3] = fmax (box[3], y + 0.5);
+}
+
+void
+gg_image_map_boxes_to_sensor (GgImage *image, const double *boxes, gsize count, double *mapped)
+{
+  g_return_if_fail (image != NULL && (count == 0 || (boxes != NULL && mapped != NULL)));
+  /* Only a warp bends a side. */
+  int n_steps = image->job.geometry.warp != GG_WARP_NONE ? 64 : 1;
+
+  for (const double *box = boxes; count > 0; count--, box += 4, mapped += 4) {
+    double bounds[] = {NAN, NAN, NAN, NAN};
+
+    for (int step = 0; step <= n_steps; step++) {
+      double x = box[0] + (box[2] - box[0]) * step / n_steps;
+      double y = box[1] + (box[3] - box[1]) * step / n_steps;
+
+      enclose (image, x, box[1], bounds);
+      enclose (image, x, box[3], bounds);
+      enclose (image, box[0], y, bounds);
+      enclose (image, box[2], y, bounds);
+    }
+    memcpy (mapped, bounds, sizeof bounds);
+  }
 }
 
 static double

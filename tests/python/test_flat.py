@@ -77,7 +77,7 @@ def test_the_header_is_plain():
     assert len(PROTOTYPES) == code.count("gg_flat_")
 
 
-@pytest.mark.parametrize("receiver", ["aravis", "direct", "gentl"])
+@pytest.mark.parametrize("receiver", ["aravis", "gentl"] + ["direct"] * (os.name != "nt"))
 def test_a_camera_from_changing_threads(backend, tmp_path, receiver):
     producer = Path(os.environ["GPUGRAB_TEST_BUILD"], "tests/test-producer.cti")
     # Its cameras keep their state for as long as the file is loaded.
@@ -201,7 +201,7 @@ def test_a_stage_gives_its_result(picture, stage_library):
 
 
 @pytest.mark.parametrize("name", sorted(PROTOTYPES.keys() - {"list_cameras"}))
-def test_wrong_handles_and_null_pointers_are_statuses(name, picture):
+def test_wrong_handles_and_null_pointers_are_statuses(name, picture, request):
     closed, session = (get("open_arrays", "Mono8", 50, 30, 0) for _ in range(2))
     ok("close", closed)
     buffer = get("register_array", session, picture, 1500)
@@ -214,6 +214,8 @@ def test_wrong_handles_and_null_pointers_are_statuses(name, picture):
         for handle in (closed, -1, 2**31 - 1):
             assert call(name, handle, *text) == BAD_HANDLE
         right, wrong = (buffer, session) if name.startswith("copy") else (session, buffer)
+        if PROTOTYPES[name].startswith("int rig"):
+            right, wrong = request.getfixturevalue("pair")[0], session
         assert name in ("close", "get_error") or call(name, wrong, *text) == BAD_HANDLE
         assert None not in nothing or call(name, right, *nothing[1:]) != 0
     ok("close", session)
@@ -316,3 +318,113 @@ def test_a_waiting_thread_holds_up_no_other():
         assert call("stop", handle.value) == 0
         assert waiting.result() == NOT_RUNNING
     assert call("close", handle.value) == 0
+
+
+@pytest.fixture
+def pair():
+    sessions = np.array([get("open", f"sim:{side}") for side in ("left", "right")], np.int32)
+    for session in sessions.tolist():
+        for name, value in ("PixelFormat", "Mono8"), ("Width", "128"), ("Height", "128"):
+            ok("set_feature", session, name, value)
+        ok("set_trigger_source", session, "Software")
+    rig = get("open_rig", sessions, 2)
+    ok("set_option", rig, "Wait_ms", "20000.5")
+    yield rig, *sessions.tolist()
+    for handle in rig, *sessions.tolist():
+        call("close", handle)
+
+
+def count(name, handle, key):
+    return get(name, handle, key, dtype=np.int64)
+
+
+@pytest.mark.parametrize("by_actions", [False, True])
+def test_a_rig_gives_each_session_its_frame(pair, backend, by_actions):
+    rig, left, right = pair
+    for session, width in (left, 10), (right, 20):
+        ok("set_option", session, "backend", backend)
+        ok("set_pipeline", session, f"resize={width}x8")
+    if by_actions:
+        ok("synchronise", rig, 60000)
+        ok("set_option", rig, "match", "Trigger")
+        ok("use_actions", rig, "", 0)
+    fails(NOT_RUNNING, "no current set", "get_set_value", rig, "complete", np.zeros(1, np.int64))
+    ok("start", rig)
+    assert read_text("get_status", rig, "state") == "running"
+    for _ in range(3):
+        number = get("trigger", rig, dtype=np.int64)
+        ok("wait", rig, 60000)
+        found = [count("get_set_value", rig, key) for key in ("complete", "present")]
+        assert (found, count("get_set_value", rig, "trigger_number")) == ([1, 0b11], number)
+        assert [count("get_frame_value", each, "width") for each in (left, right)] == [10, 20]
+        assert count("get_frame_value", right, "trigger_number") == number
+    fails(TIMEOUT, "No set", "wait", rig, 1)
+    assert [count("get_counter", each, "delivered") for each in pair] == [3, 3, 3]
+
+
+def test_a_rig_goes_on_without_a_session_that_stops(pair):
+    rig, left, right = pair
+    ok("start", rig)
+    ok("stop", left)
+    get("trigger", rig, dtype=np.int64)
+    ok("wait", rig, 60000)
+    assert [count("get_set_value", rig, key) for key in ("complete", "present")] == [0, 0b10]
+    fails(NOT_FOUND, "lacks this camera", "read", left, np.zeros(128 * 128, np.uint8), 128 * 128, 0)
+    assert count("get_frame_value", right, "width") == 128
+    ok("stop", rig)
+    ok("close", left)
+    fails(BAD_HANDLE, f"session {left} has been closed", "start", rig)
+
+
+def test_a_session_is_its_rigs_until_that_is_closed(pair, arrays):
+    rig, left, right = pair
+
+    def refuse(status, text, *sessions):
+        handles = np.array(sessions, np.int32)
+        fails(status, text, "open_rig", handles, len(handles), np.zeros(1, np.int32))
+
+    fails(BUSY, "in a rig", "start", left)
+    fails(BUSY, "in a rig", "wait", left, 0)
+    fails(BAD_HANDLE, "is a rig, not a session", "set_pipeline", rig, "")
+    fails(INVALID, "decimal point", "set_option", rig, "tolerance_ms", "0,5")
+    refuse(BUSY, "in a rig already", right)
+    ok("close", rig)
+    refuse(INVALID, "named twice", left, left)
+    refuse(UNSUPPORTED, "for arrays", left, arrays)
+    refuse(INVALID, "from 1 to 64", *65 * [left])
+    ok("start", left)
+    refuse(BUSY, "stop it first", right, left)
+    assert take_image(left).any()
+    ok("close", get("open_rig", np.array([right], np.int32), 1))
+
+
+def test_a_rig_records_compressed(pair, tmp_path):
+    rig = pair[0]
+    fails(INVALID, "not nan", "set_recording_option", rig, "cap_mib", float("nan"))
+    ok("set_recording_option", rig, "Compress", 1)
+    ok("start_recording", rig, str(tmp_path / "take"))
+    ok("start", rig)
+    for _ in range(3):
+        get("trigger", rig, dtype=np.int64)
+        ok("wait", rig, 60000)
+    ok("finish_recording", rig)
+    written, size, stored = (
+        count("get_recording_counter", rig, key) for key in ("written", "bytes", "stored_bytes")
+    )
+    assert (written, size) == (6, 6 * 128 * 128)
+    assert 0 < stored < size
+
+
+@pytest.mark.parametrize("has_event", [False, True])
+def test_only_an_event_saves_what_came_before(camera, tmp_path, has_event):
+    fails(NOT_RUNNING, "Nothing is being recorded", "save_event", camera)
+    ok("set_recording_option", camera, "before", 600)
+    ok("set_recording_option", camera, "memory_mib", 16)
+    ok("start_recording", camera, str(tmp_path / "take"))
+    ok("start", camera)
+    for _ in range(3):
+        take_image(camera)
+    if has_event:
+        ok("save_event", camera)
+    ok("finish_recording", camera)
+    assert count("get_recording_counter", camera, "written") == 3 * has_event

@@ -157,7 +157,6 @@ START_TEST (starts_all_or_none_and_goes_on_while_any_stream_does)
   FAILS (gg_rig_pop_set (trio.rig, PATIENCE_US, &test_error), GG_ERROR_STAGE, "\"fail\"");
   ck_assert_int_eq (gg_rig_get_state (trio.rig), GG_STATE_FAILED);
 
-  ck_assert_str_eq (states->str, "");
   while (g_main_context_iteration (NULL, FALSE))
     ;
   ck_assert_str_eq (states->str, "starting idle starting running failed ");

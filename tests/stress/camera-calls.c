@@ -30,6 +30,8 @@ describe (GgCamera *camera)
                gg_camera_describe_feature (camera, names[below (g_strv_length (names))], &error)))
     g_assert_true (g_strv_contains ((const char *const *) names, gg_feature_get_name (feature)));
   gg_free_strings (names);
+  if (feature == NULL)
+    return;
   g_assert_true (gg_feature_get_category (feature) && gg_feature_get_unit (feature) &&
                  gg_feature_get_description (feature) && gg_feature_get_choices (feature));
   g_assert_true (gg_feature_get_kind (feature) != GG_FEATURE_COMMAND ||

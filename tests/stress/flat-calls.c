@@ -63,6 +63,8 @@ static void
 record (int session)
 {
   gg_flat_get_recording_counter (session, ONE_OF ("written", "lost", "?"), &(long long){0});
+  gg_flat_set_recording_option (session, ONE_OF ("compress", "before", "?"), below (2));
+  gg_flat_save_event (session);
   if (below (4) == 0)
     gg_flat_start_recording (session, new_path ());
   else
@@ -95,6 +97,32 @@ process (int session)
   gg_flat_close (out);
 }
 
+/* Other threads go on using its sessions, and may close them. */
+static void
+use_a_rig_briefly (void)
+{
+  int sessions[] = {g_atomic_int_get (&world.sessions[1]), g_atomic_int_get (&world.sessions[2])};
+  int rig = 0;
+  long long value = 0;
+  char text[16];
+
+  gg_flat_stop (sessions[0]);
+  gg_flat_stop (sessions[1]);
+  gg_flat_open_rig (sessions, 2, &rig);
+  gg_flat_set_option (rig, ONE_OF ("wait_ms", "complete_only", "match"), "1");
+  gg_flat_synchronise (rig, 0);
+  gg_flat_use_actions (rig, "", 0);
+  record (rig);
+  gg_flat_start (rig);
+  gg_flat_trigger (rig, &value);
+  gg_flat_wait (rig, (int) below (40));
+  gg_flat_get_set_value (rig, "present", &value);
+  gg_flat_get_counter (rig, "delivered", &value);
+  gg_flat_get_status (rig, "state", text, sizeof text);
+  read_frame (sessions[below (2)]);
+  gg_flat_close (rig);
+}
+
 void
 use_flat (void)
 {
@@ -120,6 +148,8 @@ use_flat (void)
     read_frame (session);
   } else if (choice < 15) {
     record (session);
+  } else if (choice < 16) {
+    use_a_rig_briefly ();
   } else {
     process (session);
   }

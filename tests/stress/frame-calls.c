@@ -16,6 +16,9 @@ inspect_image (GgImage *image)
   g_assert_true (!gg_image_is_bgr (image) || gg_image_get_channel_count (image) >= 3);
   gg_image_locate_on_sensor (image, x, y, &sensor_x, &sensor_y);
   gg_image_map_to_sensor (image, x, y, &sensor_x, &sensor_y);
+  double box[] = {x, y, sensor_x, sensor_y};
+  gg_image_map_points_to_sensor (image, box, 2, box);
+  gg_image_map_boxes_to_sensor (image, box, 1, box);
   gg_image_get_window (image, &low, &high);
   g_assert_cmpfloat (low, <, high);
   for (guint c = 0; c < gg_image_get_statistics_channel_count (image); c++) {

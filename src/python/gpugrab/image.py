@@ -3,10 +3,10 @@
 import ctypes
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _dlpack, errors
 from ._native import AnyPath, Reference, lib, read_outputs
@@ -115,9 +115,32 @@ class Image:
         """x, y, width and height of the part that is not letterbox."""
         return read_outputs(partial(lib.gg_image_get_content, self._c), *4 * [ctypes.c_uint])[1]
 
-    def map_to_sensor(self, x: float, y: float) -> tuple[float, float]:
-        trace = partial(lib.gg_image_map_to_sensor, self._c, x, y)
-        return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
+    @overload
+    def map_to_sensor(self, x: float, y: float) -> tuple[float, float]: ...
+
+    @overload
+    def map_to_sensor(self, x: ArrayLike) -> NDArray[np.float64]: ...
+
+    def map_to_sensor(self, x: Any, y: float | None = None) -> Any:
+        """Takes a point, or an array of points or boxes, back through the pipeline to the frame.
+
+        An array's last axis is (x, y), with pixel centres at whole numbers; or (left, top, right,
+        bottom) as detectors give them, where the whole image is (0, 0, width, height).
+        """
+        if y is not None:
+            trace = partial(lib.gg_image_map_to_sensor, self._c, x, y)
+            return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
+        places = np.asarray(x, np.float64).copy(order="C")
+        if places.shape == (0,):
+            return places
+        if places.shape[-1:] not in ((2,), (4,)):
+            raise errors.InvalidError(
+                f"The last axis must hold points (2) or boxes (4), but the shape is {places.shape}"
+            )
+        size = places.shape[-1]
+        call = lib.gg_image_map_points_to_sensor if size == 2 else lib.gg_image_map_boxes_to_sensor
+        call(self._c, places.ctypes.data, places.size // size, places.ctypes.data)
+        return places
 
     def locate_on_sensor(self, x: float, y: float) -> tuple[float, float]:
         """As `map_to_sensor`, and on through the camera's region, binning and reversal."""
