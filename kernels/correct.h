@@ -28,7 +28,7 @@ gg_px_has_maps (const GgCorrection *correction)
 GG_PIXEL int
 gg_px_is_defect (const GgJob *job, int x, int y)
 {
-  return job->correction.defects[(size_t) y * (size_t) job->correction.map_width + (size_t) x];
+  return job->correction.defects[(size_t) y * (size_t) job->correction.map_pitch + (size_t) x];
 }
 
 GG_PIXEL float
@@ -37,7 +37,7 @@ gg_px_level (const GgJob *job, float value, int x, int y, int plane)
   const GgInput *in = &job->input;
   const GgCorrection *correction = &job->correction;
   size_t at =
-      ((size_t) y * (size_t) correction->map_width + (size_t) x) * (size_t) in->n_planes + plane;
+      ((size_t) y * (size_t) correction->map_pitch + (size_t) x) * (size_t) in->n_planes + plane;
 
   value -= correction->black;
   if (correction->dark)

@@ -31,9 +31,9 @@ typedef struct {
   int is_active;
   float black, pedestal;
   int keeps_saturated; /* a sample that arrives at full scale stays there */
-  /* Null, or at the input's first pixel in a map of this width. `dark` and `gain` have a value per
-   * plane, interleaved. */
-  int map_width;
+  /* Null, or at the input's first pixel in a map whose rows are this many pixels apart: 0 if one
+   * row serves all. `dark` and `gain` have a value per plane, interleaved. */
+  int map_pitch;
   const float *dark;
   const float *gain;
   const uint8_t *defects;

@@ -42,10 +42,17 @@ find_fit_of_size (const GgLayout *layout, guint width, guint height)
                                                                                  : FIT_NONE;
 }
 
+/* A map of one row applies to every row, so only its width counts. */
 static Fit
 find_fit (const GgLayout *layout, const GgPicture *map)
 {
-  return find_fit_of_size (layout, map->width, map->height);
+  if (map->height > 1)
+    return find_fit_of_size (layout, map->width, map->height);
+  if (map->width == layout->width)
+    return FIT_FRAME;
+  if (covers_axis (map->width, gg_axis_get_step (&layout->readout.axes[0]), layout, 0))
+    return FIT_SENSOR;
+  return covers_axis (map->width, 1, layout, 0) ? FIT_BINNED_SENSOR : FIT_NONE;
 }
 
 static gboolean
@@ -93,11 +100,15 @@ measure_maps (GgPlan *plan, GError **error)
     Fit fit = find_fit (&plan->layout, map);
     has_frames_size |= fit == FIT_FRAME;
     width = MIN (width, map->width / (fit == FIT_SENSOR ? gg_axis_get_step (&axes[0]) : 1));
-    height = MIN (height, map->height / (fit == FIT_SENSOR ? gg_axis_get_step (&axes[1]) : 1));
+    if (map->height > 1)
+      height = MIN (height, map->height / (fit == FIT_SENSOR ? gg_axis_get_step (&axes[1]) : 1));
   }
   plan->do_maps_cover_sensor = !has_frames_size && width != G_MAXUINT;
   plan->map_width = plan->do_maps_cover_sensor ? width : plan->layout.width;
-  plan->map_height = plan->do_maps_cover_sensor ? height : plan->layout.height;
+  plan->are_maps_one_row = height == G_MAXUINT && width != G_MAXUINT;
+  plan->map_height = plan->are_maps_one_row       ? 1
+                     : plan->do_maps_cover_sensor ? height
+                                                  : plan->layout.height;
   return TRUE;
 }
 
@@ -171,6 +182,8 @@ find_channel (const GgPlan *plan, gsize sample)
   int x = (int) (sample % plan->map_width + (plan->do_maps_cover_sensor ? plan->layout.x : 0));
   int y = (int) (sample / plan->map_width + (plan->do_maps_cover_sensor ? plan->layout.y : 0));
 
+  if (plan->pipeline->settings[GG_KEY_FLAT].picture->height == 1)
+    y = 0;
   return in->is_mosaic ? ((x ^ in->red_x) & 1) + ((y ^ in->red_y) & 1)
                        : (int) (sample % (gsize) in->n_planes);
 }
@@ -312,10 +325,11 @@ void
 gg_maps_aim (const GgPlan *plan, const GgLayout *layout, gpointer const *auxiliaries, GgJob *job)
 {
   GgCorrection *correction = &job->correction;
-  gsize corner = plan->do_maps_cover_sensor ? (gsize) layout->y * plan->map_width + layout->x : 0;
+  gsize pitch = plan->are_maps_one_row ? 0 : plan->map_width;
+  gsize corner = plan->do_maps_cover_sensor ? layout->y * pitch + layout->x : 0;
   gsize sample = corner * (gsize) job->input.n_planes;
 
-  correction->map_width = (int) plan->map_width;
+  correction->map_pitch = (int) pitch;
   correction->dark = auxiliaries[GG_AUXILIARY_DARK] != NULL
                          ? (const float *) auxiliaries[GG_AUXILIARY_DARK] + sample
                          : NULL;

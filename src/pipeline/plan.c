@@ -346,8 +346,9 @@ gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GEr
     return gg_fail (error, GG_ERROR_INVALID, "The frame is %s, but the stream was started for %s",
                     got, expected);
   }
-  if (plan->do_maps_cover_sensor && ((guint64) layout->x + layout->width > plan->map_width ||
-                                     (guint64) layout->y + layout->height > plan->map_height))
+  if (plan->do_maps_cover_sensor &&
+      ((guint64) layout->x + layout->width > plan->map_width ||
+       (!plan->are_maps_one_row && (guint64) layout->y + layout->height > plan->map_height)))
     return gg_fail (error, GG_ERROR_INVALID,
                     "The frame at %u, %u lies outside the pipeline's maps of %ux%u", layout->x,
                     layout->y, plan->map_width, plan->map_height);

@@ -31,6 +31,7 @@ typedef struct {
   /* The size of the dark, flat and defect maps among them. If they cover the sensor, binned as the
    * frames are, each frame uses the part at its own offset. */
   guint map_width, map_height;
+  gboolean are_maps_one_row;
   gboolean do_maps_cover_sensor;
   /* With calibration=: the file's model in the frame's pixels, from which the table is made. */
   GgCameraModel camera_model;

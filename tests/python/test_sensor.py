@@ -112,3 +112,72 @@ def test_a_pedestal_keeps_the_mean_of_a_dim_scene(backend, tmp_path):
         noisy, "Mono12", f"dark={tmp_path}/dark.npy pedestal=50 output=samples", backend
     )
     assert found.mean() - 50 == pytest.approx(noisy.mean() - 100)
+
+
+def test_arrays_of_points_and_boxes_go_back_to_the_frame(sensor, backend):
+    image = grab(sensor, "crop=160x80+8+4 rotate=90 resize=64x64 fit=letterbox", backend)
+    points = np.random.default_rng(5).uniform(0, 63, (2, 3, 2)).astype(np.float32)
+    one_by_one = [[image.map_to_sensor(*map(float, point)) for point in row] for row in points]
+    assert np.array_equal(image.map_to_sensor(np.asfortranarray(points)), one_by_one)
+
+    assert image.content == (16, 0, 32, 64)
+    boxes = np.array([[16.0, 0, 48, 64], [16, 0, 32, 16]])
+    assert image.map_to_sensor(boxes) == pytest.approx(np.array([[8, 4, 168, 84], [8, 44, 48, 84]]))
+    assert boxes[0].tolist() == [16, 0, 48, 64]
+    assert image.map_to_sensor(np.zeros((0, 4))).shape == (0, 4)
+    assert image.map_to_sensor([]).size == 0
+    with pytest.raises(gpugrab.InvalidError, match=r"shape is \(1, 6\)"):
+        image.map_to_sensor([[0, 0, 9, 9, 0.9, 1]])
+
+
+def test_a_box_encloses_an_outline_that_the_lens_bends(sensor, backend):
+    image = grab(sensor, "undistort=150,150,95.5,63.5,-0.3,0,0,0", backend)
+    # Each side bulges most at its middle, where r is 60 / 150 or 45 / 150.
+    across, down = 60 * (1 - 0.3 * 0.4**2), 45 * (1 - 0.3 * 0.3**2)
+    expected = [96 - across, 64 - down, 96 + across, 64 + down]
+    assert image.map_to_sensor([36, 19, 156, 109]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("pipeline", ["undistort=150,150,96,64,-0.3,0,0,0", "remap={}", "flip=h"])
+def test_senseless_boxes_do_no_harm(sensor, backend, pipeline, tmp_path):
+    np.save(tmp_path / "table.npy", np.zeros((HEIGHT, WIDTH, 2)))
+    image = grab(sensor, pipeline.format(tmp_path / "table.npy"), backend)
+    boxes = [4 * [np.nan], [-np.inf, -1e300, np.inf, 1e300], [1, 1, 2, 2]]
+    assert np.isfinite(image.map_to_sensor(boxes)[2]).all()
+
+
+@pytest.mark.parametrize("format", ["Mono8", "BayerGB8", "RGB8"])
+@pytest.mark.parametrize("of_one_row", ["dark flat defects", "flat", "dark defects"])
+def test_a_map_of_one_row_applies_to_every_row(scene, backend, tmp_path, format, of_one_row):
+    random = np.random.default_rng(6)
+    row = (1, WIDTH, 3) if format == "RGB8" else (1, WIDTH)
+    frame = np.dstack(3 * [scene]) if format == "RGB8" else scene
+    dark, flat = random.uniform(0, 40, row), random.uniform(180, 250, row)
+    if format == "BayerGB8" and "flat" in of_one_row:
+        flat[:, ::2] -= 100
+    for key, values in ("dark", dark), ("flat", flat), ("defects", np.arange(WIDTH)[None] == 70):
+        np.save(tmp_path / key, values if key in of_one_row else values.repeat(HEIGHT, 0))
+
+    lit = flat - dark
+    mean = lit.mean(1, keepdims=True)
+    if format == "BayerGB8":
+        even, odd = lit[:, ::2].mean(), lit[:, 1::2].mean()
+        cell = [[even, odd]] if "flat" in of_one_row else [[mean.item(), odd], [even, mean.item()]]
+        mean = np.tile(cell, (HEIGHT // len(cell), WIDTH // 2))
+    expected = ((frame - dark) * mean / lit).clip(0, 255)
+    step = 2 if format == "BayerGB8" else 1
+    sides = expected[:, 70 - step] + expected[:, 70 + step]
+    expected[step:-step, 70] = (sides[: -2 * step] + sides[step:-step] + sides[2 * step :]) / 6
+
+    maps = " ".join(f"{key}={tmp_path}/{key}.npy" for key in ("dark", "flat", "defects"))
+    found = convert(frame, format, f"{maps} output=samples", backend)
+    assert np.abs(found - expected)[step:-step].max() <= 0.501
+
+
+def test_a_row_of_the_sensor_follows_region_and_binning(sensor, backend, tmp_path):
+    dark = np.random.default_rng(7).uniform(0, 40, (1, WIDTH))
+    np.save(tmp_path / "dark.npy", dark)
+    sensor.set(BinningHorizontal=2, BinningVertical=2, Width=32, Height=16, OffsetX=10, OffsetY=6)
+    plain = grab(sensor, "output=samples", backend).numpy()
+    found = grab(sensor, f"dark={tmp_path}/dark.npy output=samples", backend).numpy()
+    assert np.abs(found - (plain - dark.reshape(-1, 2).mean(1)[10:42])).max() <= 0.501
