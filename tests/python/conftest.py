@@ -1,4 +1,7 @@
+import ctypes
 import os
+import select
+import sys
 
 import gpugrab
 import numpy as np
@@ -47,3 +50,16 @@ def camera():
 @pytest.fixture
 def stage_library():
     return os.environ["GPUGRAB_TEST_STAGE"]
+
+
+@pytest.fixture
+def is_signalled():
+    """Waits for a stream or a rig as another event loop would."""
+
+    def wait(outlet, seconds):
+        if sys.platform != "win32":
+            return select.select([outlet], [], [], seconds)[0] == [outlet]
+        handle = ctypes.c_void_p(outlet.wait_handle)
+        return ctypes.windll.kernel32.WaitForSingleObject(handle, 1000 * seconds) == 0
+
+    return wait

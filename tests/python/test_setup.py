@@ -13,18 +13,19 @@ import pytest
 
 BUILD = Path(os.environ["GPUGRAB_TEST_BUILD"])
 
-SETUP = """\
+RECEIVER = "aravis" if os.name == "nt" else "direct"
+SETUP = f"""\
 [gpugrab]
 version=1
 
 [camera left]
 address=sim:grey.pgm
-receiver=direct
+receiver={RECEIVER}
 
 [features left]
 PixelFormat=Mono8
-Gain {GainSelector:Red}=6
-Gain {GainSelector:All}=0
+Gain {{GainSelector:Red}}=6
+Gain {{GainSelector:All}}=0
 ExposureTime=5000
 
 [pipelines left]
@@ -59,7 +60,7 @@ def require_opens(path):
         frame = stream.pop(60)
         assert np.array_equal(frame.image.download(), np.full((6, 8), VALUE))
         assert frame["main"].download().size == 32 * 24
-        assert stream.camera.receiver == "direct"
+        assert stream.camera.receiver == RECEIVER
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,9 @@ def test_python_opens_it_however_it_was_typed(path, change):
 def test_a_feature_file_comes_before_the_features(path):
     path.with_name("old.pfs").write_text("PixelFormat\tMono8\nExposureTime\t20\n")
     path.write_text(
-        SETUP.replace("PixelFormat=Mono8\n", "").replace("direct", "direct\nfeature_file=old.pfs")
+        SETUP.replace("PixelFormat=Mono8\n", "").replace(
+            RECEIVER, f"{RECEIVER}\nfeature_file=old.pfs"
+        )
     )
     require_opens(path)
 
@@ -93,7 +96,7 @@ def test_a_feature_file_comes_before_the_features(path):
         ("version=1", "version=2\n[future]", "of version 2"),
         ("version=1", "", "no set-up file"),
         ("receiver", "reciever", "did you mean receiver"),
-        ("=direct", "=fast", "aravis or direct"),
+        (f"={RECEIVER}", "=fast", "aravis or direct"),
         ("address=sim:grey.pgm", "", r"\[camera left\] has no address"),
         ("[features left]", "[features lfet]", r"no \[camera lfet\]"),
         ("[features left]", "[feature left]", r"is not \[camera NAME\]"),
@@ -107,9 +110,9 @@ def test_a_feature_file_comes_before_the_features(path):
         ("ExposureTime=5000", "ExposureTime 5000", "ExposureTime 5000"),
         ("ExposureTime=5000", "ExposureTime=-1", "set-up of left: .*ExposureTime"),
         ("my maps/dark", "my maps\\dark", "backslash"),
-        ("dark.npy", "none.npy", "pipeline small: dark: Cannot read .*line 3/my maps/none.npy"),
+        ("dark.npy", "none.npy", "pipeline small: dark: Cannot read .*line 3.my maps.none.npy"),
         ("dark.npy'", "dark.npy", r"\[pipelines left\] small: Bad quoting"),
-        ("receiver=direct", "auto_exposure=bright", "Bad automatic exposure"),
+        (f"receiver={RECEIVER}", "auto_exposure=bright", "Bad automatic exposure"),
     ],
 )
 def test_a_bad_file_names_its_cause(path, old, new, message):
@@ -148,7 +151,7 @@ def test_the_command_line_opens_it_and_options_come_on_top(path):
 
     path.write_text(SETUP + SECOND)
     both = json.loads(run("grab", "--setup", path, "--seconds", "0.5", "--json").stdout)
-    assert [stream["receiver"] for stream in both["streams"]] == ["direct", "aravis"]
+    assert [stream["receiver"] for stream in both["streams"]] == [RECEIVER, "aravis"]
     assert "only left, right" in run("grab", "--setup", path, "middle").stderr
 
 

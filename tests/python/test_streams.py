@@ -2,7 +2,6 @@ import copy
 import gc
 import math
 import os
-import select
 import signal
 import threading
 
@@ -70,11 +69,11 @@ def test_mistakes_raise(camera, call, kind, text):
         call(camera)
 
 
-def test_a_feed_takes_arrays(feed, picture, backend):
+def test_a_feed_takes_arrays(feed, picture, backend, is_signalled):
     with gpugrab.Stream(feed, backend=backend) as stream:
         feed.submit(picture[:, ::-1], timestamp_ns=7)
         feed.submit(picture[:9])
-        assert select.select([stream], [], [], 60)[0] == [stream]
+        assert is_signalled(stream, 60)
         frame = stream.pop(0)
         assert frame.timestamp_ns == 7
         assert np.array_equal(frame, picture[:, ::-1])
@@ -138,7 +137,7 @@ def test_waiting_lets_threads_run_and_answers_ctrl_c(feed, picture):
     with gpugrab.Stream(feed) as stream:
         threading.Timer(0.1, feed.submit, [picture]).start()
         assert stream.pop().id == 1
-        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
         with pytest.raises(KeyboardInterrupt):
             stream.pop()
         threading.Timer(0.1, stream.stop).start()
@@ -228,6 +227,7 @@ def test_mistakes_of_python_habit_are_named(tmp_path):
         gpugrab.Camera("sim:photo.jpg")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="it is for Linux alone")
 def test_the_direct_receiver_gives_the_same_frames(backend):
     images = []
     for receiver in ("aravis", "direct"):
