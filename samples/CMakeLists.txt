@@ -1,6 +1,7 @@
 # A project of its own, which builds against an installed gpugrab. `ctest` runs the samples.
 cmake_minimum_required(VERSION 3.22)
-project(gpugrab-samples LANGUAGES C)
+project(gpugrab-samples LANGUAGES C CXX)
+set(CMAKE_CXX_STANDARD 17)
 enable_testing()
 find_package(gpugrab REQUIRED)
 
@@ -15,6 +16,13 @@ endfunction()
 add_sample(hello.c)
 add_sample(ring.c)
 add_sample(flat.c)
+
+find_package(QT NAMES Qt6 Qt5 QUIET COMPONENTS Widgets)
+if(QT_FOUND AND NOT WIN32)
+  find_package(Qt${QT_VERSION_MAJOR} REQUIRED COMPONENTS Widgets)
+  add_sample(qt-preview.cpp Qt${QT_VERSION_MAJOR}::Widgets)
+  set_tests_properties(qt-preview PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endif()
 
 include(CheckLanguage)
 check_language(CUDA)

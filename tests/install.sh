@@ -14,6 +14,7 @@ cmake --build samples --parallel "$(nproc)" >/dev/null
 (cd samples && ctest --output-on-failure) | tee out
 grep -q "100% tests passed" out || fail "a sample failed"
 [[ -z ${GPUGRAB_REQUIRE_GPU:-} ]] || ! grep -q Skipped out || fail "a sample found no GPU"
+! pkg-config --exists Qt5Widgets || grep -q "qt-preview .* Passed" out || fail "the Qt sample did not run"
 if [[ -f samples/libdefects.so ]]; then
   expect 0 '"result_base64"' prefix/bin/gpugrab grab sim --frames 1 --json \
     --pipeline 'output=mono8 stage=samples/libdefects.so:count_defects'
@@ -31,9 +32,13 @@ for header in prefix/include/gpugrab/*.h; do
   done
 done
 
+for header in prefix/include/gpugrab/{,cxx/}*.hpp; do
+  c++ -std=c++20 -Wall -Wextra -Wpedantic -Wconversion -Werror -fsyntax-only "${flags[@]/#-I\/usr/-isystem/usr}" -x c++ - <<<"#include <${header#*/include/}>"
+done
+
 # As after Qt, whose macros must neither break a header nor be changed by one.
-printf '%s\n' "#include <gpugrab/gpugrab.h>" "class Widget { signals: int emit slots a; };" |
-  cc -Werror -fsyntax-only "${flags[@]}" -Dsignals=public -Dslots= -Demit= -x c++ -
+printf '%s\n' "#include <gpugrab/gpugrab.hpp>" "class Widget { signals: int emit slots a; };" |
+  cc -std=c++17 -Werror -fsyntax-only "${flags[@]}" -Dsignals=public -Dslots= -Demit= -D{forever,foreach}=for -x c++ -
 
 declared=$(grep -hoE '^(GG_API |int gg_flat_)[^(]*\(' prefix/include/gpugrab/*.h | grep -oE 'gg_\w+' | sort)
 exported=$(nm -D --defined-only "$library" | awk '$2 != "A" {sub(/@.*/, "", $3); print $3}' | sort)

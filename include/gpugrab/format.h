@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 typedef guint32 GgFormat;
 
 /* Looks up a name such as "BayerRG12p", in any letter case, or reads a code such as "0x01080001".
- * Returns 0 with GG_ERROR_INVALID, naming the nearest format, if there is no such name. */
+ * Returns 0 with GG_ERROR_UNSUPPORTED, naming the nearest format, if there is no such name. */
 GG_API GgFormat gg_format_parse (const char *text, GError **error);
 
 /* Returns: (nullable): a static string, or NULL for a format that gpugrab cannot unpack. */

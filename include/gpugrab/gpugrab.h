@@ -1,5 +1,5 @@
 /* gpugrab: frames from GenICam cameras to a CUDA GPU. This header includes all others
- * but aravis.h and flat.h.
+ * but aravis.h, flat.h and, for C++, gpugrab.hpp.
  *
  * Unless a function says otherwise:
  * - any thread may call it, also several at once on one object, and it does not block;

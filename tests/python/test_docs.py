@@ -43,6 +43,10 @@ def run_block(language, code, shell):
     elif language == "c":
         Path("example.c").write_text(code)
         shell("cc -Wall -Werror example.c $(pkg-config --cflags --libs gpugrab); ./a.out")
+    elif language == "cpp":
+        Path("example.cpp").write_text(code)
+        shell("c++ -std=c++17 -Wall -Werror example.cpp $(pkg-config --cflags --libs gpugrab)")
+        shell("./a.out")
     elif language == "cuda":
         Path(code.split()[1]).write_text(code)
     elif language == "json":
@@ -71,7 +75,9 @@ def test_examples_run_and_links_lead_somewhere(page, environment, tmp_path, monk
     Path("build").symlink_to(BUILD)
     Path("samples").symlink_to(ROOT / "samples")
     # CI itself runs quickstart, and tests/packages has the CMake example.
-    for language, code in re.findall(r"^```(c|cuda|json|python|sh)\n(.*?)^```", text, re.M | re.S):
+    for language, code in re.findall(
+        r"^```(c|cpp|cuda|json|python|sh)\n(.*?)^```", text, re.M | re.S
+    ):
         for program in {"nvcc", "gst-launch-1.0"} & set(code.split()):
             if shutil.which(program, path=environment["PATH"]) is None:
                 pytest.skip(f"{program} is not installed")

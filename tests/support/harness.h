@@ -26,7 +26,8 @@ int run_tests (int argc, char **argv, Needs needs, const TTest *const *tests);
 #define TEST_MAIN(needs, ...)                                                                      \
   int main (int argc, char **argv)                                                                 \
   {                                                                                                \
-    return run_tests (argc, argv, needs, (const TTest *const[]){__VA_ARGS__, NULL});               \
+    const TTest *const tests[] = {__VA_ARGS__, NULL};                                              \
+    return run_tests (argc, argv, needs, tests);                                                   \
   }
 
 /* Set by the calls under test, and consumed by these two. */

@@ -1,0 +1,217 @@
+/* Ranges and callbacks, for streams and rigs alike. Include <gpugrab/gpugrab.hpp>. */
+#pragma once
+
+#include <gpugrab/cxx/handle.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <iterator>
+#include <optional>
+
+namespace gpugrab
+{
+
+/* Runs the callbacks of a GMainContext, or of the default one. */
+class MainLoop
+{
+public:
+  explicit MainLoop (GMainContext *context = nullptr)
+      : context_ (g_main_context_ref (context != nullptr ? context : g_main_context_default ()),
+                  g_main_context_unref)
+  {
+  }
+
+  /* Until quit(), or until a callback throws, which this call then does. */
+  void
+  run ()
+  {
+    MainLoop *outer = std::exchange (current_, this);
+
+    while (exception_ == nullptr && !g_atomic_int_compare_and_exchange (&must_quit_, TRUE, FALSE))
+      g_main_context_iteration (context_.get (), TRUE);
+    current_ = outer;
+    if (exception_ != nullptr)
+      std::rethrow_exception (std::exchange (exception_, nullptr));
+  }
+
+  /* From any thread, and also before run(). */
+  void
+  quit () noexcept
+  {
+    g_atomic_int_set (&must_quit_, TRUE);
+    g_main_context_wakeup (context_.get ());
+  }
+
+  /* No exception may pass through C. Under another loop, such as Qt's, one ends the program, as
+   * it does in a thread. */
+  template <typename Function>
+  static void
+  dispatch (const Function &function) noexcept
+  {
+    try {
+      function ();
+    } catch (...) {
+      if (current_ == nullptr)
+        std::terminate ();
+      if (current_->exception_ == nullptr)
+        current_->exception_ = std::current_exception ();
+    }
+  }
+
+private:
+  static inline thread_local MainLoop *current_ = nullptr;
+  std::unique_ptr<GMainContext, void (*) (GMainContext *)> context_;
+  std::exception_ptr exception_;
+  gint must_quit_ = FALSE;
+};
+
+/* The frames of a stream or the sets of a rig, for one pass. It ends at a stop or the end of a
+ * replay, and throws if the stream fails or the time between two runs out. */
+template <typename Producer, typename Item> class Range
+{
+public:
+  class iterator
+  {
+  public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Item;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const Item *;
+    using reference = const Item &;
+
+    iterator () = default;
+
+    explicit iterator (Range *range) : range_ (range)
+    {
+    }
+
+    reference
+    operator* () const
+    {
+      return *range_->await ();
+    }
+
+    pointer
+    operator->() const
+    {
+      return &**this;
+    }
+
+    /* The wait comes with the next look, so that taking N frames does not wait for one more. */
+    iterator &
+    operator++ ()
+    {
+      range_->await ();
+      range_->item_.reset ();
+      return *this;
+    }
+
+    void
+    operator++ (int)
+    {
+      ++*this;
+    }
+
+    bool
+    operator== (const iterator &other) const
+    {
+      return is_at_end () == other.is_at_end ();
+    }
+
+    bool
+    operator!= (const iterator &other) const
+    {
+      return !(*this == other);
+    }
+
+  private:
+    bool
+    is_at_end () const
+    {
+      return range_ == nullptr || !range_->await ();
+    }
+
+    Range *range_ = nullptr;
+  };
+
+  Range (Producer producer, Timeout timeout) : producer_ (std::move (producer)), timeout_ (timeout)
+  {
+  }
+
+  iterator
+  begin ()
+  {
+    return iterator (this);
+  }
+
+  iterator
+  end ()
+  {
+    return {};
+  }
+
+private:
+  const std::optional<Item> &
+  await ()
+  {
+    try {
+      if (!item_ && !has_ended_)
+        item_ = producer_.pop (timeout_);
+    } catch (const Error &error) {
+      has_ended_ = error.code () == GG_ERROR_END_OF_STREAM || error.code () == GG_ERROR_NOT_RUNNING;
+      if (!has_ended_)
+        throw;
+    }
+    return item_;
+  }
+
+  Producer producer_;
+  Timeout timeout_;
+  std::optional<Item> item_;
+  bool has_ended_ = false;
+};
+
+namespace detail
+{
+
+template <typename Item, typename Object, typename Pointer>
+std::optional<Item>
+try_pop (Pointer (*pop) (Object *, gint64, GError **), Object *object, Timeout timeout)
+{
+  GError *failure = nullptr;
+  Pointer item = pop (object, timeout.us (), &failure);
+  std::unique_ptr<GError, void (*) (GError *)> owner{failure, gg_free_error};
+
+  if (item != nullptr)
+    return Item (Adopt{}, item);
+  if (failure->code != GG_ERROR_TIMEOUT)
+    throw Error (*failure);
+  return std::nullopt;
+}
+
+template <typename Function>
+void
+destroy (gpointer function) noexcept
+{
+  delete static_cast<Function *> (function);
+}
+
+template <typename Item, typename Function, typename Object, typename Pointer>
+void
+deliver (Object *, Pointer item, gpointer function) noexcept
+{
+  MainLoop::dispatch ([&] { (*static_cast<Function *> (function)) (Item::retain (item)); });
+}
+
+template <typename Function, typename Object>
+void
+report (Object *, GgState state, const GError *cause, gpointer function) noexcept
+{
+  MainLoop::dispatch ([&] {
+    (*static_cast<Function *> (function)) (state, cause != nullptr ? std::optional (Error (*cause))
+                                                                   : std::nullopt);
+  });
+}
+
+} // namespace detail
+} // namespace gpugrab
