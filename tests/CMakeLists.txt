@@ -268,6 +268,8 @@ if(GPUGRAB_PYTHON)
   gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
     GPUGRAB_TEST_BUILD=${PROJECT_BINARY_DIR} GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
     ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  gg_add_test(python-two-hosts isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python GPUGRAB=$<TARGET_FILE:gg_cli> bash
+    ${CMAKE_CURRENT_SOURCE_DIR}/python/two-hosts.sh ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/samples/two_hosts.py)
   gg_add_test(python-ruff ${Python_EXECUTABLE} -m ruff check --no-cache)
   gg_add_test(python-format ${Python_EXECUTABLE} -m ruff format --check --no-cache)
   gg_add_test(python-mypy ${Python_EXECUTABLE} -m mypy --cache-dir ${CMAKE_CURRENT_BINARY_DIR}/mypy)

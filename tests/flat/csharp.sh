@@ -3,10 +3,7 @@
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-hash mcs mono 2>/dev/null || {
-  echo "SKIPPED: Mono is not installed"
-  exit 77
-}
+hash mcs mono 2>/dev/null || skip "Mono is not installed"
 export LD_LIBRARY_PATH=$2:${LD_LIBRARY_PATH:-} LC_ALL=C.UTF-8
 mcs -warnaserror -out:Pair.exe "$1/samples/Pair.cs"
 
