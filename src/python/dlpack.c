@@ -3,6 +3,7 @@
 #include <Python.h>
 
 #include <gpugrab/frame.h>
+#include <gpugrab/image.h>
 
 #define MAX_DIMENSIONS 3
 
@@ -102,12 +103,39 @@ make_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
   return capsule;
 }
 
+/* One call for what every export needs, where ctypes would take six. */
+static PyObject *
+describe_image (PyObject *module G_GNUC_UNUSED, PyObject *address)
+{
+  GgImage *image = PyLong_AsVoidPtr (address);
+
+  if (image == NULL)
+    return PyErr_Occurred () ? NULL : PyErr_Format (PyExc_ValueError, "There is no image");
+  GgOutput output = gg_image_get_output (image);
+  Py_ssize_t width = gg_image_get_width (image), height = gg_image_get_height (image),
+             n_channels = gg_image_get_channel_count (image),
+             size = (Py_ssize_t) gg_image_get_size_bytes (image),
+             pitch = (Py_ssize_t) gg_image_get_stride_bytes (image);
+  PyObject *data = PyLong_FromVoidPtr (gg_image_get_device_data (image));
+
+  if (output == GG_OUTPUT_RAW || output == GG_OUTPUT_NV12)
+    return pitch > 0 && size % pitch == 0
+               ? Py_BuildValue ("Ni(nn)", data, output, size / pitch, pitch)
+               : Py_BuildValue ("Ni(n)", data, output, size);
+  if (output == GG_OUTPUT_CHW16F || output == GG_OUTPUT_CHW32F)
+    return Py_BuildValue ("Ni(nnn)", data, output, n_channels, height, width);
+  return Py_BuildValue (n_channels > 1 ? "Ni(nnn)" : "Ni(nn)", data, output, height, width,
+                        n_channels);
+}
+
 PyMODINIT_FUNC PyInit__dlpack (void);
 
 PyMODINIT_FUNC
 PyInit__dlpack (void)
 {
-  static PyMethodDef methods[] = {{"make_capsule", make_capsule, METH_VARARGS, NULL}, {0}};
+  static PyMethodDef methods[] = {{"make_capsule", make_capsule, METH_VARARGS, NULL},
+                                  {"describe_image", describe_image, METH_O, NULL},
+                                  {0}};
   static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_dlpack", .m_methods = methods};
   return PyModule_Create (&module);
 }

@@ -30,7 +30,7 @@ _OUTPUTS = {
 # DLPack's numbers.
 _HOST = (1, 0)
 _CUDA = 2
-_TYPE_CODES = {"u": 1, "f": 2}
+_TYPES = [({"u": 1, "f": 2}[kind[0]], 8 * int(kind[1])) for kind in _OUTPUTS.values()]
 _NO_STREAM, _LEGACY_STREAM, _PER_THREAD_STREAM = -1, 1, 2
 
 
@@ -95,16 +95,7 @@ class Image:
     @property
     def shape(self) -> tuple[int, ...]:
         """(height, width), with channels last, or first for tensors. Raw and nv12 are bytes."""
-        output, channels = self.output, lib.gg_image_get_channel_count(self._c)
-        if output in ("raw", "nv12"):
-            size, pitch = (
-                lib.gg_image_get_size_bytes(self._c),
-                lib.gg_image_get_stride_bytes(self._c),
-            )
-            return (size // pitch, pitch) if pitch and size % pitch == 0 else (size,)
-        if output.startswith("chw"):
-            return (channels, self.height, self.width)
-        return (self.height, self.width, channels) if channels > 1 else (self.height, self.width)
+        return _dlpack.describe_image(self._c)[2]
 
     @property
     def device_pointer(self) -> int:
@@ -220,24 +211,22 @@ class Image:
         copy: bool | None = None,
     ) -> object:
         """Shares the pixels, which are not reused before the work on `stream` has finished."""
-        device = (
-            self.__dlpack_device__() if dl_device is None else (int(dl_device[0]), dl_device[1])
-        )
-        is_in_place = device == self.__dlpack_device__()
-        address = self.device_pointer if is_in_place else self._find_host_pointer()
+        own_device = self.__dlpack_device__()
+        device = own_device if dl_device is None else (int(dl_device[0]), dl_device[1])
+        device_pointer, output, shape = _dlpack.describe_image(self._c)
+        address = device_pointer if device == own_device else self._find_host_pointer()
         if device == _HOST and (copy or (address is None and copy is None)):
             return self.download().__dlpack__(max_version=max_version)
-        if copy or address is None or device not in (_HOST, self.__dlpack_device__()):
+        if copy or address is None or device not in (_HOST, own_device):
             raise BufferError("Share the image where it is, and copy or move the tensor afterwards")
 
         if device != _HOST and stream != _NO_STREAM:
             # The frame may be released on another thread, and the legacy stream covers them all.
             is_default = stream in (None, 0, _PER_THREAD_STREAM)
             lib.gg_frame_add_cuda_stream(self._frame, _LEGACY_STREAM if is_default else stream)
-        kind = (_TYPE_CODES[self.dtype.kind], 8 * self.dtype.itemsize)
         is_versioned = max_version is not None and max_version[0] >= 1
         frame = self._frame._as_parameter_
-        return _dlpack.make_capsule(frame, address, device, kind, is_versioned, *self.shape)
+        return _dlpack.make_capsule(frame, address, device, _TYPES[output], is_versioned, *shape)
 
     def __repr__(self) -> str:
         return f"<Image {self.width}x{self.height} {self.output}>"
