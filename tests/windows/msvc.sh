@@ -7,7 +7,7 @@
 glib=$ROOT/conda/Library
 compile=(clang --driver-mode=cl --target=x86_64-pc-windows-msvc /nologo /c /W4 /WX /GS- /Zl "/I$SOURCE/include"
   -imsvc "$glib/include/glib-2.0" -imsvc "$glib/lib/glib-2.0/include" -imsvc /usr/share/mingw-w64/include /FI./crt.h
-  /DGLIB_VERSION_{MIN_REQUIRED,MAX_ALLOWED}=GLIB_VERSION_2_66)
+  /DGLIB_VERSION_{MIN_REQUIRED,MAX_ALLOWED}"=GLIB_VERSION_2_66")
 
 printf '%s\n' '#include <_mingw.h>' {'#undef','#define'}' __MINGW_'{ATTRIB_NORETURN,ATTRIB_DEPRECATED,NOTHROW} >crt.h
 for header in "$SOURCE"/include/gpugrab/*.h; do
