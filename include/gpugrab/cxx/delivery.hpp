@@ -174,44 +174,126 @@ private:
 namespace detail
 {
 
-template <typename Item, typename Object, typename Pointer>
-std::optional<Item>
-try_pop (Pointer (*pop) (Object *, gint64, GError **), Object *object, Timeout timeout)
+/* What a stream and a rig have in common. `Calls` names their C functions. */
+template <typename Owner, typename Item, typename Calls>
+class Delivery : public Handle<Owner, typename Calls::Object, Calls::ref, Calls::unref>
 {
-  GError *failure = nullptr;
-  Pointer item = pop (object, timeout.us (), &failure);
-  std::unique_ptr<GError, void (*) (GError *)> owner{failure, gg_free_error};
+  using Object = typename Calls::Object;
 
-  if (item != nullptr)
-    return Item (Adopt{}, item);
-  if (failure->code != GG_ERROR_TIMEOUT)
-    throw Error (*failure);
-  return std::nullopt;
-}
+public:
+  using Handle<Owner, Object, Calls::ref, Calls::unref>::Handle;
 
-template <typename Function>
-void
-destroy (gpointer function) noexcept
-{
-  delete static_cast<Function *> (function);
-}
+  void
+  start () const
+  {
+    call (Calls::start, this->get ());
+  }
 
-template <typename Item, typename Function, typename Object, typename Pointer>
-void
-deliver (Object *, Pointer item, gpointer function) noexcept
-{
-  MainLoop::dispatch ([&] { (*static_cast<Function *> (function)) (Item::retain (item)); });
-}
+  void
+  stop () const
+  {
+    Calls::stop (this->get ());
+  }
 
-template <typename Function, typename Object>
-void
-report (Object *, GgState state, const GError *cause, gpointer function) noexcept
-{
-  MainLoop::dispatch ([&] {
-    (*static_cast<Function *> (function)) (state, cause != nullptr ? std::optional (Error (*cause))
-                                                                   : std::nullopt);
-  });
-}
+  /* Throws also at the time-out, a stop and the end of a replay. */
+  Item
+  pop (Timeout timeout = no_timeout) const
+  {
+    return {Adopt{}, call (Calls::pop, this->get (), timeout.us ())};
+  }
+
+  /* The same, but gives nothing at the time-out. */
+  std::optional<Item>
+  try_pop (Timeout timeout = std::chrono::seconds (0)) const
+  {
+    GError *failure = nullptr;
+    auto *item = Calls::pop (this->get (), timeout.us (), &failure);
+    std::unique_ptr<GError, void (*) (GError *)> owner{failure, gg_free_error};
+
+    if (item != nullptr)
+      return Item (Adopt{}, item);
+    if (failure->code != GG_ERROR_TIMEOUT)
+      throw Error (*failure);
+    return std::nullopt;
+  }
+
+  /* Calls `function (GgState, std::optional<Error>)` on the context, in place of an earlier one. A
+   * callback that owns a copy of this object keeps it alive until detach(), so capture a reference.
+   */
+  template <typename Function>
+  void
+  on_state (Function function, GMainContext *context = nullptr) const
+  {
+    Calls::attach_state (this->get (), context, report<Function>,
+                         new Function (std::move (function)), destroy<Function>);
+  }
+
+  /* Removes both callbacks. */
+  void
+  detach () const
+  {
+    Calls::attach (this->get (), nullptr, nullptr, nullptr, nullptr);
+    Calls::attach_state (this->get (), nullptr, nullptr, nullptr, nullptr);
+  }
+
+  int
+  fd () const
+  {
+    return Calls::get_fd (this->get ());
+  }
+
+  void *
+  wait_handle () const
+  {
+    return Calls::get_wait_handle (this->get ());
+  }
+
+  GgState
+  state () const
+  {
+    return Calls::get_state (this->get ());
+  }
+
+  guint64
+  counter (typename Calls::Counter which) const
+  {
+    return Calls::get_counter (this->get (), which);
+  }
+
+protected:
+  template <typename Function>
+  void
+  attach (Function function, GMainContext *context) const
+  {
+    Calls::attach (this->get (), context, deliver<Function>, new Function (std::move (function)),
+                   destroy<Function>);
+  }
+
+private:
+  template <typename Function>
+  static void
+  destroy (gpointer function) noexcept
+  {
+    delete static_cast<Function *> (function);
+  }
+
+  template <typename Function>
+  static void
+  deliver (Object *, decltype (std::declval<Item> ().get ()) item, gpointer function) noexcept
+  {
+    MainLoop::dispatch ([&] { (*static_cast<Function *> (function)) (Item::retain (item)); });
+  }
+
+  template <typename Function>
+  static void
+  report (Object *, GgState state, const GError *cause, gpointer function) noexcept
+  {
+    MainLoop::dispatch ([&] {
+      auto error = cause != nullptr ? std::optional (Error (*cause)) : std::nullopt;
+      (*static_cast<Function *> (function)) (state, std::move (error));
+    });
+  }
+};
 
 } // namespace detail
 } // namespace gpugrab

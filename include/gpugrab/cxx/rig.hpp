@@ -46,13 +46,34 @@ public:
   }
 };
 
+namespace detail
+{
+
+struct RigCalls {
+  using Object = GgRig;
+  using Counter = GgRigCounter;
+  static constexpr auto ref = gg_rig_ref;
+  static constexpr auto unref = gg_rig_unref;
+  static constexpr auto start = gg_rig_start;
+  static constexpr auto stop = gg_rig_stop;
+  static constexpr auto attach = gg_rig_attach;
+  static constexpr auto attach_state = gg_rig_attach_state;
+  static constexpr auto get_fd = gg_rig_get_fd;
+  static constexpr auto get_wait_handle = gg_rig_get_wait_handle;
+  static constexpr auto get_state = gg_rig_get_state;
+  static constexpr auto get_counter = gg_rig_get_counter;
+  static constexpr auto pop = gg_rig_pop_set;
+};
+
+} // namespace detail
+
 /* It stops when its last owner is gone. */
-class Rig : public detail::Handle<Rig, GgRig, gg_rig_ref, gg_rig_unref>
+class Rig : public detail::Delivery<Rig, FrameSet, detail::RigCalls>
 {
 public:
-  using Handle::Handle;
+  using Delivery::Delivery;
 
-  explicit Rig (const std::vector<Stream> &streams) : Handle ({}, create (streams))
+  explicit Rig (const std::vector<Stream> &streams) : Delivery ({}, create (streams))
   {
   }
 
@@ -92,86 +113,18 @@ public:
     return call (gg_rig_trigger, get ());
   }
 
-  void
-  start () const
-  {
-    call (gg_rig_start, get ());
-  }
-
-  void
-  stop () const
-  {
-    gg_rig_stop (get ());
-  }
-
-  /* Throws also at the time-out, a stop and the end of a replay. */
-  FrameSet
-  pop (Timeout timeout = no_timeout) const
-  {
-    return {{}, call (gg_rig_pop_set, get (), timeout.us ())};
-  }
-
-  /* The same, but gives nothing at the time-out. */
-  std::optional<FrameSet>
-  try_pop (Timeout timeout = std::chrono::seconds (0)) const
-  {
-    return detail::try_pop<FrameSet> (gg_rig_pop_set, get (), timeout);
-  }
-
   Range<Rig, FrameSet>
   sets (Timeout timeout = no_timeout) const
   {
     return {*this, timeout};
   }
 
-  /* Calls `function (FrameSet)` on the context, in place of an earlier one. A function that owns a
-   * copy of this object keeps it alive until detach(), so capture it by reference. */
+  /* Calls `function (FrameSet)`, as on_state() does. */
   template <typename Function>
   void
   on_set (Function function, GMainContext *context = nullptr) const
   {
-    gg_rig_attach (get (), context, detail::deliver<FrameSet, Function>,
-                   new Function (std::move (function)), detail::destroy<Function>);
-  }
-
-  /* Likewise `function (GgState, std::optional<Error>)`. */
-  template <typename Function>
-  void
-  on_state (Function function, GMainContext *context = nullptr) const
-  {
-    gg_rig_attach_state (get (), context, detail::report<Function>,
-                         new Function (std::move (function)), detail::destroy<Function>);
-  }
-
-  void
-  detach () const
-  {
-    gg_rig_attach (get (), nullptr, nullptr, nullptr, nullptr);
-    gg_rig_attach_state (get (), nullptr, nullptr, nullptr, nullptr);
-  }
-
-  int
-  fd () const
-  {
-    return gg_rig_get_fd (get ());
-  }
-
-  void *
-  wait_handle () const
-  {
-    return gg_rig_get_wait_handle (get ());
-  }
-
-  GgState
-  state () const
-  {
-    return gg_rig_get_state (get ());
-  }
-
-  guint64
-  counter (GgRigCounter which) const
-  {
-    return gg_rig_get_counter (get (), which);
+    attach (std::move (function), context);
   }
 
 private:

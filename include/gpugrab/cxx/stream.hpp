@@ -29,14 +29,35 @@ public:
   }
 };
 
+namespace detail
+{
+
+struct StreamCalls {
+  using Object = GgStream;
+  using Counter = GgCounter;
+  static constexpr auto ref = gg_stream_ref;
+  static constexpr auto unref = gg_stream_unref;
+  static constexpr auto start = gg_stream_start;
+  static constexpr auto stop = gg_stream_stop;
+  static constexpr auto attach = gg_stream_attach;
+  static constexpr auto attach_state = gg_stream_attach_state;
+  static constexpr auto get_fd = gg_stream_get_fd;
+  static constexpr auto get_wait_handle = gg_stream_get_wait_handle;
+  static constexpr auto get_state = gg_stream_get_state;
+  static constexpr auto get_counter = gg_stream_get_counter;
+  static constexpr auto pop = gg_stream_pop_frame;
+};
+
+} // namespace detail
+
 /* It stops when its last owner is gone. */
-class Stream : public detail::Handle<Stream, GgStream, gg_stream_ref, gg_stream_unref>
+class Stream : public detail::Delivery<Stream, Frame, detail::StreamCalls>
 {
 public:
-  using Handle::Handle;
+  using Delivery::Delivery;
 
   explicit Stream (const Source &source, const Pipeline &pipeline = {})
-      : Handle ({}, gg_stream_new (source.get (), pipeline.get ()))
+      : Delivery ({}, gg_stream_new (source.get (), pipeline.get ()))
   {
   }
 
@@ -113,86 +134,18 @@ public:
     call (gg_stream_set_pipeline, get (), detail::pass_text (name), pipeline.get ());
   }
 
-  void
-  start () const
-  {
-    call (gg_stream_start, get ());
-  }
-
-  void
-  stop () const
-  {
-    gg_stream_stop (get ());
-  }
-
-  /* Throws also at the time-out, a stop and the end of a replay. */
-  Frame
-  pop (Timeout timeout = no_timeout) const
-  {
-    return {{}, call (gg_stream_pop_frame, get (), timeout.us ())};
-  }
-
-  /* The same, but gives nothing at the time-out. */
-  std::optional<Frame>
-  try_pop (Timeout timeout = std::chrono::seconds (0)) const
-  {
-    return detail::try_pop<Frame> (gg_stream_pop_frame, get (), timeout);
-  }
-
   Range<Stream, Frame>
   frames (Timeout timeout = no_timeout) const
   {
     return {*this, timeout};
   }
 
-  /* Calls `function (Frame)` on the context, in place of an earlier one. A function that owns a
-   * copy of this object keeps it alive until detach(), so capture it by reference. */
+  /* Calls `function (Frame)`, as on_state() does. */
   template <typename Function>
   void
   on_frame (Function function, GMainContext *context = nullptr) const
   {
-    gg_stream_attach (get (), context, detail::deliver<Frame, Function>,
-                      new Function (std::move (function)), detail::destroy<Function>);
-  }
-
-  /* Likewise `function (GgState, std::optional<Error>)`. */
-  template <typename Function>
-  void
-  on_state (Function function, GMainContext *context = nullptr) const
-  {
-    gg_stream_attach_state (get (), context, detail::report<Function>,
-                            new Function (std::move (function)), detail::destroy<Function>);
-  }
-
-  void
-  detach () const
-  {
-    gg_stream_attach (get (), nullptr, nullptr, nullptr, nullptr);
-    gg_stream_attach_state (get (), nullptr, nullptr, nullptr, nullptr);
-  }
-
-  int
-  fd () const
-  {
-    return gg_stream_get_fd (get ());
-  }
-
-  void *
-  wait_handle () const
-  {
-    return gg_stream_get_wait_handle (get ());
-  }
-
-  GgState
-  state () const
-  {
-    return gg_stream_get_state (get ());
-  }
-
-  guint64
-  counter (GgCounter which) const
-  {
-    return gg_stream_get_counter (get (), which);
+    attach (std::move (function), context);
   }
 
   /* Why frames were lost; empty if none were. */
