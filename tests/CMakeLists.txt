@@ -270,6 +270,7 @@ if(GPUGRAB_PYTHON)
     ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
   gg_add_test(python-two-hosts isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python GPUGRAB=$<TARGET_FILE:gg_cli> bash
     ${CMAKE_CURRENT_SOURCE_DIR}/python/two-hosts.sh ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/samples/two_hosts.py)
+  gg_add_script(abi/released ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE} $<TARGET_FILE:gg_test_stage>)
   gg_add_test(python-ruff ${Python_EXECUTABLE} -m ruff check --no-cache)
   gg_add_test(python-format ${Python_EXECUTABLE} -m ruff format --check --no-cache)
   gg_add_test(python-mypy ${Python_EXECUTABLE} -m mypy --cache-dir ${CMAKE_CURRENT_BINARY_DIR}/mypy)
