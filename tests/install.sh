@@ -23,6 +23,25 @@ cc -Wall -Wextra -Werror "$1/samples/hello.c" "${flags[@]}" "${libraries[@]}" -W
 expect 0 "frame 30: 1280x960 RGB" ./hello
 expect 1 "not an IPv4 address" ./hello gige:x
 
+# completes_to WANTED WORD...
+completes_to() {
+  local COMP_WORDS=(gpugrab "${@:2}") COMP_CWORD=$(($# - 1)) COMPREPLY
+  _gpugrab prefix/bin/gpugrab
+  [[ ${COMPREPLY[*]} == "$1" ]] || fail "${*:2} completes to: ${COMPREPLY[*]}"
+}
+# shellcheck source=src/cli/completion.bash
+. prefix/share/bash-completion/completions/gpugrab
+completes_to "convert calibrate" c
+completes_to "--policy --packet-ring --pipeline --priority --pinning-budget-mib" grab sim --p
+completes_to "ordered latest" grab --policy ""
+completes_to "ordered latest" grab --policy =
+completes_to "cuda cpu" record --backend = c
+completes_to "dark defects" calibrate d
+completes_to "" grab --out ""
+for words in ".SS calibrate" '.B \-\-segment\-mib=MIB' "EXIT STATUS"; do
+  expect 0 "$words" cat prefix/share/man/man1/gpugrab.1
+done
+
 read -ra aravis_flags <<<"$(pkg-config --cflags aravis-0.8 2>/dev/null || pkg-config --cflags aravis-0.10)"
 for header in prefix/include/gpugrab/*.h; do
   [[ $header == */aravis.h ]] && extra=("${aravis_flags[@]}") || extra=()

@@ -13,6 +13,14 @@ function(gg_set_up_library target)
 endfunction()
 
 macro(gg_set_up_package)
+  install(FILES src/cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME gpugrab)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(OUTPUT gpugrab.1 DEPENDS gg_cli src/cli/manual-page.cmake VERBATIM COMMAND ${CMAKE_COMMAND}
+      -DGPUGRAB=$<TARGET_FILE:gg_cli> -DPAGE=gpugrab.1 -P ${PROJECT_SOURCE_DIR}/src/cli/manual-page.cmake)
+    add_custom_target(gg_manual_page ALL DEPENDS gpugrab.1)
+    install(FILES ${PROJECT_BINARY_DIR}/gpugrab.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
+
   set(CPACK_GENERATOR DEB)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libs)

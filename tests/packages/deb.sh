@@ -17,5 +17,7 @@ trap '"${as_root[@]}" dpkg -P gpugrab >/dev/null; finish' EXIT
 read -ra flags <<<"$(pkg-config --cflags --libs gpugrab)"
 cc "$1/samples/hello.c" "${flags[@]}" -o hello
 expect 0 "frame 30: 1280x960 RGB" ./hello
+expect 0 man1/gpugrab.1 dpkg -L gpugrab
+expect 0 completions/gpugrab dpkg -L gpugrab
 expect 0 "1 delivered" /usr/bin/gpugrab grab sim --frames 1
 expect 0 "Generating done" cmake -S "$1/samples" -B samples -DCMAKE_CUDA_COMPILER=NOTFOUND
