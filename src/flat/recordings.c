@@ -53,7 +53,7 @@ new_options (const double *values)
   gint64 units[GG_FLAT_N_RECORDING_OPTIONS];
 
   for (int i = 0; i < GG_FLAT_N_RECORDING_OPTIONS; i++)
-    units[i] = (gint64) ceil (values[i] * (i < SEGMENT_MIB ? G_TIME_SPAN_SECOND : 1 << 20));
+    units[i] = (gint64) ceil (values[i] * (i < SEGMENT_MIB ? 1e6 : 0x1p20));
   gg_recorder_options_set_compression (options, values[COMPRESS] != 0);
   gg_recorder_options_set_segments (options, units[SEGMENT_SECONDS], (guint64) units[SEGMENT_MIB],
                                     (guint64) units[CAP_MIB]);

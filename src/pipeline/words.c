@@ -45,12 +45,11 @@ tidy_spaces (const char *text)
       g_string_append_c (tidy, ' ');
     is_space_due = FALSE;
 
-    if (is_backslash_of_path (text, quote))
+    /* The text has no comments. */
+    if (is_backslash_of_path (text, quote) || (*text == '#' && quote == 0))
       g_string_append_c (tidy, '\\');
     else if (*text == '\\' && quote != '\'' && text[1] != '\0')
       g_string_append_c (tidy, *text++);
-    else if (*text == '#' && quote == 0)
-      g_string_append_c (tidy, '\\'); /* the text has no comments */
     else if (*text == quote)
       quote = 0;
     else if (quote == 0 && (*text == '"' || *text == '\''))
