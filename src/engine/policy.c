@@ -92,12 +92,15 @@ gg_policy_is_worth_polling (gint64 pause_ns)
   return pause_ns >= 16 * GG_POLL_NS;
 }
 
+/* A device that keeps up has at most a frame each in its upload, its kernels and its download. More
+ * are a backlog that it has taken as a batch. */
 GgBottleneck
 gg_policy_find_bottleneck (GgLoad load)
 {
   if (load.n_free == 0 && 2 * load.n_on_device < load.n_slots)
     return GG_BOTTLENECK_CONSUMER;
-  return load.n_free == 0 || load.n_waiting > 0 ? GG_BOTTLENECK_DEVICE : GG_BOTTLENECK_BUFFERS;
+  return load.n_free == 0 || load.n_waiting > 0 || load.n_on_device > 3 ? GG_BOTTLENECK_DEVICE
+                                                                        : GG_BOTTLENECK_BUFFERS;
 }
 
 /* The stream always keeps one frame, so that it moves at all. */

@@ -81,6 +81,8 @@ END_TEST
 START_TEST (blames_the_place_where_frames_pile_up)
 {
   ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 15, 1, 0}), GG_BOTTLENECK_BUFFERS);
+  ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 13, 3, 0}), GG_BOTTLENECK_BUFFERS);
+  ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 9, 7, 0}), GG_BOTTLENECK_DEVICE);
   ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 4, 12, 2}), GG_BOTTLENECK_DEVICE);
   ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 0, 8, 0}), GG_BOTTLENECK_DEVICE);
   ck_assert_int_eq (gg_policy_find_bottleneck ((GgLoad){16, 0, 7, 5}), GG_BOTTLENECK_CONSUMER);
