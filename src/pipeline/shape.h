@@ -17,8 +17,11 @@ extern const GgOutputInfo gg_outputs[GG_OUTPUT_CHW32F + 1];
 typedef struct {
   GgOutput output;
   guint width, height, n_channels;
-  gsize pitch, size;
+  gsize pitch, size; /* `size` is of all images */
   gboolean is_bgr;
+  /* Tiles, and within each the components of polar=, are images that follow each other without a
+   * gap. Each count is 0 for a pipeline that has no such thing. */
+  guint n_tiles, n_components;
 } GgShape;
 
 /* `n_channels` counts only for the outputs that leave it open. */
