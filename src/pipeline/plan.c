@@ -137,8 +137,18 @@ plan_warp (GgPlan *plan)
 
   if (settings[GG_KEY_UNDISTORT].is_given) {
     geometry->warp = GG_WARP_LENS;
-    geometry->lens = (GgLens){(float) n[0], (float) n[1], (float) n[2], (float) n[3], (float) n[4],
-                              (float) n[5], (float) n[6], (float) n[7], (float) n[8]};
+    geometry->lens = (GgLens){(float) n[0],
+                              (float) n[1],
+                              (float) n[2],
+                              (float) n[3],
+                              (float) n[4],
+                              (float) n[5],
+                              (float) n[6],
+                              (float) n[7],
+                              (float) n[8],
+                              0,
+                              0,
+                              0};
   } else if (settings[GG_KEY_REMAP].is_given) {
     geometry->warp = GG_WARP_TABLE;
     geometry->table_width = (int) settings[GG_KEY_REMAP].picture->width;
