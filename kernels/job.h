@@ -29,6 +29,7 @@ typedef struct {
   float yuv_to_rgb[3][4]; /* applied to (Y, U, V, 1) */
   float full_scale;
   float lowest, highest; /* each step clips to these; floats are left their range */
+  int offset_x, offset_y; /* on the sensor; only the host looks at them */
 } GgInput;
 
 /* What the dark, flat and defect maps have for one sample. The gain's sign bit marks a defect. */

@@ -7,3 +7,6 @@
 
 /* The text, without a byte order mark. `kind` is such as "a feature file". (transfer full) */
 char *gg_text_file_read (const char *path, const char *kind, GError **error);
+
+/* The same with another limit. */
+char *gg_text_file_read_up_to (const char *path, const char *kind, guint max_mib, GError **error);

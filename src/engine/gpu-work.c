@@ -73,7 +73,7 @@ prepare_image (GgSlot *slot, guint index, GError **error)
   guint8 *host_slot = gg_workspace_get_host_slot (workspace, slot->index);
   GgJobMemory memory = {slot->input, device_slot + branch->image_offset,
                         (GgStatistics *) (device_slot + branch->statistics_offset),
-                        branch->auxiliaries};
+                        branch->auxiliaries, .history = NULL};
 
   image->frame = frame;
   image->name = branch->name;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* clang-format off */
-#define SAMPLES(packing, bits, depth) {GG_PACKING_##packing, bits, depth, 1, {0}}
+#define SAMPLES(packing, bits, depth) .encoding = {GG_PACKING_##packing, bits, depth, 1, {0}}
 
 #define FAMILY(suffix, packing, bits, depth, mono, gr, rg, gb, bg)                                 \
   {"Mono" suffix, mono, GG_COLOURS_MONO, SAMPLES (packing, bits, depth)},                          \
@@ -18,15 +18,18 @@
 #define MONO(name, code, packing, bits, depth)                                                     \
   {name, code, GG_COLOURS_MONO, SAMPLES (packing, bits, depth)}
 
-#define RGB(name, code, bits, depth, r, g, b)                                                      \
-  {name, code, GG_COLOURS_RGB, {GG_PACKING_RGB, bits, depth, 1, {r, g, b}}}
+#define POLAR(name, code, packing, bits, depth, kind)                                              \
+  {name, code, GG_COLOURS_MONO, SAMPLES (packing, bits, depth), GG_POLARIZERS_##kind}
 
-#define YUYV   {GG_PACKING_YUV, 16, 8, 2, {1, 3, 0, 2}}
-#define UYVY   {GG_PACKING_YUV, 16, 8, 2, {0, 2, 1, 3}}
-#define UYV    {GG_PACKING_YUV, 24, 8, 1, {0, 2, 1}}
-#define YUV    {GG_PACKING_YUV, 24, 8, 1, {1, 2, 0}}
-#define UYYVYY {GG_PACKING_YUV, 12, 8, 4, {0, 3, 1, 2, 4, 5}}
-#define YYUYYV {GG_PACKING_YUV, 12, 8, 4, {2, 5, 0, 1, 3, 4}}
+#define RGB(name, code, bits, depth, r, g, b)                                                      \
+  {name, code, GG_COLOURS_RGB, .encoding = {GG_PACKING_RGB, bits, depth, 1, {r, g, b}}}
+
+#define YUYV   .encoding = {GG_PACKING_YUV, 16, 8, 2, {1, 3, 0, 2}}
+#define UYVY   .encoding = {GG_PACKING_YUV, 16, 8, 2, {0, 2, 1, 3}}
+#define UYV    .encoding = {GG_PACKING_YUV, 24, 8, 1, {0, 2, 1}}
+#define YUV    .encoding = {GG_PACKING_YUV, 24, 8, 1, {1, 2, 0}}
+#define UYYVYY .encoding = {GG_PACKING_YUV, 12, 8, 4, {0, 3, 1, 2, 4, 5}}
+#define YYUYYV .encoding = {GG_PACKING_YUV, 12, 8, 4, {2, 5, 0, 1, 3, 4}}
 
 static const GgFormatInfo formats[] = {
   FAMILY ("8",        STREAM,  8,  8, 0x01080001, 0x01080008, 0x01080009, 0x0108000A, 0x0108000B),
@@ -89,23 +92,23 @@ static const GgFormatInfo formats[] = {
   /* PFNC has no float intensity, so this code is gpugrab's own. */
   MONO ("Mono32f",               0x81200F32, FLOAT,  32, 32),
   /* Polarization cameras of FLIR, LUCID and The Imaging Source, in that order. */
-  MONO ("Polarized8",            0x01080060, STREAM,  8,  8),
-  MONO ("Polarized10p",          0x010A0061, STREAM, 10, 10),
-  MONO ("Polarized12p",          0x010C0062, STREAM, 12, 12),
-  MONO ("Polarized16",           0x01100063, STREAM, 16, 16),
-  MONO ("BayerRGPolarized8",     0x01080064, STREAM,  8,  8),
-  MONO ("BayerRGPolarized10p",   0x010A0065, STREAM, 10, 10),
-  MONO ("BayerRGPolarized12p",   0x010C0066, STREAM, 12, 12),
-  MONO ("BayerRGPolarized16",    0x01100067, STREAM, 16, 16),
-  MONO ("PolarizeMono8",         0x81080001, STREAM,  8,  8),
-  MONO ("PolarizeMono12",        0x81100008, STREAM, 16, 12),
-  MONO ("PolarizeMono12p",       0x810C0047, STREAM, 12, 12),
-  MONO ("PolarizeMono12Packed",  0x810C0006, LEGACY, 12, 12),
-  MONO ("PolarizeMono16",        0x81100007, STREAM, 16, 16),
-  MONO ("PolarizedMono8",        0x8108000A, STREAM,  8,  8),
-  MONO ("PolarizedMono12p",      0x810C000B, STREAM, 12, 12),
-  MONO ("PolarizedMono12Packed", 0x810C0010, LEGACY, 12, 12),
-  MONO ("PolarizedMono16",       0x8110000C, STREAM, 16, 16),
+  POLAR ("Polarized8",            0x01080060, STREAM,  8,  8, MONO),
+  POLAR ("Polarized10p",          0x010A0061, STREAM, 10, 10, MONO),
+  POLAR ("Polarized12p",          0x010C0062, STREAM, 12, 12, MONO),
+  POLAR ("Polarized16",           0x01100063, STREAM, 16, 16, MONO),
+  POLAR ("BayerRGPolarized8",     0x01080064, STREAM,  8,  8, RGGB),
+  POLAR ("BayerRGPolarized10p",   0x010A0065, STREAM, 10, 10, RGGB),
+  POLAR ("BayerRGPolarized12p",   0x010C0066, STREAM, 12, 12, RGGB),
+  POLAR ("BayerRGPolarized16",    0x01100067, STREAM, 16, 16, RGGB),
+  POLAR ("PolarizeMono8",         0x81080001, STREAM,  8,  8, MONO),
+  POLAR ("PolarizeMono12",        0x81100008, STREAM, 16, 12, MONO),
+  POLAR ("PolarizeMono12p",       0x810C0047, STREAM, 12, 12, MONO),
+  POLAR ("PolarizeMono12Packed",  0x810C0006, LEGACY, 12, 12, MONO),
+  POLAR ("PolarizeMono16",        0x81100007, STREAM, 16, 16, MONO),
+  POLAR ("PolarizedMono8",        0x8108000A, STREAM,  8,  8, MONO),
+  POLAR ("PolarizedMono12p",      0x810C000B, STREAM, 12, 12, MONO),
+  POLAR ("PolarizedMono12Packed", 0x810C0010, LEGACY, 12, 12, MONO),
+  POLAR ("PolarizedMono16",       0x8110000C, STREAM, 16, 16, MONO),
   {0},
 };
 

@@ -18,11 +18,19 @@ typedef enum {
   GG_COLOURS_YUV_LIMITED_709,
 } GgColours;
 
+/* A sensor with polarizers, whose formats are mono to all but polar=. */
+typedef enum {
+  GG_POLARIZERS_NONE,
+  GG_POLARIZERS_MONO,
+  GG_POLARIZERS_RGGB, /* each cell of four polarizers is under one colour filter */
+} GgPolarizers;
+
 typedef struct {
   const char *name;
   GgFormat code;
   GgColours colours;
   GgEncoding encoding;
+  GgPolarizers polarizers;
 } GgFormatInfo;
 
 static inline gboolean

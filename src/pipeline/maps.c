@@ -70,7 +70,7 @@ check_map (const GgPlan *plan, GgKey key, GError **error)
     return gg_fail (error, GG_ERROR_INVALID, "%s=%s is %ux%u, but the input is %ux%u%s",
                     gg_key_get_name (key), setting->text, map->width, map->height,
                     plan->layout.width, plan->layout.height, sensor != NULL ? sensor : "");
-  if (map->was_turned && plan->job.input.is_mosaic)
+  if (map->was_turned && (plan->job.input.is_mosaic || plan->job.input.is_polarized))
     return gg_fail (
         error, GG_ERROR_INVALID,
         "%s=%s has an orientation tag, which would change a mosaic's pattern; save it without",
@@ -129,7 +129,7 @@ read_map (const GgPlan *plan, const GgPicture *map, Fit fit, gsize pixel, gsize 
   gsize x = pixel % plan->map_width + (is_cut ? plan->layout.x : 0),
         y = pixel / plan->map_width + (is_cut ? plan->layout.y : 0);
   guint across = MAX (axes[0].binning, 1), count = across * MAX (axes[1].binning, 1);
-  gsize cell = plan->job.input.is_mosaic ? 2 : 1;
+  gsize cell = (plan->job.input.is_mosaic ? 2u : 1u) << plan->job.input.is_polarized;
   float sum = 0;
 
   for (guint k = 0; k < count; k++)
@@ -150,28 +150,34 @@ allocate (GgAuxiliary *auxiliary, gsize size, GError **error)
   return auxiliary->contents;
 }
 
-/* Loads a dark or flat frame as floats, one per input sample. */
+static gsize
+count_entries (const GgPlan *plan)
+{
+  return (gsize) plan->job.input.n_planes * plan->map_width * plan->map_height;
+}
+
+/* Loads the dark frame into the entries, or the flat frame in place of their gains. */
 static gboolean
-load_counts (GgPlan *plan, GgKey key, float highest, GgAuxiliary *auxiliary, GError **error)
+load_counts (const GgPlan *plan, GgKey key, float highest, GgMapEntry *entries, GError **error)
 {
   const GgSetting *setting = &plan->pipeline->settings[key];
   const GgPicture *map = setting->picture;
-  gsize n_planes = (gsize) plan->job.input.n_planes,
-        count = n_planes * plan->map_width * plan->map_height;
+  gsize n_planes = (gsize) plan->job.input.n_planes, n_entries = count_entries (plan);
   Fit fit = find_fit (&plan->layout, map);
-  float *counts = allocate (auxiliary, count * sizeof (float), error);
 
-  for (gsize i = 0; counts != NULL && i < count; i++) {
+  for (gsize i = 0; i < n_entries; i++) {
     gsize pixel = i / n_planes;
-    counts[i] = read_map (plan, map, fit, pixel, i % n_planes);
-    if (!(fabsf (counts[i]) <= highest))
+    float counts = read_map (plan, map, fit, pixel, i % n_planes);
+
+    *(key == GG_KEY_DARK ? &entries[i].dark : &entries[i].gain) = counts;
+    if (!(fabsf (counts) <= highest))
       return gg_fail (error, GG_ERROR_INVALID,
                       "%s=%s holds %g at (%zu, %zu), but %s has counts up to %g; make it with "
                       "`gpugrab grab --average` or output=samples",
-                      gg_key_get_name (key), setting->text, counts[i], pixel % plan->map_width,
+                      gg_key_get_name (key), setting->text, counts, pixel % plan->map_width,
                       pixel / plan->map_width, plan->layout.info->name, plan->job.input.highest);
   }
-  return counts != NULL;
+  return TRUE;
 }
 
 static int
@@ -184,6 +190,8 @@ find_channel (const GgPlan *plan, gsize sample)
 
   if (plan->pipeline->settings[GG_KEY_FLAT].picture->height == 1)
     y = 0;
+  x >>= in->is_polarized;
+  y >>= in->is_polarized;
   return in->is_mosaic ? ((x ^ in->red_x) & 1) + ((y ^ in->red_y) & 1)
                        : (int) (sample % (gsize) in->n_planes);
 }
@@ -191,25 +199,23 @@ find_channel (const GgPlan *plan, gsize sample)
 /* Turns the flat frame into gains that bring each sample to the mean of its colour, so that the
  * lamp's colour does not become a white balance. */
 static gboolean
-load_gains (GgPlan *plan, GError **error)
+load_gains (const GgPlan *plan, GgMapEntry *entries, GError **error)
 {
-  const GgInput *in = &plan->job.input;
-  const float *dark = plan->auxiliaries[GG_AUXILIARY_DARK].contents;
   float black = plan->job.correction.black;
-  GgAuxiliary *auxiliary = &plan->auxiliaries[GG_AUXILIARY_GAIN];
+  gboolean subtracts = plan->pipeline->settings[GG_KEY_DARK].is_given || black != 0;
+  gsize count = count_entries (plan);
   double sums[3] = {0}, counts[3] = {0};
 
   /* With nothing to subtract, the flat frame's scale does not matter. */
-  if (!load_counts (plan, GG_KEY_FLAT, dark != NULL || black != 0 ? in->highest : G_MAXFLOAT,
-                    auxiliary, error))
+  if (!load_counts (plan, GG_KEY_FLAT, subtracts ? plan->job.input.highest : G_MAXFLOAT, entries,
+                    error))
     return FALSE;
 
-  float *flat = auxiliary->contents;
-  gsize count = auxiliary->size / sizeof (float);
   for (gsize i = 0; i < count; i++) {
-    flat[i] = (float) ((double) flat[i] - black - (dark != NULL ? dark[i] : 0));
-    sums[find_channel (plan, i)] += MAX (flat[i], 0);
-    counts[find_channel (plan, i)]++;
+    int channel = find_channel (plan, i);
+    entries[i].gain = (float) ((double) entries[i].gain - black - entries[i].dark);
+    sums[channel] += MAX (entries[i].gain, 0);
+    counts[channel]++;
   }
   if (sums[0] + sums[1] + sums[2] <= 0)
     return gg_fail (error, GG_ERROR_INVALID,
@@ -217,24 +223,78 @@ load_gains (GgPlan *plan, GError **error)
                     plan->pipeline->settings[GG_KEY_FLAT].text);
   for (gsize i = 0; i < count; i++) {
     int channel = find_channel (plan, i);
-    flat[i] = flat[i] > 0 ? (float) MIN (sums[channel] / counts[channel] / flat[i], 1e9) : 1;
+    float flat = entries[i].gain;
+    entries[i].gain = flat > 0 ? (float) MIN (sums[channel] / counts[channel] / flat, 1e9) : 1;
+  }
+  return TRUE;
+}
+
+static void
+mark_defects (const GgPlan *plan, GgMapEntry *entries)
+{
+  const GgPicture *map = plan->pipeline->settings[GG_KEY_DEFECTS].picture;
+  gsize n_planes = (gsize) plan->job.input.n_planes, n_colours = map->n_channels >= 3 ? 3 : 1;
+  Fit fit = find_fit (&plan->layout, map);
+
+  for (gsize pixel = 0; pixel < (gsize) plan->map_width * plan->map_height; pixel++) {
+    gboolean is_defect = FALSE;
+
+    for (gsize c = 0; c < n_colours; c++)
+      is_defect |= read_map (plan, map, fit, pixel, c) != 0;
+    for (gsize i = pixel * n_planes; is_defect && i < (pixel + 1) * n_planes; i++)
+      entries[i].gain = -entries[i].gain;
+  }
+}
+
+/* For the kernels that read each map on its own. */
+static gboolean
+split_maps (GgPlan *plan, const GgMapEntry *entries, GError **error)
+{
+  const GgSetting *settings = plan->pipeline->settings;
+  gsize count = count_entries (plan), n_planes = (gsize) plan->job.input.n_planes;
+  float *dark = NULL, *gain = NULL;
+  guint8 *defects = NULL;
+
+  if ((settings[GG_KEY_DARK].is_given &&
+       !(dark = allocate (&plan->auxiliaries[GG_AUXILIARY_DARK], 4 * count, error))) ||
+      (settings[GG_KEY_FLAT].is_given &&
+       !(gain = allocate (&plan->auxiliaries[GG_AUXILIARY_GAIN], 4 * count, error))) ||
+      (settings[GG_KEY_DEFECTS].is_given &&
+       !(defects = allocate (&plan->auxiliaries[GG_AUXILIARY_DEFECTS], count / n_planes, error))))
+    return FALSE;
+  for (gsize i = 0; i < count; i++) {
+    if (dark != NULL)
+      dark[i] = entries[i].dark;
+    if (gain != NULL)
+      gain[i] = fabsf (entries[i].gain);
+    if (defects != NULL)
+      defects[i / n_planes] = signbit (entries[i].gain) != 0;
   }
   return TRUE;
 }
 
 static gboolean
-load_defects (GgPlan *plan, GError **error)
+pack_maps (GgPlan *plan, GError **error)
 {
-  const GgPicture *map = plan->pipeline->settings[GG_KEY_DEFECTS].picture;
-  gsize count = (gsize) plan->map_width * plan->map_height,
-        n_colours = map->n_channels >= 3 ? 3 : 1;
-  guint8 *defects = allocate (&plan->auxiliaries[GG_AUXILIARY_DEFECTS], count, error);
-  Fit fit = find_fit (&plan->layout, map);
+  const GgSetting *settings = plan->pipeline->settings;
+  gsize count = count_entries (plan);
 
-  for (gsize i = 0; defects != NULL && i < count; i++)
-    for (gsize c = 0; c < n_colours; c++)
-      defects[i] |= read_map (plan, map, fit, i, c) != 0;
-  return defects != NULL;
+  if (!settings[GG_KEY_DARK].is_given && !settings[GG_KEY_FLAT].is_given &&
+      !settings[GG_KEY_DEFECTS].is_given)
+    return TRUE;
+  GgMapEntry *entries =
+      allocate (&plan->auxiliaries[GG_AUXILIARY_MAPS], count * sizeof (GgMapEntry), error);
+  if (entries == NULL)
+    return FALSE;
+  for (gsize i = 0; i < count; i++)
+    entries[i].gain = 1;
+  if ((settings[GG_KEY_DARK].is_given &&
+       !load_counts (plan, GG_KEY_DARK, plan->job.input.highest, entries, error)) ||
+      (settings[GG_KEY_FLAT].is_given && !load_gains (plan, entries, error)))
+    return FALSE;
+  if (settings[GG_KEY_DEFECTS].is_given)
+    mark_defects (plan, entries);
+  return split_maps (plan, entries, error);
 }
 
 static gboolean
@@ -311,12 +371,7 @@ gg_maps_prepare (GgPlan *plan, GError **error)
 {
   const GgSetting *settings = plan->pipeline->settings;
 
-  return measure_maps (plan, error) &&
-         (!settings[GG_KEY_DARK].is_given ||
-          load_counts (plan, GG_KEY_DARK, plan->job.input.highest,
-                       &plan->auxiliaries[GG_AUXILIARY_DARK], error)) &&
-         (!settings[GG_KEY_FLAT].is_given || load_gains (plan, error)) &&
-         (!settings[GG_KEY_DEFECTS].is_given || load_defects (plan, error)) &&
+  return measure_maps (plan, error) && pack_maps (plan, error) &&
          (!settings[GG_KEY_REMAP].is_given || load_table (plan, error)) &&
          (!settings[GG_KEY_CALIBRATION].is_given || make_table (plan, error));
 }
@@ -330,6 +385,9 @@ gg_maps_aim (const GgPlan *plan, const GgLayout *layout, gpointer const *auxilia
   gsize sample = corner * (gsize) job->input.n_planes;
 
   correction->map_pitch = (int) pitch;
+  correction->maps = auxiliaries[GG_AUXILIARY_MAPS] != NULL
+                         ? (const GgMapEntry *) auxiliaries[GG_AUXILIARY_MAPS] + sample
+                         : NULL;
   correction->dark = auxiliaries[GG_AUXILIARY_DARK] != NULL
                          ? (const float *) auxiliaries[GG_AUXILIARY_DARK] + sample
                          : NULL;

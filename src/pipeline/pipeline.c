@@ -20,8 +20,10 @@ typedef enum {
   NUMBERS,
   SIZE,
   REGION,
+  TILES,
   PICTURE,
   CALIBRATION,
+  CUBE,
   STAGE
 } Syntax;
 
@@ -40,6 +42,9 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_PATTERN] = {"pattern", KEYWORD, 0, WORDS ("rggb", "grbg", "gbrg", "bggr"), NULL},
     [GG_KEY_RANGE] = {"range", KEYWORD, 0, WORDS ("full", "limited"), NULL},
     [GG_KEY_BYTESWAP] = {"byteswap", SWITCH, 0, NULL, "on or off"},
+    [GG_KEY_AVERAGE] = {"average", NUMBERS, COUNT (1), NULL,
+                        "a whole number of frames from 2 to " G_STRINGIFY (GG_MAX_AVERAGED_FRAMES)},
+    [GG_KEY_OVERLAP] = {"overlap", NUMBERS, COUNT (1), NULL, "a whole number of rows, 1 or more"},
     [GG_KEY_BLACK] = {"black", NUMBERS, COUNT (1), NULL, "one number, 0 or more"},
     [GG_KEY_PEDESTAL] = {"pedestal", NUMBERS, COUNT (1), NULL, "one number, 0 or more"},
     [GG_KEY_DARK] = {"dark", PICTURE, 0, NULL, "an image file"},
@@ -49,15 +54,24 @@ static const Key keys[GG_N_KEYS] = {
     [GG_KEY_REGION] = {"region", REGION, 0, NULL, "WxH+X+Y, such as 640x480+100+50"},
     [GG_KEY_BALANCE] = {"balance", NUMBERS, COUNT (3), WORDS ("auto", "once"),
                         "auto, once or three gains R,G,B, each 0 or more"},
+    [GG_KEY_DENOISE] = {"denoise", NUMBERS, COUNT (1), NULL,
+                        "the noise's standard deviation in counts, above 0"},
+    [GG_KEY_POLAR] = {"polar", KEYWORD, 0, WORDS ("intensity", "dolp", "aolp", "stokes", "angles"),
+                      NULL},
     [GG_KEY_DEMOSAIC] = {"demosaic", KEYWORD, 0,
-                         WORDS ("malvar", "bilinear", "best", "bin2", "none"), NULL},
+                         WORDS ("malvar", "bilinear", "best", "neural", "bin2", "none"), NULL},
     [GG_KEY_MATRIX] = {"matrix", NUMBERS, COUNT (9), NULL, "nine numbers, row by row"},
-    [GG_KEY_UNDISTORT] = {"undistort", NUMBERS, COUNT (8) | COUNT (9), NULL,
-                          "fx,fy,cx,cy,k1,k2,p1,p2,k3 with fx and fy above 0"},
+    [GG_KEY_SHARPEN] = {"sharpen", NUMBERS, COUNT (1), NULL, "one number from 0 to 10"},
+    [GG_KEY_UNDISTORT] =
+        {"undistort", NUMBERS, COUNT (8) | COUNT (9) | COUNT (12), NULL,
+         "fx,fy,cx,cy,k1,k2,p1,p2,k3 with fx and fy above 0, and perhaps k4,k5,k6"},
+    [GG_KEY_FISHEYE] = {"fisheye", NUMBERS, COUNT (8), NULL,
+                        "fx,fy,cx,cy,k1,k2,k3,k4 with fx and fy above 0"},
     [GG_KEY_CALIBRATION] = {"calibration", CALIBRATION, 0, NULL, "a YAML file"},
     [GG_KEY_LENS] = {"lens", KEYWORD, 0, WORDS ("frame", "sensor"), NULL},
     [GG_KEY_REMAP] = {"remap", PICTURE, 0, NULL, "a .npy file"},
     [GG_KEY_CROP] = {"crop", REGION, 0, NULL, "WxH+X+Y, such as 640x480+100+50"},
+    [GG_KEY_TILES] = {"tiles", TILES, 0, NULL, "WxH or WxH+OVERLAP, such as 640x640+64"},
     [GG_KEY_FLIP] = {"flip", KEYWORD, 0, WORDS ("h", "v", "hv"), NULL},
     [GG_KEY_ROTATE] = {"rotate", KEYWORD, 0, WORDS ("90", "180", "270"), NULL},
     [GG_KEY_RESIZE] = {"resize", SIZE, 0, NULL, "WxH, such as 640x480"},
@@ -67,6 +81,7 @@ static const Key keys[GG_N_KEYS] = {
                        "auto, or LO,HI with LO below HI"},
     [GG_KEY_GAMMA] = {"gamma", NUMBERS, COUNT (1), WORDS ("srgb"),
                       "srgb or one number from 0.01 to 100"},
+    [GG_KEY_LUT] = {"lut", CUBE, 0, NULL, "a .cube file"},
     [GG_KEY_MEAN] = {"mean", NUMBERS, COUNT (1) | COUNT (3), NULL, "one number or three"},
     [GG_KEY_STD] = {"std", NUMBERS, COUNT (1) | COUNT (3), NULL, "one number or three, above 0"},
     [GG_KEY_CHANNELS] = {"channels", KEYWORD, 0, WORDS ("rgb", "bgr"), NULL},
@@ -122,6 +137,13 @@ are_numbers_sensible (GgKey key, const GgSetting *setting)
   case GG_KEY_PEDESTAL:
   case GG_KEY_BALANCE:
     return least >= 0;
+  case GG_KEY_AVERAGE:
+    return n[0] == floor (n[0]) && n[0] >= 2 && n[0] <= GG_MAX_AVERAGED_FRAMES;
+  case GG_KEY_OVERLAP:
+    return n[0] == floor (n[0]) && n[0] >= 1;
+  case GG_KEY_SHARPEN:
+    return n[0] >= 0 && n[0] <= 10;
+  case GG_KEY_DENOISE:
   case GG_KEY_STD:
     return least >= MIN_DIVISOR;
   case GG_KEY_GAMMA:
@@ -129,6 +151,7 @@ are_numbers_sensible (GgKey key, const GgSetting *setting)
   case GG_KEY_WINDOW:
     return n[1] - n[0] >= MIN_DIVISOR;
   case GG_KEY_UNDISTORT:
+  case GG_KEY_FISHEYE:
     return MIN (n[0], n[1]) >= MIN_DIVISOR;
   default:
     return TRUE;
@@ -140,9 +163,9 @@ read_region (const Key *key, GgSetting *setting)
 {
   g_auto (GStrv) parts = g_strsplit (setting->text, "+", 0);
   guint n_parts = g_strv_length (parts), width = 0, height = 0;
+  guint most_parts = key->syntax == REGION ? 3 : key->syntax == TILES ? 2 : 1;
 
-  if ((n_parts != 1 && (n_parts != 3 || key->syntax != REGION)) ||
-      !gg_text_to_size (parts[0], &width, &height))
+  if ((n_parts != 1 && n_parts != most_parts) || !gg_text_to_size (parts[0], &width, &height))
     return FALSE;
   setting->numbers[0] = width;
   setting->numbers[1] = height;
@@ -173,6 +196,7 @@ read_value (GgKey id, GgSetting *setting)
     return keyword >= 0 || (read_numbers (key, setting) && are_numbers_sensible (id, setting));
   case PICTURE:
   case CALIBRATION:
+  case CUBE:
     return setting->text[0] != '\0';
   default:
     return read_region (key, setting);
@@ -246,13 +270,14 @@ read_word (GgPipeline *pipeline, const char *word, GError **error)
   if (!read_value ((GgKey) id, setting))
     return refuse_value (key, setting->text, error);
 
-  if (key->syntax == SIZE || key->syntax == REGION)
+  if (key->syntax == SIZE || key->syntax == REGION || key->syntax == TILES)
     return gg_check_image_size (key->name, (guint64) setting->numbers[0],
                                 (guint64) setting->numbers[1], 8, error);
   if ((key->syntax == PICTURE &&
        (setting->picture = gg_file_read (setting->text, error)) == NULL) ||
       (key->syntax == CALIBRATION &&
-       !gg_calibration_file_read (setting->text, &pipeline->camera_model, error))) {
+       !gg_calibration_file_read (setting->text, &pipeline->camera_model, error)) ||
+      (key->syntax == CUBE && !gg_cube_file_read (setting->text, &pipeline->cube, error))) {
     gg_prefix_error (error, "%s: ", key->name);
     return FALSE;
   }
@@ -311,6 +336,7 @@ clear_pipeline (gpointer data)
   }
   for (guint i = 0; i < pipeline->n_stages; i++)
     gg_stage_kind_unref (pipeline->stages[i]);
+  g_free (pipeline->cube.entries);
   g_free (pipeline->text);
 }
 

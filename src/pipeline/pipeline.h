@@ -3,16 +3,21 @@
 
 #include "image/picture.h"
 #include "pipeline/camera-model.h"
+#include "pipeline/cube-file.h"
 #include "pipeline/stages.h"
 
 #include <gpugrab/image.h>
 #include <gpugrab/pipeline.h>
+
+#define GG_MAX_AVERAGED_FRAMES 256
 
 /* In the order of the steps. */
 typedef enum {
   GG_KEY_PATTERN,
   GG_KEY_RANGE,
   GG_KEY_BYTESWAP,
+  GG_KEY_AVERAGE,
+  GG_KEY_OVERLAP,
   GG_KEY_BLACK,
   GG_KEY_PEDESTAL,
   GG_KEY_DARK,
@@ -21,13 +26,18 @@ typedef enum {
   GG_KEY_STATS,
   GG_KEY_REGION,
   GG_KEY_BALANCE,
+  GG_KEY_DENOISE,
+  GG_KEY_POLAR,
   GG_KEY_DEMOSAIC,
   GG_KEY_MATRIX,
+  GG_KEY_SHARPEN,
   GG_KEY_UNDISTORT,
+  GG_KEY_FISHEYE,
   GG_KEY_CALIBRATION,
   GG_KEY_LENS,
   GG_KEY_REMAP,
   GG_KEY_CROP,
+  GG_KEY_TILES,
   GG_KEY_FLIP,
   GG_KEY_ROTATE,
   GG_KEY_RESIZE,
@@ -35,6 +45,7 @@ typedef enum {
   GG_KEY_FILL,
   GG_KEY_WINDOW,
   GG_KEY_GAMMA,
+  GG_KEY_LUT,
   GG_KEY_MEAN,
   GG_KEY_STD,
   GG_KEY_CHANNELS,
@@ -43,7 +54,8 @@ typedef enum {
   GG_N_KEYS,
 } GgKey;
 
-/* The keywords of each key, numbered. `pattern` has GgColours and `output` has GgOutput. */
+/* The keywords of each key, numbered. `pattern` has GgColours, `polar` has GgPolar and `output` has
+ * GgOutput. */
 enum {
   GG_RANGE_FULL,
   GG_RANGE_LIMITED
@@ -56,6 +68,7 @@ enum {
   GG_DEMOSAIC_MALVAR,
   GG_DEMOSAIC_BILINEAR,
   GG_DEMOSAIC_BEST,
+  GG_DEMOSAIC_NEURAL,
   GG_DEMOSAIC_BIN2,
   GG_DEMOSAIC_NONE
 };
@@ -87,7 +100,7 @@ typedef struct {
   char *text;
   int keyword; /* 0, the default, if not given */
   guint n_numbers;
-  double numbers[9]; /* a size is width, height and then x, y */
+  double numbers[12]; /* a size is width, height and then x, y, or the tiles' overlap */
   GgPicture *picture;
 } GgSetting;
 
@@ -95,6 +108,7 @@ struct GgPipeline {
   char *text;
   GgSetting settings[GG_N_KEYS];
   GgCameraModel camera_model; /* from calibration= */
+  GgCube cube;                /* from lut= */
   guint n_stages;
   GgStageKind *stages[GG_MAX_STAGES];
 };

@@ -1,26 +1,37 @@
 #include "pipeline/plan.h"
 
 #include "base/error.h"
-#include "passes.h"
 #include "pipeline/geometry.h"
 #include "pipeline/maps.h"
 #include "pipeline/rules.h"
+#include "pipeline/sequence.h"
 
 /* Float input is clipped only so far that its squares and sums stay finite. */
 #define FLOAT_LIMIT 1e12f
+
+/* No format has another pattern of cells than RGGB, so the pattern follows from the offset. */
+static GgColours
+find_colours (const GgSetting *settings, const GgLayout *layout)
+{
+  if (settings[GG_KEY_PATTERN].is_given)
+    return (GgColours) settings[GG_KEY_PATTERN].keyword;
+  if (settings[GG_KEY_POLAR].is_given && layout->info->polarizers == GG_POLARIZERS_RGGB)
+    return (GgColours) (layout->x / 2 % 2 + layout->y / 2 % 2 * 2);
+  return layout->info->colours;
+}
 
 /* What may differ from frame to frame. */
 static void
 describe_frame (const GgSetting *settings, const GgLayout *layout, gsize size, GgInput *in)
 {
-  const GgSetting *pattern = &settings[GG_KEY_PATTERN];
-
   in->size = size;
   in->row_bits = layout->row_bits;
   in->width = (int) layout->width;
   in->height = (int) layout->height;
+  in->offset_x = (int) layout->x;
+  in->offset_y = (int) layout->y;
   if (layout->info != NULL) {
-    GgColours colours = pattern->is_given ? (GgColours) pattern->keyword : layout->info->colours;
+    GgColours colours = find_colours (settings, layout);
     in->is_mosaic = gg_colours_are_mosaic (colours);
     in->red_x = (int) colours & 1;
     in->red_y = (int) colours >> 1 & 1;
@@ -59,11 +70,22 @@ plan_read (GgPlan *plan)
   in->encoding = info->encoding;
   in->byteswap = settings[GG_KEY_BYTESWAP].is_given;
   in->n_planes = info->colours >= GG_COLOURS_RGB ? 3 : 1;
+  in->is_polarized = settings[GG_KEY_POLAR].is_given;
   in->full_scale = gg_format_get_full_scale (info);
   in->lowest = is_float ? -FLOAT_LIMIT : 0;
   in->highest = is_float ? FLOAT_LIMIT : in->full_scale;
   if (info->encoding.packing == GG_PACKING_YUV)
     gg_input_set_yuv_matrix (in, info->colours, &settings[GG_KEY_RANGE]);
+  plan->job.average.n_frames = (int) settings[GG_KEY_AVERAGE].numbers[0];
+  plan->job.overlap.n_rows = (int) settings[GG_KEY_OVERLAP].numbers[0];
+  plan->job.overlap.is_joined = settings[GG_KEY_OVERLAP].is_given;
+}
+
+void
+gg_plan_reserve_scratch (GgPlan *plan, gsize size)
+{
+  GgAuxiliary *scratch = &plan->auxiliaries[GG_AUXILIARY_SCRATCH];
+  scratch->size = MAX (scratch->size, size);
 }
 
 void
@@ -106,23 +128,30 @@ plan_develop (GgPlan *plan)
   static const GgMethod methods[] = {
       [GG_DEMOSAIC_MALVAR] = GG_METHOD_MALVAR, [GG_DEMOSAIC_BILINEAR] = GG_METHOD_BILINEAR,
       [GG_DEMOSAIC_BEST] = GG_METHOD_BEST,     [GG_DEMOSAIC_BIN2] = GG_METHOD_BIN2,
-      [GG_DEMOSAIC_NONE] = GG_METHOD_MONO,
+      [GG_DEMOSAIC_NONE] = GG_METHOD_MONO,     [GG_DEMOSAIC_NEURAL] = GG_METHOD_NEURAL,
   };
   const GgSetting *settings = plan->pipeline->settings;
   const GgInput *in = &plan->job.input;
   GgDevelop *develop = &plan->job.develop;
 
-  if (in->n_planes == 3)
+  if (in->is_polarized)
+    develop->method = GG_METHOD_POLAR;
+  else if (in->n_planes == 3)
     develop->method = GG_METHOD_COLOUR;
   else if (in->is_mosaic && plan->output != GG_OUTPUT_SAMPLES)
     develop->method = methods[settings[GG_KEY_DEMOSAIC].keyword];
+  develop->polar = (GgPolar) settings[GG_KEY_POLAR].keyword;
+  develop->denoise = (float) settings[GG_KEY_DENOISE].numbers[0];
+  develop->sharpen = (float) settings[GG_KEY_SHARPEN].numbers[0];
   develop->has_matrix = settings[GG_KEY_MATRIX].is_given;
   for (int i = 0; i < 9; i++)
     develop->matrix[i] = (float) settings[GG_KEY_MATRIX].numbers[i];
 
   if (settings[GG_KEY_OUTPUT].is_given)
     return;
-  if (develop->method == GG_METHOD_MONO)
+  if (develop->polar == GG_POLAR_STOKES)
+    plan->output = GG_OUTPUT_CHW32F;
+  else if (!gg_plan_has_colour (plan) && !settings[GG_KEY_LUT].is_given)
     plan->output = in->encoding.depth == 8 ? GG_OUTPUT_MONO8 : GG_OUTPUT_MONO16;
   else
     plan->output = in->encoding.depth == 8 ? GG_OUTPUT_RGB8 : GG_OUTPUT_RGB16;
@@ -132,23 +161,20 @@ static void
 plan_warp (GgPlan *plan)
 {
   const GgSetting *settings = plan->pipeline->settings;
-  const double *n = settings[GG_KEY_UNDISTORT].numbers;
+  GgKey model = settings[GG_KEY_FISHEYE].is_given ? GG_KEY_FISHEYE : GG_KEY_UNDISTORT;
   GgGeometry *geometry = &plan->job.geometry;
+  float n[12];
 
+  for (gsize i = 0; i < G_N_ELEMENTS (n); i++)
+    n[i] = (float) settings[model].numbers[i];
   if (settings[GG_KEY_UNDISTORT].is_given) {
     geometry->warp = GG_WARP_LENS;
-    geometry->lens = (GgLens){(float) n[0],
-                              (float) n[1],
-                              (float) n[2],
-                              (float) n[3],
-                              (float) n[4],
-                              (float) n[5],
-                              (float) n[6],
-                              (float) n[7],
-                              (float) n[8],
-                              0,
-                              0,
-                              0};
+    geometry->lens =
+        (GgLens){n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11]};
+  } else if (settings[GG_KEY_FISHEYE].is_given) {
+    geometry->warp = GG_WARP_FISHEYE;
+    geometry->lens =
+        (GgLens){n[0], n[1], n[2], n[3], .k1 = n[4], .k2 = n[5], .k3 = n[6], .k4 = n[7]};
   } else if (settings[GG_KEY_REMAP].is_given) {
     geometry->warp = GG_WARP_TABLE;
     geometry->table_width = (int) settings[GG_KEY_REMAP].picture->width;
@@ -166,7 +192,9 @@ plan_tone (GgPlan *plan)
   const GgInput *in = &plan->job.input;
   GgTone *tone = &plan->job.write.tone;
 
-  tone->is_active = window->is_given || gamma->is_given || in->encoding.packing == GG_PACKING_FLOAT;
+  tone->is_active = window->is_given || gamma->is_given ||
+                    plan->pipeline->settings[GG_KEY_LUT].is_given ||
+                    in->encoding.packing == GG_PACKING_FLOAT;
   tone->low = (float) window->numbers[0];
   tone->scale = (float) (1 / (window->n_numbers == 2 ? window->numbers[1] - window->numbers[0]
                                                      : in->full_scale));
@@ -175,6 +203,25 @@ plan_tone (GgPlan *plan)
   } else if (gamma->is_given) {
     tone->gamma = GG_GAMMA_POWER;
     tone->exponent = (float) (1 / gamma->numbers[0]);
+  }
+}
+
+static void
+plan_lut (GgPlan *plan)
+{
+  const GgCube *cube = &plan->pipeline->cube;
+  GgLut *lut = &plan->job.write.lut;
+  gsize size = gg_cube_count_entries (cube) * sizeof *cube->entries;
+
+  if (cube->entries == NULL)
+    return;
+  plan->auxiliaries[GG_AUXILIARY_LUT] = (GgAuxiliary){size, g_memdup2 (cube->entries, size)};
+  lut->size = (int) cube->size;
+  lut->is_3d = cube->is_3d;
+  for (int c = 0; c < 3; c++) {
+    double scale = (cube->size - 1) / (cube->high[c] - cube->low[c]);
+    lut->scale[c] = (float) scale;
+    lut->offset[c] = (float) (-cube->low[c] * scale);
   }
 }
 
@@ -194,13 +241,13 @@ plan_write (GgPlan *plan, GError **error)
   double gain = plan->output == GG_OUTPUT_SAMPLES ? 1
                 : write->tone.is_active           ? full_scale
                                                   : full_scale / plan->job.input.full_scale;
-  gboolean asks_for_three =
-      mean->n_numbers == 3 || std->n_numbers == 3 || settings[GG_KEY_CHANNELS].is_given;
+  gboolean asks_for_three = mean->n_numbers == 3 || std->n_numbers == 3 ||
+                            settings[GG_KEY_CHANNELS].is_given || settings[GG_KEY_LUT].is_given;
 
   write->store = gg_outputs[plan->output].store;
   write->n_channels = gg_outputs[plan->output].n_channels;
   if (write->n_channels == 0)
-    write->n_channels = asks_for_three ? 3 : gg_method_count_channels (plan->job.develop.method);
+    write->n_channels = asks_for_three || gg_plan_has_colour (plan) ? 3 : 1;
   write->swap_red_blue =
       plan->output == GG_OUTPUT_BGR8 || settings[GG_KEY_CHANNELS].keyword == GG_CHANNELS_BGR;
   for (int c = 0; c < 3; c++) {
@@ -218,6 +265,19 @@ plan_write (GgPlan *plan, GError **error)
   return TRUE;
 }
 
+/* This and the count of tiles are 0 where there is no such thing. */
+static int
+count_components (const GgJob *job)
+{
+  return job->develop.polar == GG_POLAR_STOKES ? 3 : job->develop.polar == GG_POLAR_ANGLES ? 4 : 0;
+}
+
+static int
+count_tiles (const GgJob *job)
+{
+  return job->geometry.tiles.n_across * job->geometry.tiles.n_down;
+}
+
 static gboolean
 lay_out (const GgPlan *plan, GgJob *job, GError **error)
 {
@@ -228,13 +288,15 @@ lay_out (const GgPlan *plan, GgJob *job, GError **error)
 
   if (job->is_copy) {
     write->pitch = job->input.row_bits % 8 == 0 ? job->input.row_bits / 8 : 0;
-    write->size = job->input.size;
+    write->image_bytes = job->input.size;
   } else {
     GgShape shape = gg_shape_make (plan->output, (guint) write->width, (guint) write->height,
                                    (guint) write->n_channels);
     write->pitch = shape.pitch;
-    write->size = shape.size;
+    write->image_bytes = shape.size;
   }
+  write->n_images = MAX (count_tiles (job), 1) * MAX (count_components (job), 1);
+  write->size = write->image_bytes * (gsize) write->n_images;
   return TRUE;
 }
 
@@ -248,6 +310,8 @@ gg_plan_get_shape (const GgPlan *plan, const GgJob *job)
   shape.pitch = write->pitch;
   shape.size = write->size;
   shape.is_bgr = write->swap_red_blue;
+  shape.n_tiles = (guint) count_tiles (job);
+  shape.n_components = (guint) count_components (job);
   return shape;
 }
 
@@ -259,7 +323,9 @@ plan_steps (GgPlan *plan, GError **error)
   plan_develop (plan);
   plan_warp (plan);
   plan_tone (plan);
-  return gg_rules_check (plan, error) && plan_write (plan, error);
+  plan_lut (plan);
+  return gg_rules_check (plan, error) && plan_write (plan, error) &&
+         gg_sequence_reserve (plan, error);
 }
 
 static gboolean
@@ -292,15 +358,24 @@ gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes, 
       !lay_out (plan, job, error))
     return NULL;
 
+  /* The first frame has nothing to join. */
+  GgJob first = *job;
+  first.overlap.is_joined = FALSE;
+  if (!lay_out (plan, &first, error))
+    return NULL;
+
   GgShape shape = gg_plan_get_shape (plan, job);
   if ((!job->is_copy && !gg_shape_check (&shape, error)) || !gg_maps_prepare (plan, error))
     return NULL;
 
   /* A resize that the full frame does not need may be needed by a shorter one. */
   if (job->geometry.is_active || pipeline->settings[GG_KEY_RESIZE].is_given)
-    plan->auxiliaries[GG_AUXILIARY_LINEAR].size =
-        sizeof (float) * (gsize) job->develop.width * (gsize) job->develop.height *
-        (gsize) gg_method_count_channels (job->develop.method);
+    plan->auxiliaries[GG_AUXILIARY_LINEAR].size = sizeof (float) * (gsize) job->develop.width *
+                                                  (gsize) job->develop.height *
+                                                  (gg_plan_has_colour (plan) ? 3 : 1);
+  if (job->develop.denoise > 0)
+    plan->auxiliaries[GG_AUXILIARY_DENOISED].size =
+        sizeof (float) * layout->width * (gsize) gg_plan_count_rows (job);
   return g_steal_pointer (&plan);
 }
 
@@ -368,23 +443,43 @@ gg_plan_check_frame (const GgPlan *plan, const GgLayout *layout, gsize size, GEr
                     "The frame has moved to %u, %u since calibration= was prepared; set the "
                     "pipeline again",
                     layout->x, layout->y);
+  const char *objection =
+      plan->job.input.is_polarized ? gg_rules_find_cell_objection (layout) : NULL;
+  if (objection != NULL)
+    return gg_fail (error, GG_ERROR_INVALID, "polar= cannot take the frame: %s", objection);
   if (size < MAX (gg_layout_get_bytes (layout), 1))
     return gg_fail (error, GG_ERROR_INVALID, "Only %zu bytes arrived of an image of %zu", size,
                     gg_layout_get_bytes (layout));
-  return TRUE;
+  return gg_sequence_check_frame (plan, layout, error);
 }
 
 /* It ends early in a frame that is shorter than the plan's. */
 static GgRect
-find_region (const GgSetting *region, const GgInput *in)
+find_region (const GgSetting *region, const GgJob *job)
 {
   const double *n = region->numbers;
+  int height = gg_plan_count_rows (job);
 
   if (!region->is_given)
-    return (GgRect){0, 0, in->width, in->height};
-  if (n[3] >= in->height)
+    return (GgRect){0, 0, job->input.width, height};
+  if (n[3] >= height)
     return (GgRect){0};
-  return (GgRect){(int) n[2], (int) n[3], (int) n[0], MIN ((int) n[1], in->height - (int) n[3])};
+  return (GgRect){(int) n[2], (int) n[3], (int) n[0], MIN ((int) n[1], height - (int) n[3])};
+}
+
+static void
+aim_auxiliaries (gpointer const *auxiliaries, GgJob *job)
+{
+  job->overlap.joined = auxiliaries[GG_AUXILIARY_JOINED];
+  job->average.history = auxiliaries[GG_AUXILIARY_HISTORY];
+  job->average.sums = auxiliaries[GG_AUXILIARY_SUMS];
+  job->average.means = auxiliaries[GG_AUXILIARY_MEANS];
+  job->denoised = auxiliaries[GG_AUXILIARY_DENOISED];
+  job->geometry.table = auxiliaries[GG_AUXILIARY_TABLE];
+  job->geometry.linear = auxiliaries[GG_AUXILIARY_LINEAR];
+  job->write.lut.entries = auxiliaries[GG_AUXILIARY_LUT];
+  job->partial_totals = auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS];
+  job->scratch = auxiliaries[GG_AUXILIARY_SCRATCH];
 }
 
 gboolean
@@ -400,14 +495,13 @@ gg_plan_make_job (const GgPlan *plan, const GgLayout *layout, gsize size, const 
   job->write.data = memory->output;
   gg_maps_aim (plan, layout, memory->auxiliaries, job);
   aim_lens (plan, layout, &job->geometry.lens);
-  job->geometry.table = memory->auxiliaries[GG_AUXILIARY_TABLE];
-  job->geometry.linear = memory->auxiliaries[GG_AUXILIARY_LINEAR];
-  job->partial_totals = memory->auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS];
+  aim_auxiliaries (memory->auxiliaries, job);
+  gg_history_apply (memory->history, memory->follows, job);
   job->statistics = plan->has_statistics ? memory->statistics : NULL;
   if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_BALANCE]))
     job->correction.auto_balance = memory->statistics->balance;
   if (gg_setting_is_keyword (&plan->pipeline->settings[GG_KEY_WINDOW]))
     job->write.tone.auto_window = &memory->statistics->window;
-  job->metering.region = find_region (&plan->pipeline->settings[GG_KEY_REGION], &job->input);
+  job->metering.region = find_region (&plan->pipeline->settings[GG_KEY_REGION], job);
   return lay_out (plan, job, error);
 }

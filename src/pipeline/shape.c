@@ -1,5 +1,6 @@
 #include "pipeline/shape.h"
 
+#include "base/error.h"
 #include "image/layout.h"
 #include "pipeline/pipeline.h"
 
@@ -44,7 +45,16 @@ gg_shape_check (const GgShape *shape, GError **error)
   guint64 bits = shape->output == GG_OUTPUT_NV12
                      ? 12
                      : 8 * (guint64) gg_outputs[shape->output].sample_bytes * shape->n_channels;
-  return gg_check_image_size ("The output", shape->width, shape->height, bits, error);
+  guint n_images = MAX (shape->n_tiles, 1) * MAX (shape->n_components, 1);
+
+  if (!gg_check_image_size ("The output", shape->width, shape->height, bits, error))
+    return FALSE;
+  return n_images == 1 || shape->size <= GG_MAX_IMAGE_BYTES ||
+         gg_fail (
+             error, GG_ERROR_LIMIT,
+             "The output's %u images of %ux%u pixels take %zu bytes, above the limit of 2 GiB; "
+             "make them fewer, or smaller with resize=",
+             n_images, shape->width, shape->height, shape->size);
 }
 
 gboolean

@@ -125,13 +125,13 @@ gg_calibration_measure_path (const char *value)
 char *
 gg_word_dup_path (const char *word)
 {
-  static const char *const picture_keys[] = {"dark", "flat", "defects", "remap"};
+  static const char *const file_keys[] = {"dark", "flat", "defects", "remap", "lut"};
   const char *value = gg_word_get_value (word, "calibration");
 
   if (value != NULL)
     return g_strndup (value, gg_calibration_measure_path (value));
-  for (gsize i = 0; i < G_N_ELEMENTS (picture_keys); i++)
-    if ((value = gg_word_get_value (word, picture_keys[i])) != NULL)
+  for (gsize i = 0; i < G_N_ELEMENTS (file_keys); i++)
+    if ((value = gg_word_get_value (word, file_keys[i])) != NULL)
       return g_strdup (value);
   value = gg_word_get_value (word, "stage");
   const char *colon = value != NULL ? strrchr (value, ':') : NULL;

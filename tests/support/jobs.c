@@ -63,7 +63,7 @@ execute (GgDevice *device, const GgLayout *layout, GBytes *payload, Result *resu
       places[i] = auxiliaries[i].start + auxiliaries[i].guard;
     }
   GgJobMemory memory = {input.start, output.start + GUARD,
-                        (GgStatistics *) (statistics.start + GUARD), places};
+                        (GgStatistics *) (statistics.start + GUARD), places, .history = NULL};
   OK (gg_plan_make_job (result->plan, layout, input.size, &memory, &result->job, &test_error));
   OK (device->ops->run (device, queue, &result->job, &test_error));
 
