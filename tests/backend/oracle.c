@@ -1,105 +1,6 @@
-/* Seeded random formats, sizes, paddings and steps against the oracle, with the tolerances that
- * docs/pipeline.md states. */
-#include "support/jobs.h"
+/* Seeded random formats, sizes, paddings and steps against the oracle. */
+#include "support/oracle-compare.h"
 #include "support/recipes.h"
-
-#include <math.h>
-
-static gboolean
-is_warped (const Recipe *recipe)
-{
-  return recipe->lens[0] != 0 || recipe->table != NULL;
-}
-
-/* Of the linear value, as a share of full scale. */
-static double
-linear_tolerance (const Recipe *recipe)
-{
-  return is_warped (recipe) || g_strcmp0 (recipe->demosaic, "best") == 0 ? 2e-4 : 4e-6;
-}
-
-static void
-compare_pixels (const Recipe *recipe, const Raster *samples, const Result *result,
-                const char *label)
-{
-  GgSampleType type = result->output.type;
-  double nudge =
-      type == GG_SAMPLE_U8 ? 0 : linear_tolerance (recipe) * oracle_full_scale (recipe->format);
-  g_autoptr (Raster) linear = oracle_develop (recipe, samples);
-  g_autoptr (GArray) lowest = oracle_write (recipe, linear, -nudge);
-  g_autoptr (GArray) highest = oracle_write (recipe, linear, nudge);
-  /* A warp also moves the edge between picture and fill. */
-  double edge = is_warped (recipe) && type != GG_SAMPLE_U8 ? linear_tolerance (recipe) : 0;
-
-  REQUIRE (result->job.write.width == linear->width && result->job.write.height == linear->height &&
-               result->output.width == lowest->len,
-           "%s: the size is %dx%d, not %dx%d", label, result->job.write.width,
-           result->job.write.height, linear->width, linear->height);
-  for (guint i = 0; i < lowest->len; i++) {
-    double low = g_array_index (lowest, double, i), high = g_array_index (highest, double, i);
-    double got = gg_picture_get_sample (&result->output, i);
-    double slack = type <= GG_SAMPLE_U16
-                       ? 1 + 65535 * edge
-                       : 1e-5 + 5 * edge + (type == GG_SAMPLE_F16 ? fabs (high) / 2000 : 0);
-    REQUIRE (isnan (low) || (got >= low - slack && got <= high + slack),
-             "%s: value %u is %.9g, not %.9g to %.9g", label, i, got, low, high);
-  }
-}
-
-static void
-compare_histogram (const Recipe *recipe, const Raster *samples, const guint32 *bins, int channel,
-                   const char *label)
-{
-  g_autoptr (Raster) image = oracle_correct (recipe, samples);
-  double full = oracle_full_scale (recipe->format), range = full == 1 ? 1 : full + 1;
-  /* A corrected value on the edge of a bin may fall either way. */
-  guint32 surely_below[257] = {0}, maybe_below[257] = {0}, below = 0, surely = 0, maybe = 0;
-
-  for (int i = 0; i < image->width * image->height * image->n; i++) {
-    int pixel = i / image->n;
-    double bin = image->values[i] * 256 / range,
-           doubt =
-               image->values[i] == samples->values[i] && !oracle_is_yuv (recipe->format) ? 0 : 1e-3;
-    if (oracle_channel (recipe, pixel % image->width, pixel / image->width, i % image->n) ==
-            channel &&
-        oracle_is_in_region (recipe, pixel % image->width, pixel / image->width)) {
-      surely_below[(int) CLAMP (bin + doubt, 0, 255)]++;
-      maybe_below[(int) CLAMP (bin - doubt, 0, 255)]++;
-    }
-  }
-  for (int bin = 0; bin < 256; bin++) {
-    below += bins[bin];
-    surely += surely_below[bin];
-    maybe += maybe_below[bin];
-    REQUIRE (below >= surely && below <= maybe, "%s: %u samples up to bin %d, not %u", label, below,
-             bin, surely);
-  }
-}
-
-static void
-compare_statistics (const Recipe *recipe, const Raster *samples, const GgStatistics *statistics,
-                    const char *label)
-{
-  double full = oracle_full_scale (recipe->format), tolerance = 1e-5 * full;
-
-  for (int c = 0; c < 3; c++) {
-    OracleStatistics want = oracle_statistics (recipe, samples, c);
-    const GgTotals *got = &statistics->channels[c];
-
-    REQUIRE (got->count == want.count, "%s: channel %d has %u samples", label, c, got->count);
-    compare_histogram (recipe, samples, statistics->histogram[c], c, label);
-    if (want.count == 0)
-      continue;
-    REQUIRE (fabs (got->minimum - want.minimum) <= tolerance &&
-                 fabs (got->maximum - want.maximum) <= tolerance &&
-                 fabs (got->sum / got->count - want.mean) <= tolerance &&
-                 fabs (got->focus / got->count - want.focus) <= tolerance * full,
-             "%s: channel %d has other statistics", label, c);
-    /* Whether YUV converts to exactly full scale is a matter of rounding. */
-    REQUIRE (got->saturated == want.saturated || oracle_is_yuv (recipe->format),
-             "%s: %u samples are saturated, not %g", label, got->saturated, want.saturated);
-  }
-}
 
 static void
 try_recipe (const Recipe *recipe, GRand *random, gboolean must_equal_cpu)
@@ -114,15 +15,7 @@ try_recipe (const Recipe *recipe, GRand *random, gboolean must_equal_cpu)
   g_auto (Result) result =
       run_job (test_device_opener (), text, recipe->format, width, height, stride, payload);
 
-  /* The choice of the window has a test of its own. */
-  Recipe windowed = *recipe;
-  if (recipe->auto_window) {
-    windowed.window[0] = result.statistics.window.low;
-    windowed.window[1] = result.statistics.window.high;
-  }
-  compare_pixels (&windowed, samples, &result, label);
-  if (recipe->stats)
-    compare_statistics (recipe, samples, &result.statistics, label);
+  compare_with_oracle (recipe, samples, &result, label);
   if (must_equal_cpu) {
     g_auto (Result) on_cpu =
         run_job (gg_cpu_open, text, recipe->format, width, height, stride, payload);
@@ -131,17 +24,72 @@ try_recipe (const Recipe *recipe, GRand *random, gboolean must_equal_cpu)
   }
 }
 
-START_TEST (random_recipes_match_the_oracle)
+/* Every format that has `part` in its name, `n_rounds` times or as GPUGRAB_TEST_ROUNDS says. */
+static void
+try_random_recipes (Extras extras, const char *part, guint64 n_rounds)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
   const char *rounds = g_getenv ("GPUGRAB_TEST_ROUNDS");
 
-  for (guint64 round = 0; round < (rounds != NULL ? g_ascii_strtoull (rounds, NULL, 10) : 20);
+  for (guint64 round = 0; round < (rounds != NULL ? g_ascii_strtoull (rounds, NULL, 10) : n_rounds);
        round++)
     for (const GgFormatInfo *info = gg_format_get_table (); info->name != NULL; info++) {
-      g_auto (Recipe) recipe = make_random_recipe (info->name, random);
+      if (strstr (info->name, part) == NULL)
+        continue;
+      g_auto (Recipe) recipe = make_random_recipe (
+          info->name, 0, 0, extras == WITH_ALL ? pick_extras (random) : extras, random);
       try_recipe (&recipe, random, FALSE);
     }
+}
+
+START_TEST (random_recipes_match_the_oracle)
+{
+  try_random_recipes (0, "", 20);
+}
+END_TEST
+
+START_TEST (denoise_matches_the_oracle)
+{
+  try_random_recipes (WITH_DENOISE, "Bayer", 2);
+  try_random_recipes (WITH_DENOISE, "Mono", 2);
+}
+END_TEST
+
+START_TEST (polar_matches_the_oracle)
+{
+  try_random_recipes (WITH_POLAR, "Polarize", 20);
+  try_random_recipes (WITH_POLAR | WITH_TILES, "Polarize", 4);
+}
+END_TEST
+
+START_TEST (sharpen_matches_the_oracle)
+{
+  try_random_recipes (WITH_SHARPEN, "", 2);
+}
+END_TEST
+
+START_TEST (lens_models_match_the_oracle)
+{
+  try_random_recipes (WITH_RATIONAL_LENS, "", 1);
+  try_random_recipes (WITH_FISHEYE, "", 1);
+}
+END_TEST
+
+START_TEST (tiles_match_the_oracle)
+{
+  try_random_recipes (WITH_TILES, "", 2);
+}
+END_TEST
+
+START_TEST (luts_match_the_oracle)
+{
+  try_random_recipes (WITH_LUT, "", 2);
+}
+END_TEST
+
+START_TEST (mixes_of_all_steps_match_the_oracle)
+{
+  try_random_recipes (WITH_ALL, "", 6);
 }
 END_TEST
 
@@ -256,6 +204,8 @@ START_TEST (large_and_long_images_match_the_oracle)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NOTHING, random_recipes_match_the_oracle, common_recipes_match_the_oracle,
-           the_automatic_window_reaches_every_kernel, backends_agree_exactly_on_bilinear_and_malvar,
-           large_and_long_images_match_the_oracle)
+TEST_MAIN (NEEDS_NOTHING, random_recipes_match_the_oracle, denoise_matches_the_oracle,
+           polar_matches_the_oracle, sharpen_matches_the_oracle, lens_models_match_the_oracle,
+           tiles_match_the_oracle, luts_match_the_oracle, mixes_of_all_steps_match_the_oracle,
+           common_recipes_match_the_oracle, the_automatic_window_reaches_every_kernel,
+           backends_agree_exactly_on_bilinear_and_malvar, large_and_long_images_match_the_oracle)

@@ -125,13 +125,13 @@ best (const Sensor *s, const Raster *differences, int x, int y, int c)
   return c == 1 ? green : green - sum / count;
 }
 
-/* Cells start at the crop's corner, unless a warp comes between. */
+/* Cells start at the crop's corner, unless a warp or sharpening comes between. */
 static Raster *
 bin2 (const Sensor *s)
 {
   const Recipe *recipe = s->recipe;
-  gboolean is_warped = recipe->lens[0] != 0 || recipe->table != NULL;
-  int left = is_warped ? 0 : recipe->crop[2] % 2, top = is_warped ? 0 : recipe->crop[3] % 2;
+  gboolean is_whole = oracle_is_warped (recipe) || recipe->sharpen != 0;
+  int left = is_whole ? 0 : recipe->crop[2] % 2, top = is_whole ? 0 : recipe->crop[3] % 2;
   Raster *image = raster_new ((s->mosaic->width - left) / 2, (s->mosaic->height - top) / 2, 3);
 
   for (int y = 0; y < 2 * image->height; y++)

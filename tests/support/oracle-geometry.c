@@ -18,6 +18,18 @@ copy_pixel (Raster *to, int x, int y, const Raster *from, int from_x, int from_y
   memcpy (&AT (to, x, y, 0), &AT (from, from_x, from_y, 0), sizeof (double) * (gsize) from->n);
 }
 
+gboolean
+oracle_is_warped (const Recipe *recipe)
+{
+  return recipe->lens[0] != 0 || recipe->table != NULL;
+}
+
+int
+oracle_binning (const Recipe *recipe)
+{
+  return g_strcmp0 (recipe->demosaic, "bin2") == 0 || recipe->polar != NULL ? 2 : 1;
+}
+
 /* Where pixel (x, y) of the warped image comes from, both in input pixels. */
 static void
 look_back (const Recipe *recipe, double *x, double *y)
@@ -30,9 +42,16 @@ look_back (const Recipe *recipe, double *x, double *y)
       point[i % 2] += AT (recipe->table, i & 2 ? ceil (*x) : floor (*x),
                           i & 4 ? ceil (*y) : floor (*y), i % 2) /
                       4;
+  } else if (recipe->is_fisheye) {
+    double u = (*x - k[2]) / k[0], v = (*y - k[3]) / k[1], theta = atan (hypot (u, v));
+    double radius = theta + k[4] * pow (theta, 3) + k[5] * pow (theta, 5) + k[6] * pow (theta, 7) +
+                    k[7] * pow (theta, 9);
+    point[0] = k[0] * radius * cos (atan2 (v, u)) + k[2];
+    point[1] = k[1] * radius * sin (atan2 (v, u)) + k[3];
   } else {
     double u = (*x - k[2]) / k[0], v = (*y - k[3]) / k[1], r2 = u * u + v * v;
-    double radial = 1 + k[4] * r2 + k[5] * r2 * r2 + k[8] * r2 * r2 * r2;
+    double radial = (1 + k[4] * r2 + k[5] * r2 * r2 + k[8] * r2 * r2 * r2) /
+                    (1 + k[9] * r2 + k[10] * r2 * r2 + k[11] * r2 * r2 * r2);
     point[0] = k[0] * (u * radial + 2 * k[6] * u * v + k[7] * (r2 + 2 * u * u)) + k[2];
     point[1] = k[1] * (v * radial + k[6] * (r2 + 2 * v * v) + 2 * k[7] * u * v) + k[3];
   }
@@ -51,18 +70,15 @@ add_bilinear (Raster *to, int x, int y, const Raster *from, double from_x, doubl
 }
 
 static Raster *
-warp_and_crop (const Recipe *recipe, const Raster *image)
+warp_and_crop (const Recipe *recipe, const Raster *image, const int *crop)
 {
-  int n = g_strcmp0 (recipe->demosaic, "bin2") == 0 ? 2 : 1;
-  const int *crop = recipe->crop;
-  int width = crop[0] ? crop[0] : recipe->table ? recipe->table->width : recipe->width;
-  int height = crop[0] ? crop[1] : recipe->table ? recipe->table->height : recipe->height;
-  Raster *result = raster_new (width / n, height / n, image->n);
+  int n = oracle_binning (recipe);
+  Raster *result = raster_new (crop[0] / n, crop[1] / n, image->n);
 
   for (int y = 0; y < result->height; y++)
     for (int x = 0; x < result->width; x++) {
       double from_x = crop[2] + n * (x + 0.5) - 0.5, from_y = crop[3] + n * (y + 0.5) - 0.5;
-      if (recipe->lens[0] == 0 && recipe->table == NULL) {
+      if (!oracle_is_warped (recipe)) {
         copy_pixel (result, x, y, image, crop[2] / n + x, crop[3] / n + y);
         continue;
       }
@@ -142,8 +158,8 @@ resize (const Recipe *recipe, const Raster *image)
   return result;
 }
 
-Raster *
-oracle_geometry (const Recipe *recipe, const Raster *image)
+static Raster *
+make_image (const Recipe *recipe, const Raster *image, const int *crop)
 {
   Raster *result = raster_new (image->width, image->height, image->n + 1);
 
@@ -152,7 +168,7 @@ oracle_geometry (const Recipe *recipe, const Raster *image)
       copy_pixel (result, x, y, image, x, y);
       AT (result, x, y, image->n) = 1;
     }
-  replace (&result, warp_and_crop (recipe, result));
+  replace (&result, warp_and_crop (recipe, result, crop));
   if (recipe->flip != NULL)
     replace (&result, flip (result, recipe->flip));
   for (int degrees = 0; degrees < recipe->rotate; degrees += 90)
@@ -160,4 +176,36 @@ oracle_geometry (const Recipe *recipe, const Raster *image)
   if (recipe->resize[0] != 0)
     replace (&result, resize (recipe, result));
   return result;
+}
+
+/* Moves a tile on along one axis, unless it is the last. */
+static gboolean
+step_tile (const Recipe *recipe, const int *crop, int *tile, int axis)
+{
+  int n = oracle_binning (recipe), last = crop[2 + axis] + (crop[axis] - tile[axis]) / n * n;
+
+  if (tile[2 + axis] == last)
+    return FALSE;
+  tile[2 + axis] = MIN (tile[2 + axis] + tile[axis] - recipe->tiles[2], last);
+  return TRUE;
+}
+
+GPtrArray *
+oracle_geometry (const Recipe *recipe, const GPtrArray *components)
+{
+  GPtrArray *images = g_ptr_array_new_with_free_func ((GDestroyNotify) raster_free);
+  const int whole[] = {recipe->table ? recipe->table->width : recipe->width,
+                       recipe->table ? recipe->table->height : recipe->height, 0, 0};
+  const int *crop = recipe->crop[0] ? recipe->crop : whole,
+            *size = recipe->tiles[0] ? recipe->tiles : crop;
+  int tile[] = {size[0], MIN (size[1], crop[1]), crop[2], crop[3]};
+
+  do {
+    tile[2] = crop[2];
+    do {
+      for (guint i = 0; i < components->len; i++)
+        g_ptr_array_add (images, make_image (recipe, components->pdata[i], tile));
+    } while (step_tile (recipe, crop, tile, 0));
+  } while (step_tile (recipe, crop, tile, 1));
+  return images;
 }

@@ -29,6 +29,8 @@ oracle_pattern (const Recipe *recipe)
 
   const char *name = recipe->format;
 
+  if (recipe->pattern == NULL && recipe->polar != NULL && g_str_has_prefix (name, "BayerRG"))
+    return "rggb";
   if (recipe->pattern != NULL || !g_str_has_prefix (name, "Bayer") ||
       strstr (name, "Polarized") != NULL)
     return recipe->pattern;
@@ -42,8 +44,22 @@ oracle_channel (const Recipe *recipe, int x, int y, int plane)
 
   if (pattern == NULL)
     return plane;
-  char letter = pattern[2 * ((y + 100) % 2) + (x + 100) % 2];
+  int cell = recipe->polar != NULL ? 2 : 1;
+  char letter = pattern[2 * ((y + 100) / cell % 2) + (x + 100) / cell % 2];
   return letter == 'r' ? 0 : letter == 'g' ? 1 : 2;
+}
+
+int
+oracle_statistics_channel (const Recipe *recipe, int x, int y, int plane)
+{
+  return recipe->polar != NULL ? 0 : oracle_channel (recipe, x, y, plane);
+}
+
+/* 0 without the map. */
+static double
+read_map (const Raster *map, int x, int y, int c)
+{
+  return map != NULL ? AT (map, x, map->height > 1 ? y : 0, c) : 0;
 }
 
 static void
@@ -59,25 +75,31 @@ clip (const Recipe *recipe, Raster *raster)
 static double
 above_dark (const Recipe *recipe, const Raster *raster, int x, int y, int c)
 {
-  return AT (raster, x, y, c) - recipe->black -
-         (recipe->dark != NULL ? AT (recipe->dark, x, y, c) : 0);
+  return read_map (raster, x, y, c) - recipe->black - read_map (recipe->dark, x, y, c);
 }
 
 static double
 mend (const Recipe *recipe, const Raster *image, int x, int y, int c)
 {
-  int step = oracle_pattern (recipe) != NULL ? 2 : 1;
+  int step = (oracle_pattern (recipe) != NULL ? 2 : 1) * (recipe->polar != NULL ? 2 : 1);
   double sum = 0, count = 0;
 
   for (int k = 0; k < 9; k++) {
     int i = x + step * (k % 3 - 1), j = y + step * (k / 3 - 1);
     if (i >= 0 && j >= 0 && i < image->width && j < image->height &&
-        AT (recipe->defects, i, j, 0) == 0) {
+        read_map (recipe->defects, i, j, 0) == 0) {
       sum += AT (image, i, j, c);
       count++;
     }
   }
   return count > 0 ? sum / count : AT (image, x, y, c);
+}
+
+/* A flat frame of one row has the colours of the first. */
+static int
+find_flat_channel (const Recipe *recipe, int x, int y, int c)
+{
+  return oracle_channel (recipe, x, recipe->flat != NULL && recipe->flat->height == 1 ? 0 : y, c);
 }
 
 Raster *
@@ -88,12 +110,12 @@ oracle_correct (const Recipe *recipe, const Raster *samples)
 
   if (recipe->flat != NULL)
     FOR_EACH_SAMPLE (image) {
-      sums[oracle_channel (recipe, x, y, c)] +=
+      sums[find_flat_channel (recipe, x, y, c)] +=
           fmax (above_dark (recipe, recipe->flat, x, y, c), 0);
-      counts[oracle_channel (recipe, x, y, c)]++;
+      counts[find_flat_channel (recipe, x, y, c)]++;
     }
   FOR_EACH_SAMPLE (image) {
-    int channel = oracle_channel (recipe, x, y, c);
+    int channel = find_flat_channel (recipe, x, y, c);
     double flat = recipe->flat != NULL ? above_dark (recipe, recipe->flat, x, y, c) : 0;
     AT (image, x, y, c) = above_dark (recipe, samples, x, y, c) *
                               (flat > 0 ? sums[channel] / counts[channel] / flat : 1) +
@@ -101,7 +123,7 @@ oracle_correct (const Recipe *recipe, const Raster *samples)
   }
   clip (recipe, image);
   FOR_EACH_SAMPLE (image)
-    if (recipe->defects != NULL && AT (recipe->defects, x, y, 0) != 0)
+    if (read_map (recipe->defects, x, y, 0) != 0)
       AT (image, x, y, c) = mend (recipe, image, x, y, c);
   return image;
 }
@@ -117,7 +139,7 @@ OracleStatistics
 oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
 {
   g_autoptr (Raster) image = oracle_correct (recipe, samples);
-  int step = oracle_pattern (recipe) != NULL ? 2 : 1;
+  int step = oracle_pattern (recipe) != NULL && recipe->polar == NULL ? 2 : 1;
   OracleStatistics s = {.minimum = INFINITY, .maximum = -INFINITY, .balance = 1};
   double green_sum = 0, green_count = 0;
 
@@ -125,11 +147,11 @@ oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
     double value = AT (image, x, y, c);
     if (!oracle_is_in_region (recipe, x, y))
       continue;
-    if (oracle_channel (recipe, x, y, c) == 1) {
+    if (oracle_statistics_channel (recipe, x, y, c) == 1) {
       green_sum += value;
       green_count++;
     }
-    if (oracle_channel (recipe, x, y, c) != channel)
+    if (oracle_statistics_channel (recipe, x, y, c) != channel)
       continue;
     s.minimum = fmin (s.minimum, value);
     s.maximum = fmax (s.maximum, value);
@@ -165,13 +187,14 @@ stays_saturated (const Recipe *recipe, const Raster *samples, int x, int y, int 
          (oracle_pattern (recipe) != NULL || samples->n == 3) &&
          oracle_depth (recipe->format) < 32 &&
          AT (samples, x, y, c) >= oracle_full_scale (recipe->format) &&
-         (recipe->defects == NULL || AT (recipe->defects, x, y, 0) == 0);
+         read_map (recipe->defects, x, y, 0) == 0;
 }
 
-Raster *
-oracle_develop (const Recipe *recipe, const Raster *samples)
+/* Corrected, balanced and denoised. */
+static Raster *
+prepare (const Recipe *recipe, const Raster *samples)
 {
-  g_autoptr (Raster) image = oracle_correct (recipe, samples), demosaiced = NULL;
+  g_autoptr (Raster) image = oracle_correct (recipe, samples);
   double gains[3];
 
   for (int c = 0; c < 3; c++)
@@ -183,20 +206,53 @@ oracle_develop (const Recipe *recipe, const Raster *samples)
                               ? INFINITY
                               : AT (image, x, y, c) * gains[oracle_channel (recipe, x, y, c)];
   clip (recipe, image);
+  return recipe->denoise != 0 ? oracle_denoise (recipe, image, gains) : g_steal_pointer (&image);
+}
 
-  if (oracle_pattern (recipe) != NULL && g_strcmp0 (recipe->demosaic, "none") != 0 &&
-      !g_str_equal (recipe->output, "samples"))
-    demosaiced = oracle_demosaic (recipe, image);
-  Raster *linear = demosaiced != NULL ? demosaiced : image;
-  clip (recipe, linear);
+static gboolean
+is_stokes (const Recipe *recipe)
+{
+  return g_strcmp0 (recipe->polar, "stokes") == 0;
+}
+
+static Raster *
+make_linear (const Recipe *recipe, const Raster *samples, int component, double doubt)
+{
+  g_autoptr (Raster) image = prepare (recipe, samples);
+  gboolean is_demosaiced = oracle_pattern (recipe) != NULL &&
+                           g_strcmp0 (recipe->demosaic, "none") != 0 &&
+                           !g_str_equal (recipe->output, "samples");
+  g_autoptr (Raster) linear = recipe->polar != NULL ? oracle_polar (recipe, image, component, doubt)
+                              : is_demosaiced       ? oracle_demosaic (recipe, image)
+                                                    : g_steal_pointer (&image);
+
+  if (!is_stokes (recipe))
+    clip (recipe, linear);
   if (recipe->matrix[0] != 0)
     apply_matrix (recipe, linear);
-  return oracle_geometry (recipe, linear);
+  if (recipe->sharpen == 0)
+    return g_steal_pointer (&linear);
+
+  Raster *sharp = oracle_sharpen (recipe, linear);
+  clip (recipe, sharp);
+  return sharp;
+}
+
+GPtrArray *
+oracle_develop (const Recipe *recipe, const Raster *samples, double doubt)
+{
+  g_autoptr (GPtrArray) components = g_ptr_array_new_with_free_func ((GDestroyNotify) raster_free);
+
+  for (int i = 0; i < oracle_count_components (recipe); i++)
+    g_ptr_array_add (components, make_linear (recipe, samples, i, doubt));
+  return oracle_geometry (recipe, components);
 }
 
 static double
 tone (const Recipe *recipe, double t)
 {
+  if (is_stokes (recipe))
+    return t;
   t = fmin (fmax (t, 0), 1);
   if (recipe->gamma < 0)
     return t <= 0.0031308 ? 12.92 * t : 1.055 * pow (t, 1 / 2.4) - 0.055;
@@ -227,6 +283,8 @@ finish (const Recipe *recipe, const Raster *linear, int n, double nudge)
           tone (recipe, ((coverage > 0 ? AT (linear, x, y, linear->n == 4 ? i : 0) / coverage : 0) +
                          nudge - low) /
                             (high - low));
+    if (c == 0 && recipe->lut != NULL)
+      oracle_look_up (recipe, rgb);
     if (c == 3) {
       AT (image, x, y, c) = 255;
       continue;
@@ -261,25 +319,33 @@ write_nv12 (const Raster *image, GArray *values)
   g_array_append_vals (values, chroma->values, (guint) (width * chroma->height));
 }
 
-GArray *
-oracle_write (const Recipe *recipe, const Raster *linear, double nudge)
+static void
+write_image (const Recipe *recipe, const Raster *linear, double nudge, GArray *values)
 {
-  GArray *values = g_array_new (FALSE, FALSE, sizeof (double));
   const char *output = recipe->output;
   gboolean is_planar = g_str_has_prefix (output, "chw"), has_alpha = g_str_equal (output, "rgba8");
-  gboolean follows_input =
-      g_str_equal (output, "samples") || (is_planar && !recipe->bgr && !recipe->std[0]);
+  gboolean follows_input = g_str_equal (output, "samples") ||
+                           (is_planar && !recipe->bgr && !recipe->std[0] && recipe->lut == NULL);
   int n = g_str_has_prefix (output, "mono") ? 1 : follows_input ? linear->n - 1 : 3 + has_alpha;
   int n_pixels = linear->width * linear->height;
   g_autoptr (Raster) image = finish (recipe, linear, n, nudge);
 
   if (g_str_equal (output, "nv12")) {
     write_nv12 (image, values);
-    return values;
+    return;
   }
   for (int i = 0; i < n * n_pixels; i++) {
     double value = image->values[is_planar ? i % n_pixels * n + i / n_pixels : i];
     g_array_append_val (values, value);
   }
+}
+
+GArray *
+oracle_write (const Recipe *recipe, const GPtrArray *images, double nudge)
+{
+  GArray *values = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < images->len; i++)
+    write_image (recipe, images->pdata[i], nudge, values);
   return values;
 }

@@ -22,22 +22,28 @@ typedef struct {
   const char *format, *pattern, *range;
   int width, height, padding;
   gboolean byteswap;
+  int average, overlap; /* the oracle is given the samples that these make */
 
   double black, pedestal;
-  Raster *dark, *flat, *defects;
+  Raster *dark, *flat, *defects; /* of the frame's height, or of one row */
   gboolean stats, auto_balance;
   int region[4]; /* width, height, x, y */
   double balance[3];
-  const char *demosaic;
-  double matrix[9];
-  double lens[9];
+  double denoise;
+  const char *demosaic, *polar;
+  double matrix[9], sharpen;
+  double lens[12];
+  gboolean is_fisheye; /* the lens has eight numbers */
   Raster *table;
-  int crop[4]; /* width, height, x, y */
+  int crop[4];  /* width, height, x, y */
+  int tiles[3]; /* width, height, overlap */
   const char *flip;
   int rotate, resize[2];
   gboolean letterbox;
   double fill, window[2];
   double gamma; /* -1 for sRGB */
+  Raster *lut;  /* as wide as its size, and 1 or that squared high */
+  double domain[2][3];
   double mean[3], std[3];
   gboolean bgr, auto_window;
   const char *output;
@@ -60,6 +66,7 @@ typedef struct {
 /* The recipe's Bayer pattern as four letters, or NULL. */
 const char *oracle_pattern (const Recipe *recipe);
 int oracle_channel (const Recipe *recipe, int x, int y, int plane);
+int oracle_statistics_channel (const Recipe *recipe, int x, int y, int plane);
 
 /* After black, dark, flat and defects. */
 Raster *oracle_correct (const Recipe *recipe, const Raster *samples);
@@ -67,13 +74,28 @@ OracleStatistics oracle_statistics (const Recipe *recipe, const Raster *samples,
 
 gboolean oracle_is_in_region (const Recipe *recipe, int x, int y);
 
-/* Up to and with geometry: linear values, and in a last channel how much of a pixel is picture. */
-Raster *oracle_develop (const Recipe *recipe, const Raster *samples);
+/* Up to and with geometry, a raster for each image: linear values, and in a last channel how much
+ * of a pixel is picture. The degree and angle of polarization are the least, or for a positive
+ * `doubt` the most, that an error of so many counts in the Stokes vector allows. */
+GPtrArray *oracle_develop (const Recipe *recipe, const Raster *samples, double doubt);
 
 /* The output's values in memory order, not rounded, with `nudge` counts added before the tone. */
-GArray *oracle_write (const Recipe *recipe, const Raster *linear, double nudge);
+GArray *oracle_write (const Recipe *recipe, const GPtrArray *images, double nudge);
 
-/* In oracle-demosaic.c and oracle-geometry.c. */
+/* In oracle-demosaic.c. */
 double oracle_mirrored (const Raster *raster, int x, int y, int c);
 Raster *oracle_demosaic (const Recipe *recipe, const Raster *mosaic);
-Raster *oracle_geometry (const Recipe *recipe, const Raster *image);
+
+/* In oracle-polar.c. */
+int oracle_count_components (const Recipe *recipe);
+Raster *oracle_polar (const Recipe *recipe, const Raster *sensor, int component, double doubt);
+
+/* In oracle-filters.c. */
+Raster *oracle_denoise (const Recipe *recipe, const Raster *image, const double *gains);
+Raster *oracle_sharpen (const Recipe *recipe, const Raster *image);
+void oracle_look_up (const Recipe *recipe, double *rgb);
+
+/* In oracle-geometry.c. The images are each tile of each of `components` in turn. */
+gboolean oracle_is_warped (const Recipe *recipe);
+int oracle_binning (const Recipe *recipe);
+GPtrArray *oracle_geometry (const Recipe *recipe, const GPtrArray *components);

@@ -3,8 +3,24 @@
 
 #include "support/oracle.h"
 
-/* A valid mix of steps for the format. */
-Recipe make_random_recipe (const char *format, GRand *random);
+/* Steps that a recipe has only when asked for, and then wherever the format allows. */
+typedef enum {
+  WITH_DENOISE = 1 << 0,
+  WITH_POLAR = 1 << 1,
+  WITH_SHARPEN = 1 << 2,
+  WITH_RATIONAL_LENS = 1 << 3,
+  WITH_FISHEYE = 1 << 4,
+  WITH_TILES = 1 << 5,
+  WITH_LUT = 1 << 6,
+  WITH_ALL = (1 << 7) - 1,
+} Extras;
+
+/* Each in one case of four. */
+Extras pick_extras (GRand *random);
+
+/* A valid mix of steps for the format. A side of 0 is random, and one that is given is at least 2.
+ */
+Recipe make_random_recipe (const char *format, int width, int height, Extras extras, GRand *random);
 Recipe make_random_recipe_of_height (const char *format, int height, GRand *random);
 void clear_recipe (Recipe *recipe);
 
