@@ -5,6 +5,9 @@
 
 G_BEGIN_DECLS
 
+/* Of an image or a batch as a tensor. */
+#define GG_MAX_DIMENSIONS 6
+
 /* The values of the pipeline key `output`. */
 typedef enum {
   GG_OUTPUT_RAW = 0,     /* the payload as sent, in gg_frame_get_format() */
@@ -69,6 +72,12 @@ GG_API GgOutput gg_image_get_output (GgImage *image);
 
 /* Values per pixel, or planes of a tensor: 1, 3 or 4. It is 1 for raw output. */
 GG_API guint gg_image_get_channel_count (GgImage *image);
+
+/* The image as a tensor without gaps: height, width, with channels last if there are several, or
+ * first for the CHW outputs. Raw and nv12 are rows of bytes. Tiles are an axis in front. So are
+ * components, after that, but in the CHW outputs they multiply the channels. Fills in up to
+ * GG_MAX_DIMENSIONS numbers, and returns how many. */
+GG_API guint gg_image_get_dimensions (GgImage *image, gsize *dimensions);
 
 /* Whether blue comes first. */
 GG_API gboolean gg_image_is_bgr (GgImage *image);

@@ -4,6 +4,7 @@
  * settings, pipelines, counters and state callbacks stay yours to use. */
 #pragma once
 
+#include <gpugrab/image.h>
 #include <gpugrab/stream.h>
 
 G_BEGIN_DECLS
@@ -59,6 +60,16 @@ GG_API void gg_rig_set_complete_only (GgRig *rig, gboolean complete_only);
 /* Under GG_POLICY_LATEST only the newest set waits for the application. Leave the streams' own
  * policy at GG_POLICY_ORDERED, or they will drop different frames. */
 GG_API void gg_rig_set_policy (GgRig *rig, GgPolicy policy);
+
+/* Whether the first images of a set's frames are written into one allocation, its batch, in the
+ * order of the streams. A start then fails with GG_ERROR_INVALID unless those images are alike and
+ * on one GPU. Streams for which no GPU was chosen go to that of the others. Off by default. */
+GG_API void gg_rig_set_batched (GgRig *rig, gboolean batched);
+
+/* For a rig of one stream: each set is a batch of that many frames in a row, up to 1024. A frame
+ * that is lost leaves a gap. A batch goes before it is full only when the stream ends, or is silent
+ * for a wait that was set. 1 and 0 mean what TRUE and FALSE do above. */
+GG_API void gg_rig_set_batch_length (GgRig *rig, guint n_frames);
 
 /* Switches PTP on in every camera, blocks until they share a clock, and sets GG_MATCH_TIMESTAMP.
  * Fails with GG_ERROR_TIMEOUT, naming each camera's state, or as gg_camera_set_ptp() does. */
@@ -122,6 +133,9 @@ GG_API void gg_rig_attach_state (GgRig *rig, GMainContext *context, GgRigStateFu
  * `dropped`. */
 GG_API guint64 gg_rig_get_counter (GgRig *rig, GgRigCounter counter);
 
+/* Whether no set can come until the application releases one, or a frame of one. */
+GG_API gboolean gg_rig_needs_release (GgRig *rig);
+
 /* The estimate for the clock of stream `index`: its time minus the host's, and how fast it gains.
  * FALSE if there is none yet. */
 GG_API gboolean gg_rig_get_clock (GgRig *rig, guint index, gint64 *offset_ns, double *drift_ppm);
@@ -131,7 +145,7 @@ GG_API gboolean gg_rig_get_clock (GgRig *rig, guint index, gint64 *offset_ns, do
 GG_API GgFrameSet *gg_frame_set_ref (GgFrameSet *set);
 GG_API void gg_frame_set_unref (GgFrameSet *set);
 
-/* How many streams the rig has. */
+/* How many streams the rig has, or frames a batch in time. */
 GG_API guint gg_frame_set_get_count (GgFrameSet *set);
 
 /* Returns: (nullable): the frame of stream `index`, or NULL if the set lacks it. */
@@ -145,6 +159,36 @@ GG_API gint64 gg_frame_set_get_time_ns (GgFrameSet *set);
 
 /* What gg_rig_trigger() returned for it, or 0. */
 GG_API guint64 gg_frame_set_get_trigger_number (GgFrameSet *set);
+
+/* Writes 1 for each frame that the set has and 0 for each that it lacks, gg_frame_set_get_count()
+ * bytes in all. */
+GG_API void gg_frame_set_get_mask (GgFrameSet *set, guint8 *mask);
+
+/* gg_frame_add_cuda_stream() for the whole batch, up to the set's last unref; or without a batch
+ * for each frame. */
+GG_API gboolean gg_frame_set_add_cuda_stream (GgFrameSet *set, gpointer cuda_stream,
+                                              GError **error);
+
+/* Returns: (nullable): the batch in device memory, aligned to 256 bytes: each frame's first image,
+ * without gaps, and zeros where the set lacks a frame. NULL unless the rig is batched. */
+GG_API gpointer gg_frame_set_get_batch_data (GgFrameSet *set);
+
+/* Returns: (nullable): the same in page-locked host memory, if all streams have a host copy. */
+GG_API gpointer gg_frame_set_get_batch_host_data (GgFrameSet *set);
+
+/* 0 without a batch. */
+GG_API gsize gg_frame_set_get_batch_size_bytes (GgFrameSet *set);
+
+/* As gg_image_get_dimensions(), with the set's count in front; none without a batch. */
+GG_API guint gg_frame_set_get_batch_dimensions (GgFrameSet *set, gsize *dimensions);
+
+/* As gg_image_get_output() and gg_frame_get_gpu(), also for a set that lacks all its frames. */
+GG_API GgOutput gg_frame_set_get_batch_output (GgFrameSet *set);
+GG_API gint gg_frame_set_get_batch_gpu (GgFrameSet *set);
+
+/* As gg_image_download(). Fails with GG_ERROR_INVALID also without a batch. */
+GG_API gboolean gg_frame_set_download_batch (GgFrameSet *set, gpointer data, gsize size,
+                                             GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgRig, gg_rig_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgFrameSet, gg_frame_set_unref)

@@ -62,6 +62,28 @@ leave_empty (GgImage *image)
   image->statistics = NULL;
 }
 
+/* An image that does not fit its place is still made, as later ones may build on it. */
+static void
+aim_at_place (GgSlot *slot, GgImage *image)
+{
+  const GgBatch *batch = slot->batch;
+  gsize offset = slot->place * batch->layout->shape.size;
+  GgShape shape = image->shape;
+  int stage = gg_chain_predict (image->stages.chain, image->stages.enabled, &shape);
+
+  slot->fits_place = gg_shape_is_alike (&shape, &batch->layout->shape);
+  if (!slot->fits_place)
+    return;
+  if (slot->workspace->has_host_copy)
+    image->host_data = batch->host_data + offset;
+  if (stage < 0) {
+    image->job.write.data = image->device_data = batch->device_data + offset;
+  } else {
+    image->stages.place = batch->device_data + offset;
+    image->stages.placed_stage = (guint) stage;
+  }
+}
+
 static gboolean
 prepare_image (GgSlot *slot, guint index, GError **error)
 {
@@ -71,7 +93,9 @@ prepare_image (GgSlot *slot, guint index, GError **error)
   GgImage *image = &frame->images[index];
   guint8 *device_slot = gg_workspace_get_device_slot (workspace, slot->index);
   guint8 *host_slot = gg_workspace_get_host_slot (workspace, slot->index);
-  GgJobMemory memory = {slot->input, device_slot + branch->image_offset,
+  gboolean is_in_batch = workspace->is_batched && index == 0;
+  GgJobMemory memory = {slot->input,
+                        is_in_batch ? workspace->shared_image : device_slot + branch->image_offset,
                         (GgStatistics *) (device_slot + branch->statistics_offset),
                         branch->auxiliaries, .history = NULL};
 
@@ -87,7 +111,8 @@ prepare_image (GgSlot *slot, guint index, GError **error)
                       .host_slot = host_slot,
                       .offsets = &branch->stage_offsets};
   image->device_data = memory.output;
-  image->host_data = workspace->has_host_copy ? host_slot + branch->host_image_offset : NULL;
+  image->host_data =
+      workspace->has_host_copy && !is_in_batch ? host_slot + branch->host_image_offset : NULL;
   image->statistics = branch->plan->has_statistics
                           ? (const GgStatistics *) (host_slot + branch->statistics_offset)
                           : NULL;
@@ -101,6 +126,8 @@ prepare_image (GgSlot *slot, guint index, GError **error)
   gg_held_balance_apply (branch->balance, &image->job);
   image->job.band.first = slot->n_sliced_rows[index];
   image->shape = gg_plan_get_shape (branch->plan, &image->job);
+  if (is_in_batch && slot->batch != NULL)
+    aim_at_place (slot, image);
   return TRUE;
 }
 
@@ -130,6 +157,7 @@ static void
 begin_frame (GgSlot *slot)
 {
   slot->next_in_batch = NULL;
+  slot->fits_place = FALSE;
   slot->frame.shared_upload_ns = 0;
   slot->n_sliced_bytes = 0;
   memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
@@ -310,8 +338,9 @@ queue_download (GgSlot *slot, GError **error)
                           gg_workspace_get_device_slot (workspace, slot->index),
                           workspace->results_bytes, GG_COPY_DOWN, error))
     return FALSE;
-  for (guint i = 0; workspace->has_host_copy && i < frame->n_images; i++)
-    if (!queue_host_copy (slot, i, frame->images[i].shape.size, error))
+  for (guint i = 0; i < frame->n_images; i++)
+    if (frame->images[i].host_data != NULL &&
+        !queue_host_copy (slot, i, frame->images[i].shape.size, error))
       return FALSE;
   return pass_mark (slot, GG_MARK_DOWNLOADED, error);
 }
@@ -450,13 +479,7 @@ gg_slot_await (GgSlot *slot, GError **error)
 gboolean
 gg_slot_is_captured (const GgSlot *slot)
 {
-  GgDevice *device = get_device (slot);
-  const GgConsumers *consumers = &slot->frame.consumers;
-
-  for (guint i = 0; i < consumers->count && device->ops->is_capturing != NULL; i++)
-    if (device->ops->is_capturing (device, consumers->queues[i]))
-      return TRUE;
-  return FALSE;
+  return gg_consumers_are_captured (&slot->frame.consumers, get_device (slot));
 }
 
 gboolean
@@ -465,6 +488,10 @@ gg_slot_release (GgSlot *slot, GError **error)
   GgDevice *device = get_device (slot);
   const GgConsumers *consumers = &slot->frame.consumers;
 
+  if (slot->batch != NULL) {
+    gg_batch_note_readers (slot->batch, slot->place, &slot->frame);
+    g_clear_pointer (&slot->batch, gg_batch_unref);
+  }
   if (consumers->count == 0)
     g_clear_pointer (&slot->workspace, gg_workspace_unref);
   for (guint i = 0; i < consumers->count; i++)

@@ -17,9 +17,13 @@ count_buffers (GgRun *run, gsize payload_bytes)
 static guint
 count_slots (const GgRun *run, gsize payload_bytes)
 {
-  return run->settings.n_slots != 0
-             ? run->settings.n_slots
-             : gg_policy_count_slots (payload_bytes + run->workspace->slot_bytes);
+  const GgWorkspace *workspace = run->workspace;
+  guint count =
+      gg_policy_count_slots (payload_bytes + workspace->slot_bytes + workspace->shared_image_bytes);
+
+  /* One batch fills while one waits and one is in use. */
+  return run->settings.n_slots != 0 ? run->settings.n_slots
+                                    : MAX (count, 3 * run->settings.batch_length);
 }
 
 static gboolean
@@ -65,6 +69,11 @@ check_settings (const GgRun *run, GError **error)
   if (run->settings.n_buffers > GG_MAX_COUNT || run->settings.n_slots > GG_MAX_COUNT)
     return gg_fail (error, GG_ERROR_LIMIT, "A stream has at most %d buffers and slots, not %u",
                     GG_MAX_COUNT, MAX (run->settings.n_buffers, run->settings.n_slots));
+  if (run->settings.n_slots != 0 && run->settings.n_slots < run->settings.batch_length)
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "A batch of %u frames needs as many slots, but the stream has %u; raise its "
+                    "slot count or leave it open",
+                    run->settings.batch_length, run->settings.n_slots);
   return TRUE;
 }
 
@@ -85,8 +94,7 @@ allocate (GgRun *run, GgWorkspace *workspace, GError **error)
 static gboolean
 equip (GgRun *run, const GgPipelineSet *set, gsize payload_bytes, GError **error)
 {
-  if (!gg_workspace_measure (run->workspace, NULL, set, run->cache, run->settings.has_host_copy,
-                             error) ||
+  if (!gg_workspace_measure (run->workspace, NULL, set, run->cache, &run->settings, error) ||
       !make_pool (run, payload_bytes, error) ||
       !gg_processor_equip (&run->processor, count_slots (run, payload_bytes), payload_bytes,
                            error) ||
@@ -127,11 +135,44 @@ gg_run_launch (GgRun *run, const GgPipelineSet *set, GError **error)
   return run->source->ops->start (run->source, run->pool, &run->scheduler.sink, error);
 }
 
+gboolean
+gg_run_outline (GgRun *run, GgRunOutline *outline, GError **error)
+{
+  GG_HOLD (&run->launch_lock);
+
+  if (!check_not_ended (run, error))
+    return FALSE;
+  if (!run->has_started_source)
+    return gg_fail (error, GG_ERROR_CAMERA, "%s was lost while it was starting",
+                    gg_source_get_address (run->source));
+  *outline =
+      (GgRunOutline){gg_device_ref (run->device), gg_workspace_get_first_shape (run->workspace),
+                     run->processor.n_slots, run->settings.has_host_copy};
+  return TRUE;
+}
+
 /* A launch that is still to come will take a change into account itself. */
 static gboolean
 is_running (GgRun *run)
 {
   return check_not_ended (run, NULL) && run->has_started_source;
+}
+
+static gboolean
+check_batch_stays (const GgRun *run, const GgWorkspace *next, GError **error)
+{
+  GgShape before = gg_workspace_get_first_shape (run->workspace),
+          after = gg_workspace_get_first_shape (next);
+
+  /* The camera's region may have changed since the start, and a change of pipeline be the cure. */
+  if (!next->is_batched || gg_shape_is_alike (&before, &after) ||
+      g_atomic_int_get (&run->scheduler.has_misfits))
+    return TRUE;
+  g_autofree char *old_image = gg_shape_describe (&before);
+  g_autofree char *new_image = gg_shape_describe (&after);
+  return gg_fail (error, GG_ERROR_INVALID,
+                  "The stream's batches are of %s, but the pipeline makes %s; stop the rig first",
+                  old_image, new_image);
 }
 
 gboolean
@@ -145,9 +186,8 @@ gg_run_change_pipelines (GgRun *run, const GgPipelineSet *set, GError **error)
   g_autoptr (GgWorkspace) workspace =
       gg_workspace_new (set, &run->layout, run->pool->buffer_bytes, error);
   if (workspace == NULL ||
-      !gg_workspace_measure (workspace, run->workspace, set, run->cache,
-                             run->settings.has_host_copy, error) ||
-      !allocate (run, workspace, error))
+      !gg_workspace_measure (workspace, run->workspace, set, run->cache, &run->settings, error) ||
+      !check_batch_stays (run, workspace, error) || !allocate (run, workspace, error))
     return FALSE;
   gg_upload_follow (run, workspace);
 

@@ -20,6 +20,8 @@ typedef struct {
 
   /* Takes the reference. Returns an older frame that is dropped for it, or NULL. */
   GgFrame *(*deliver) (gpointer stream, GgFrame *frame);
+  /* For each frame whose work is done, before it is handed on. */
+  void (*note_finished) (gpointer stream, GgFrame *frame);
   void (*count_loss) (gpointer stream, GgCounter counter, guint64 n_frames, const char *reason,
                       GgBottleneck bottleneck);
   /* Whether the application should spin for its next frame. */

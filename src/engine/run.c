@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/lock.h"
+#include "engine/parking.h"
 #include "engine/shutdown.h"
 
 /* Guards both lists: the runs that have a device and are not torn down, and those that are kept for
@@ -64,8 +65,10 @@ tear_down (gpointer data)
     abandoned_runs = g_slist_prepend (abandoned_runs, gg_run_ref (run));
   g_mutex_unlock (&runs_lock);
 
-  if (has_finished)
+  if (has_finished) {
     gg_processor_drain (&run->processor);
+    gg_scheduler_cancel_places (&run->scheduler);
+  }
   gg_scheduler_return_buffers (&run->scheduler);
   if (run->has_started_source)
     run->source->ops->stop (run->source);

@@ -23,6 +23,22 @@ struct GgRun {
   GgUpload tried_upload; /* the faster one; GG_UPLOAD_AUTO if there was no trial */
 };
 
+/* What a batch must suit. */
+typedef struct {
+  GgDevice *device; /* a reference */
+  GgShape shape;    /* of the first image */
+  guint n_slots;
+  gboolean has_host_copy;
+} GgRunOutline;
+
+static inline void
+gg_run_outline_clear (GgRunOutline *outline)
+{
+  g_clear_pointer (&outline->device, gg_device_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgRunOutline, gg_run_outline_clear)
+
 /* The run has a reference to itself until its teardown, so it must be ended. It keeps the owner. */
 GgRun *gg_run_new (GgOwner owner, GgSource *source, const GgSettings *settings);
 GgRun *gg_run_ref (GgRun *run);

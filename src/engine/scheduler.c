@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "engine/gpu-work.h"
+#include "engine/parking.h"
 
 /* How long after a frame a completer that busy-waits goes on spinning for the next. */
 #define LINGER_US 50000
@@ -33,12 +34,36 @@ measure_load (const GgScheduler *self)
                   .n_waiting = self->waiting.length};
 }
 
+static gboolean
+is_batched (const GgScheduler *self)
+{
+  return self->settings->batch_length > 0;
+}
+
+static guint
+count_parked (const GgScheduler *self)
+{
+  return self->slots.in[GG_SLOT_PARKED].length + self->slots.in[GG_SLOT_PLACED].length;
+}
+
+/* Placed frames have their slots already. */
+static guint
+count_due (const GgScheduler *self)
+{
+  GgLoad load = measure_load (self);
+
+  if (is_batched (self))
+    load.n_waiting = load.n_free = self->slots.in[GG_SLOT_PLACED].length;
+  return gg_policy_count_due (load);
+}
+
 static guint
 count_underway (const GgScheduler *self)
 {
   if (self->workspace == NULL)
     return 0;
-  return self->waiting.length + measure_load (self).n_on_device - (self->unoffered != NULL);
+  return self->waiting.length + count_parked (self) + measure_load (self).n_on_device -
+         (self->unoffered != NULL);
 }
 
 static void
@@ -58,7 +83,7 @@ note_progress (GgSink *sink, GgRawFrame *raw, gsize n_bytes)
   GgArrival *progress = &partial->progress;
   GG_HOLD (&self->lock);
 
-  if (self->has_ended ||
+  if (self->has_ended || is_batched (self) ||
       (partial->slot != NULL && (partial->origin != raw || partial->state != GG_PARTIAL_ARRIVING)))
     return FALSE;
   if (partial->origin != raw) {
@@ -124,8 +149,12 @@ complete_partial (GgScheduler *self, GgRawFrame *raw)
 static GgRawFrame *
 shed_newest (GgScheduler *self, guint n_reserved)
 {
+  GgLoad load = measure_load (self);
+
+  /* These hold their buffers too. */
+  load.n_on_device += count_parked (self);
   if (self->has_ended || self->waiting.length == 0 ||
-      !gg_policy_must_shed (measure_load (self), self->n_buffers, n_reserved))
+      !gg_policy_must_shed (load, self->n_buffers, n_reserved))
     return NULL;
   count_lost (self, GG_COUNTER_STARVED, 1, NULL);
   return g_queue_pop_tail_link (&self->waiting)->data;
@@ -192,7 +221,7 @@ find_task (const GgScheduler *self)
     return partial->state == GG_PARTIAL_OFFERED ? TASK_LAST_SLICE : TASK_DISCARD;
 
   GgLoad load = measure_load (self);
-  if (partial->slot == NULL && gg_policy_count_due (load) > 0)
+  if (partial->slot == NULL && count_due (self) > 0)
     return TASK_FRAMES;
   gboolean has_place = partial->slot != NULL || (load.n_on_device == 0 && load.n_free > 0);
   return partial->origin != NULL && has_place &&
@@ -221,6 +250,8 @@ is_task_for (const GgScheduler *self, GgThread thread)
 
   if (task == TASK_NONE)
     return FALSE;
+  if (is_batched (self))
+    return thread == GG_THREAD_SUBMITTER;
   GgLoad load = measure_load (self);
   const GgSlot *slot = partial->slot != NULL ? partial->slot : get_oldest (self, GG_SLOT_FREE);
   const GgRawFrame *raw = task == TASK_FRAMES ? self->waiting.head->data : &partial->announced;
@@ -234,15 +265,16 @@ is_task_for (const GgScheduler *self, GgThread thread)
                        .is_completer_spinning = self->is_completer_spinning});
 }
 
-/* Tells whoever has to know that frames or workers have moved on. */
-static void
-announce (GgScheduler *self)
+void
+gg_scheduler_announce (GgScheduler *self)
 {
   if (self->has_ended) {
     gg_condition_signal (&self->completer.has_work);
     gg_condition_signal (&self->settled);
     return;
   }
+  if (is_batched (self))
+    gg_scheduler_park_frames (self);
   gboolean is_due = find_task (self) != TASK_NONE;
   gboolean is_expected =
       self->settings->is_busy_waiting && (is_due || measure_load (self).n_on_device > 0);
@@ -276,34 +308,44 @@ may_poll (const GgScheduler *self)
 static Batch
 assign_slots (GgScheduler *self)
 {
-  Batch batch = {.count = gg_policy_count_due (measure_load (self)), .workspace = self->workspace};
+  Batch batch = {.count = count_due (self), .workspace = self->workspace};
+  GgSlotState from = is_batched (self) ? GG_SLOT_PLACED : GG_SLOT_FREE;
 
   for (guint i = 0; i < batch.count; i++) {
-    GgSlot *slot = batch.slots[i] = get_oldest (self, GG_SLOT_FREE);
+    GgSlot *slot = batch.slots[i] = get_oldest (self, from);
     GgFrame *frame = &slot->frame;
 
-    slot->origin = g_queue_pop_head_link (&self->waiting)->data;
-    gg_raw_frame_copy (&frame->raw, slot->origin);
+    if (from == GG_SLOT_FREE) {
+      slot->origin = g_queue_pop_head_link (&self->waiting)->data;
+      gg_raw_frame_copy (&frame->raw, slot->origin);
+    }
     frame->is_on_one_queue = measure_load (self).n_on_device == 0 && frame->consumers.count == 0;
     slot->is_polled = frame->is_on_one_queue && may_poll (self) &&
                       gg_policy_is_worth_polling (frame->raw.offered_ns - self->last_offered_ns);
     self->last_offered_ns = frame->raw.offered_ns;
     gg_workspace_ref (self->workspace);
-    gg_slot_move (&self->slots, slot, GG_SLOT_FREE, GG_SLOT_QUEUEING);
+    gg_slot_move (&self->slots, slot, from, GG_SLOT_QUEUEING);
   }
   return batch;
 }
 
+/* `why` is NULL for a frame that its rig has given up. A rig counts its frames itself. */
 static void
 reject (GgScheduler *self, GgSlot *slot, const GError *why)
 {
   g_mutex_lock (&self->lock);
   GgRawFrame *origin = self->has_ended ? NULL : g_steal_pointer (&slot->origin);
-  gg_slot_move (&self->slots, slot, GG_SLOT_QUEUEING, GG_SLOT_FREE);
-  count_lost (self, GG_COUNTER_INCOMPLETE, 1, why->message);
+  gboolean is_placed = slot->is_place_pending;
+  gg_slot_move (&self->slots, slot, GG_SLOT_QUEUEING, is_placed ? GG_SLOT_REFUSED : GG_SLOT_FREE);
+  if (why != NULL)
+    count_lost (self, GG_COUNTER_INCOMPLETE, is_placed ? 0 : 1, why->message);
+  if (is_placed)
+    gg_scheduler_settle_place (self, slot, GG_COUNTER_INCOMPLETE);
   g_mutex_unlock (&self->lock);
   if (origin != NULL)
     gg_source_release (self->source, origin);
+  if (is_placed)
+    gg_frame_unref (&slot->frame);
 }
 
 /* Needs the lock free. */
@@ -329,7 +371,7 @@ queue_batch (GgScheduler *self, const Batch *batch, GError **error)
     g_autoptr (GError) unusable = NULL;
 
     ok = gg_slot_bind (slot, batch->workspace, ok ? error : NULL) && ok;
-    if (ok && gg_slot_prepare (slot, &unusable)) {
+    if (ok && (slot->batch != NULL || !is_batched (self)) && gg_slot_prepare (slot, &unusable)) {
       *end = slot;
       end = &slot->next_in_batch;
     } else if (ok) {
@@ -442,7 +484,7 @@ push (GgSink *sink)
 
   if (is_task_for (self, GG_THREAD_SOURCE))
     submit (self);
-  announce (self);
+  gg_scheduler_announce (self);
 }
 
 static gpointer
@@ -454,12 +496,12 @@ run_submitter (gpointer data)
   while (!self->has_ended)
     if (find_task (self) != TASK_NONE) {
       submit (self);
-      announce (self);
+      gg_scheduler_announce (self);
     } else {
       gg_condition_sleep (&self->submitter.has_work, &self->lock, G_MAXINT64);
     }
   self->submitter.is_done = TRUE;
-  announce (self);
+  gg_scheduler_announce (self);
   return NULL;
 }
 
@@ -490,12 +532,12 @@ wait_for_work (GgScheduler *self)
       self->completer.is_in_device = TRUE;
       submit (self);
       self->completer.is_in_device = FALSE;
-      announce (self);
+      gg_scheduler_announce (self);
       spin_until_us = gg_deadline_us (find_spin_us (self));
       continue;
     }
     /* What it was left may no longer be for it. */
-    announce (self);
+    gg_scheduler_announce (self);
     if (self->is_completer_spinning) {
       gg_condition_spin (&self->completer.has_work, &self->lock, spin_until_us);
     } else {
@@ -518,8 +560,41 @@ take_in_flight (GgScheduler *self)
   if (slot != NULL)
     gg_slot_move (&self->slots, slot, GG_SLOT_IN_FLIGHT, GG_SLOT_AWAITED);
   else
-    announce (self);
+    gg_scheduler_announce (self);
   return slot;
+}
+
+static gboolean
+unref_unless_last (GgFrame *frame)
+{
+  for (gint refs; (refs = g_atomic_int_get (&frame->refs)) > 1;)
+    if (g_atomic_int_compare_and_exchange (&frame->refs, refs, refs - 1))
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns a frame to let go of, or NULL. */
+static GgFrame *
+hand_on (GgScheduler *self, GgSlot *slot)
+{
+  slot->frame.ready_ns = gg_now_ns ();
+  self->owner.ops->note_finished (self->owner.stream, &slot->frame);
+  if (!is_batched (self)) {
+    self->sink.ref (&self->sink);
+    g_atomic_int_set (&slot->frame.refs, 1);
+    return self->owner.ops->deliver (self->owner.stream, &slot->frame);
+  }
+
+  slot->is_unworked = FALSE;
+  g_atomic_int_set (&self->has_misfits, !slot->fits_place);
+  if (!slot->fits_place)
+    count_lost (self, GG_COUNTER_INCOMPLETE, 0,
+                "The frame's image is not of the size that its batch has; resize= makes all alike");
+  gg_scheduler_settle_place (self, slot,
+                             slot->fits_place ? GG_COUNTER_DELIVERED : GG_COUNTER_INCOMPLETE);
+  /* The rig has a reference too, unless it has been stopped. Dropping this one under the lock
+   * leaves the application's as the last, after which its CUDA streams may go. */
+  return unref_unless_last (&slot->frame) ? NULL : &slot->frame;
 }
 
 static void
@@ -540,13 +615,10 @@ deliver (GgScheduler *self, GgSlot *slot)
     origin = g_steal_pointer (&slot->origin);
     if (slot->is_plain_copy)
       g_atomic_int_set (&self->source->buffer_kind, GG_BUFFERS_COPIED);
-    self->sink.ref (&self->sink);
-    g_atomic_int_set (&slot->frame.refs, 1);
-    slot->frame.ready_ns = gg_now_ns ();
-    dropped = self->owner.ops->deliver (self->owner.stream, &slot->frame);
+    dropped = hand_on (self, slot);
   }
   self->completer.is_in_device = FALSE;
-  announce (self);
+  gg_scheduler_announce (self);
   g_mutex_unlock (&self->lock);
 
   if (origin != NULL)
@@ -588,7 +660,7 @@ free_slot (GgSlot *slot)
 
   g_mutex_lock (&self->lock);
   gg_slot_move (&self->slots, slot, GG_SLOT_DELIVERED, GG_SLOT_FREE);
-  announce (self);
+  gg_scheduler_announce (self);
   g_mutex_unlock (&self->lock);
   self->sink.unref (&self->sink);
 }
@@ -607,7 +679,9 @@ recycle (GgFrame *frame)
 {
   GgSlot *slot = (GgSlot *) frame;
 
-  if (gg_slot_is_captured (slot))
+  if (slot->is_unworked)
+    gg_scheduler_unpark (frame->context->owner, slot);
+  else if (gg_slot_is_captured (slot))
     gg_cleanup_later (free_slot_after_capture, slot);
   else
     free_slot (slot);
@@ -684,7 +758,8 @@ gg_scheduler_set_workspace (GgScheduler *self, GgWorkspace *workspace)
 guint
 gg_scheduler_count_undelivered_slots (const GgScheduler *self)
 {
-  return self->processor->n_slots - self->slots.in[GG_SLOT_DELIVERED].length;
+  return is_batched (self) ? self->slots.in[GG_SLOT_FREE].length
+                           : self->processor->n_slots - self->slots.in[GG_SLOT_DELIVERED].length;
 }
 
 gboolean
@@ -702,6 +777,7 @@ gg_scheduler_end (GgScheduler *self)
 {
   self->has_ended = TRUE;
   gg_condition_signal (&self->submitter.has_work);
-  announce (self);
-  return count_underway (self);
+  gg_scheduler_announce (self);
+  /* A batched stream has delivered all that have a slot. */
+  return is_batched (self) ? self->waiting.length : count_underway (self);
 }

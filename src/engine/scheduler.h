@@ -5,7 +5,8 @@
  * The submitter queues a frame's work and the completer waits for it. They are two threads because
  * one that sleeps on a GPU event cannot also wake for a new frame.
  *
- * While the device is idle, the next frame may get its slot early, and go there in slices. */
+ * While the device is idle, the next frame may get its slot early, and go there in slices.
+ * In a batched stream, a frame goes to its rig and back before the submitter: see parking.h. */
 #pragma once
 
 #include "base/condition.h"
@@ -44,6 +45,7 @@ typedef struct {
   GgProcessor *processor;
   GgSource *source;
   guint n_buffers;
+  gint has_misfits; /* atomic: the latest image did not fit its batch */
 
   GMutex lock; /* guards the rest, and each slot's state and origin */
   gboolean has_ended;
@@ -58,7 +60,7 @@ typedef struct {
   /* Whichever thread queues work counts as the submitter meanwhile. */
   GgWorker submitter, completer;
   gboolean is_completer_spinning, is_application_spinning;
-  GgCondition settled; /* a worker is done, or the last frame is */
+  GgCondition settled; /* a worker is done, or the last frame is, or a placed one */
 } GgScheduler;
 
 /* Fills in the sink's calls for frames. Those for its life cycle are up to the run; the scheduler
@@ -73,7 +75,10 @@ gboolean gg_scheduler_start (GgScheduler *self, GgWorkspace *workspace, guint n_
 
 void gg_scheduler_set_workspace (GgScheduler *self, GgWorkspace *workspace);
 
-/* Needs the lock. Slots whose frames are on the device, and those that are free. */
+/* Needs the lock. Tells whoever has to know that frames or workers have moved on. */
+void gg_scheduler_announce (GgScheduler *self);
+
+/* Needs the lock. Slots that are free, or whose frames have yet to be delivered. */
 guint gg_scheduler_count_undelivered_slots (const GgScheduler *self);
 
 /* Blocks until no frame is under way. FALSE if the run ends first. */

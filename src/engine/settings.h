@@ -14,6 +14,7 @@ typedef struct {
   GgUpload upload;
   GgPriority priority;
   guint n_buffers, n_slots; /* 0 chooses */
+  guint batch_length;       /* its frames in each batch of a rig; 0 if there are no batches */
   gboolean has_host_copy, has_timing, is_busy_waiting;
   gint64 stage_limit_us;
 } GgSettings;

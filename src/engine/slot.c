@@ -3,14 +3,18 @@
 #define TO(state) (1u << GG_SLOT_##state)
 
 static const guint moves[GG_N_SLOT_STATES] = {
-    [GG_SLOT_FREE] = TO (QUEUEING),
-    /* Back to free if the frame cannot be used. */
-    [GG_SLOT_QUEUEING] = TO (RECEIVING) | TO (IN_FLIGHT) | TO (FREE) | TO (CANCELLED),
+    [GG_SLOT_FREE] = TO (QUEUEING) | TO (PARKED),
+    [GG_SLOT_PARKED] = TO (PLACED),
+    [GG_SLOT_PLACED] = TO (QUEUEING),
+    /* If the frame cannot be used, back to free, or to the rig that has placed it. */
+    [GG_SLOT_QUEUEING] =
+        TO (RECEIVING) | TO (IN_FLIGHT) | TO (FREE) | TO (REFUSED) | TO (CANCELLED),
     [GG_SLOT_RECEIVING] = TO (QUEUEING),
     [GG_SLOT_IN_FLIGHT] = TO (AWAITED),
     /* Back to free if it has had slices of a frame that came to nothing. */
     [GG_SLOT_AWAITED] = TO (DELIVERED) | TO (FREE) | TO (CANCELLED),
     [GG_SLOT_DELIVERED] = TO (FREE),
+    [GG_SLOT_REFUSED] = TO (FREE),
 };
 
 void

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "engine/workspace.h"
+#include "frame/batch.h"
 
 typedef enum {
   GG_SLOT_FREE,
+  GG_SLOT_PARKED,    /* its frame is with a batched rig, and has no work on the device yet */
+  GG_SLOT_PLACED,    /* in a batch, or given up by the rig if it has none */
   GG_SLOT_QUEUEING,  /* a thread is putting its work on the device's queues */
   GG_SLOT_RECEIVING, /* some slices are there, and the rest of the frame has yet to come */
   GG_SLOT_IN_FLIGHT, /* all of its work is there */
   GG_SLOT_AWAITED,   /* by the completer */
   GG_SLOT_DELIVERED, /* its frame is in the mailbox, or with the application */
+  GG_SLOT_REFUSED,   /* it was placed but cannot be used, and its rig has yet to let go */
   GG_SLOT_CANCELLED, /* by the end of the run */
   GG_N_SLOT_STATES
 } GgSlotState;
@@ -23,14 +27,22 @@ struct GgSlot {
   GgSlotState state;
   GList link;
   GgRawFrame *origin; /* the source's buffer, until that has it back */
+  gboolean is_place_pending;
+  GgCounter outcome; /* of a placed frame */
 
   /* For the thread that has the slot in its present state. */
   GgWorkspace *workspace;
   const guint8 *input; /* where the kernels read the frame */
   GgPin *pin;          /* of the application's memory, while that is read */
   gboolean is_plain_copy;
-  gboolean is_polled; /* for a moment, before the completer sleeps on it */
-  GgSlot *next_in_batch;
+  gboolean is_polled;    /* for a moment, before the completer sleeps on it */
+  GgSlot *next_in_batch; /* of uploads, as opposed to the rig's below */
+
+  /* In a batched stream. */
+  GgBatch *batch;
+  guint place;
+  gboolean is_unworked; /* its frame has references, but its consumers are an earlier frame's */
+  gboolean fits_place;
 
   /* What slices have taken care of. */
   gsize n_sliced_bytes;

@@ -62,15 +62,20 @@ static void
 place_images (GgWorkspace *workspace, GgBranch *branch)
 {
   gsize largest = branch->plan->job.write.size;
+  gboolean is_in_batch = workspace->is_batched && branch == workspace->branches;
 
-  branch->image_offset = reserve (&workspace->slot_bytes, largest);
+  if (is_in_batch)
+    workspace->shared_image_bytes = largest;
+  else
+    branch->image_offset = reserve (&workspace->slot_bytes, largest);
   FOR_EACH_STAGE (stage, branch) {
     branch->stage_offsets.outputs[stage - branch->chain->stages] =
         reserve (&workspace->slot_bytes, stage->output.size);
     largest = MAX (largest, stage->output.size);
   }
+  /* A batch has its own host memory, but only a workspace with some downloads at all. */
   if (workspace->has_host_copy)
-    branch->host_image_offset = reserve (&workspace->host_slot_bytes, largest);
+    branch->host_image_offset = reserve (&workspace->host_slot_bytes, is_in_batch ? 1 : largest);
 }
 
 static GgChain *
@@ -85,10 +90,11 @@ get_chain (const GgBranch *branch, const GgWorkspace *previous, GgDevice *device
 
 gboolean
 gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous, const GgPipelineSet *set,
-                      GgBlockCache *cache, gboolean has_host_copy, GError **error)
+                      GgBlockCache *cache, const GgSettings *settings, GError **error)
 {
   workspace->cache = cache;
-  workspace->has_host_copy = has_host_copy;
+  workspace->has_host_copy = settings->has_host_copy;
+  workspace->is_batched = settings->batch_length > 0;
   for (guint i = 0; i < workspace->n_branches; i++) {
     GgBranch *branch = &workspace->branches[i];
     if (branch->plan->pipeline->n_stages > 0 &&
@@ -119,6 +125,17 @@ gg_workspace_switch_stages (GgWorkspace *workspace, const GgPipelineSet *set, GE
   return TRUE;
 }
 
+GgShape
+gg_workspace_get_first_shape (const GgWorkspace *workspace)
+{
+  const GgBranch *branch = &workspace->branches[0];
+  GgShape shape = gg_plan_get_shape (branch->plan, &branch->plan->job);
+
+  if (branch->chain != NULL)
+    gg_chain_predict (branch->chain, g_atomic_int_get (&branch->chain->enabled), &shape);
+  return shape;
+}
+
 char *
 gg_workspace_list_stages (const GgWorkspace *workspace)
 {
@@ -137,6 +154,8 @@ place_auxiliaries (GgWorkspace *workspace, gsize used, GError **error)
 {
   GgDevice *device = gg_block_cache_get_device (workspace->cache);
 
+  workspace->shared_image =
+      workspace->device_block->data + reserve (&used, workspace->shared_image_bytes);
   for (guint i = 0; i < workspace->n_branches * GG_N_AUXILIARIES; i++) {
     GgBranch *branch = &workspace->branches[i / GG_N_AUXILIARIES];
     GgAuxiliary *auxiliary = &branch->plan->auxiliaries[i % GG_N_AUXILIARIES];
@@ -159,6 +178,7 @@ gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFlags flags
   GgBlockCache *cache = workspace->cache;
   gsize slots_bytes = n_slots * workspace->slot_bytes, device_bytes = slots_bytes;
 
+  reserve (&device_bytes, workspace->shared_image_bytes);
   for (guint i = 0; i < workspace->n_branches; i++) {
     GgBranch *branch = &workspace->branches[i];
     for (int auxiliary = 0; auxiliary < GG_N_AUXILIARIES; auxiliary++)

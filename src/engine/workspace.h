@@ -5,6 +5,7 @@
 
 #include "engine/block-cache.h"
 #include "engine/held-balance.h"
+#include "engine/settings.h"
 #include "frame/frame.h"
 #include "stage/chain.h"
 
@@ -37,6 +38,11 @@ typedef struct {
   gsize results_bytes;
   gsize slot_bytes, host_slot_bytes;
   gboolean has_host_copy;
+  /* In a batched stream, the first pipeline has one image for all slots, since only a stage reads
+   * it, or nobody. */
+  gboolean is_batched;
+  gsize shared_image_bytes;
+  guint8 *shared_image;
   GgBlockCache *cache;
   GgBlock *device_block, *host_block;
 } GgWorkspace;
@@ -49,7 +55,7 @@ GgWorkspace *gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout,
  * keeps those that it has; that may be NULL. */
 gboolean gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous,
                                const GgPipelineSet *set, GgBlockCache *cache,
-                               gboolean has_host_copy, GError **error);
+                               const GgSettings *settings, GError **error);
 
 /* `flags` are for the stages' events. */
 gboolean gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFlags flags,
@@ -58,6 +64,9 @@ gboolean gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFl
 /* Switches the stages as `set` says: all of them, or on failure none. */
 gboolean gg_workspace_switch_stages (GgWorkspace *workspace, const GgPipelineSet *set,
                                      GError **error);
+
+/* Of the first pipeline's image of the largest frame, after the stages that are on. */
+GgShape gg_workspace_get_first_shape (const GgWorkspace *workspace);
 
 /* Such as "\"a\", \"b\"". (transfer full) */
 char *gg_workspace_list_stages (const GgWorkspace *workspace);

@@ -29,13 +29,12 @@ lay_out_rows (const GgShape *shape, gsize size, gsize stride, GgRows *rows, GErr
                   image, needed, size);
 }
 
-static gboolean
-download (GgImage *image, gsize offset, const GgRows *rows, GError **error)
+gboolean
+gg_frame_context_download (GgFrameContext *context, const guint8 *from, const GgRows *rows,
+                           GError **error)
 {
-  GgFrameContext *context = image->frame->context;
-
   if (gg_device_is_host (context->device)) {
-    gg_rows_fill (rows, 0, image->device_data + offset, rows->row_bytes * rows->n_rows);
+    gg_rows_fill (rows, 0, from, rows->row_bytes * rows->n_rows);
     return TRUE;
   }
 
@@ -44,7 +43,7 @@ download (GgImage *image, gsize offset, const GgRows *rows, GError **error)
   GG_HOLD (&context->download_lock);
   gg_trace_begin ("download");
   gboolean ok = gg_bounce_down (&context->download_bounce, context->download_queue, rows,
-                                pin != NULL, image->device_data + offset, error);
+                                pin != NULL, from, error);
   gg_trace_end ();
   return ok;
 }
@@ -57,7 +56,7 @@ gg_image_download (GgImage *image, gpointer data, gsize size, gsize stride_bytes
 
   return image->shape.size == 0 ||
          (lay_out_rows (&image->shape, size, stride_bytes, &rows, error) &&
-          download (image, 0, &rows, error));
+          gg_frame_context_download (image->frame->context, image->device_data, &rows, error));
 }
 
 gboolean
@@ -68,5 +67,6 @@ gg_image_download_part (GgImage *image, gsize offset, gpointer data, gsize size,
   if (offset > image->shape.size || size > image->shape.size - offset)
     return gg_fail (error, GG_ERROR_INVALID, "%zu bytes from %zu on are outside an image of %zu",
                     size, offset, image->shape.size);
-  return size == 0 || download (image, offset, &(GgRows){data, size, size, 1}, error);
+  return size == 0 || gg_frame_context_download (image->frame->context, image->device_data + offset,
+                                                 &(GgRows){data, size, size, 1}, error);
 }

@@ -180,29 +180,44 @@ gg_frame_get_duration_ns (GgFrame *frame, GgDuration duration)
 }
 
 gboolean
+gg_consumers_add (GgConsumers *consumers, GgQueue *queue, GError **error)
+{
+  for (guint i = 0; i < consumers->count; i++)
+    if (consumers->queues[i] == queue)
+      return TRUE;
+  if (consumers->count == GG_MAX_CONSUMER_QUEUES)
+    return gg_fail (error, GG_ERROR_LIMIT,
+                    "A frame takes %d CUDA streams; let one of them wait for the others",
+                    GG_MAX_CONSUMER_QUEUES);
+  consumers->queues[consumers->count++] = queue;
+  return TRUE;
+}
+
+gboolean
+gg_consumers_are_captured (const GgConsumers *consumers, GgDevice *device)
+{
+  for (guint i = 0; i < consumers->count && device->ops->is_capturing != NULL; i++)
+    if (device->ops->is_capturing (device, consumers->queues[i]))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
 gg_frame_add_cuda_stream (GgFrame *frame, gpointer cuda_stream, GError **error)
 {
   g_return_val_if_fail (frame != NULL, FALSE);
   GG_HOLD (&frame->context->consumers_lock);
-
-  for (guint i = 0; i < frame->consumers.count; i++)
-    if (frame->consumers.queues[i] == cuda_stream)
-      return TRUE;
-  if (frame->consumers.count == GG_MAX_CONSUMER_QUEUES)
-    return gg_fail (error, GG_ERROR_LIMIT,
-                    "A frame takes %d CUDA streams; let one of them wait for the others",
-                    GG_MAX_CONSUMER_QUEUES);
-  frame->consumers.queues[frame->consumers.count++] = cuda_stream;
-  return TRUE;
+  return gg_consumers_add (&frame->consumers, cuda_stream, error);
 }
 
 GgPin *
 gg_frame_context_find_pin (GgFrameContext *context, gconstpointer data, gsize size)
 {
   char *why_not = NULL;
-  GgPin *pin = gg_pin_find (context->device, data, size, &why_not);
+  GgPin *pin =
+      gg_pin_find (context->device, data, size, context->note_plain_copy != NULL ? &why_not : NULL);
 
-  if (pin == NULL)
+  if (pin == NULL && context->note_plain_copy != NULL)
     context->note_plain_copy (context->owner, why_not);
   return pin;
 }

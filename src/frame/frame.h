@@ -11,6 +11,8 @@
 #define GG_MAX_PIPELINES 16
 #define GG_MAX_CONSUMER_QUEUES 4
 
+typedef struct GgBatch GgBatch;
+
 /* What the frames of one run share. It lasts as long as any of them. */
 typedef struct {
   GgDevice *device;
@@ -19,7 +21,7 @@ typedef struct {
   gpointer owner;
   /* For a frame that has lost its last reference. */
   void (*recycle) (GgFrame *frame);
-  /* Takes the reason why some of the application's memory is not pinned. */
+  /* Takes the reason why some of the application's memory is not pinned. May be NULL. */
   void (*note_plain_copy) (gpointer owner, char *reason);
 
   GMutex consumers_lock; /* guards the consumers of the frames that the application has */
@@ -46,6 +48,12 @@ typedef struct {
   GgQueue *queues[GG_MAX_CONSUMER_QUEUES];
   GgEvent *events[GG_MAX_CONSUMER_QUEUES];
 } GgConsumers;
+
+gboolean gg_consumers_add (GgConsumers *consumers, GgQueue *queue, GError **error);
+
+/* Whether the application is capturing a graph on one of the queues. An event that is recorded
+ * there would then be part of that graph. */
+gboolean gg_consumers_are_captured (const GgConsumers *consumers, GgDevice *device);
 
 struct GgFrame {
   GList link; /* for the mailbox */
@@ -75,3 +83,7 @@ gg_frame_find_mark (const GgFrame *frame, GgMark mark)
 
 /* gg_pin_find(), which also tells the owner when the memory is not pinned. */
 GgPin *gg_frame_context_find_pin (GgFrameContext *context, gconstpointer data, gsize size);
+
+/* Copies device memory to the application's, and waits for it. */
+gboolean gg_frame_context_download (GgFrameContext *context, const guint8 *from, const GgRows *rows,
+                                    GError **error);

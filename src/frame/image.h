@@ -17,6 +17,9 @@ typedef struct {
   guint slot;
   guint8 *device_slot, *host_slot;
   const GgStageOffsets *offsets;
+  /* In a batch: where the last stage that has an output writes it, and that stage. */
+  guint8 *place;
+  guint placed_stage;
 } GgImageStages;
 
 struct GgImage {
@@ -31,3 +34,15 @@ struct GgImage {
   const char *name; /* of its pipeline */
   GgImageStages stages;
 };
+
+/* How many images the shape is a stack of: 1 without tiles and components. */
+static inline gsize
+gg_shape_count_parts (const GgShape *shape)
+{
+  return (gsize) MAX (shape->n_tiles, 1) * MAX (shape->n_components, 1);
+}
+
+guint gg_shape_get_dimensions (const GgShape *shape, gsize *dimensions);
+
+/* Whether the two are the same tensor. */
+gboolean gg_shape_is_alike (const GgShape *a, const GgShape *b);

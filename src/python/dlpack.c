@@ -1,11 +1,12 @@
-/* DLPack capsules over a frame's memory. They are made in C because a consumer may delete a tensor
- * on any thread, also without the GIL or after the interpreter has gone. */
+/* DLPack capsules over a frame's or a batch's memory. They are made in C because a consumer may
+ * delete a tensor on any thread, also without the GIL or after the interpreter has gone. */
 #include <Python.h>
 
 #include <gpugrab/frame.h>
-#include <gpugrab/image.h>
+#include <gpugrab/rig.h>
 
-#define MAX_DIMENSIONS 3
+/* Arguments of an export that come before its dimensions. */
+#define N_FIXED 5
 
 /* The layouts of DLPack 1.0. */
 typedef struct {
@@ -34,8 +35,9 @@ typedef struct Versioned {
 typedef struct {
   Legacy legacy;
   Versioned versioned;
-  int64_t shape[MAX_DIMENSIONS], strides[MAX_DIMENSIONS];
-  GgFrame *frame;
+  int64_t shape[GG_MAX_DIMENSIONS], strides[GG_MAX_DIMENSIONS];
+  GgFrame *frame; /* one of these two */
+  GgFrameSet *set;
 } Export;
 
 static const char legacy_name[] = "dltensor", versioned_name[] = "dltensor_versioned";
@@ -43,7 +45,8 @@ static const char legacy_name[] = "dltensor", versioned_name[] = "dltensor_versi
 static void
 end_export (Export *export)
 {
-  gg_frame_unref (export->frame);
+  g_clear_pointer (&export->frame, gg_frame_unref);
+  g_clear_pointer (&export->set, gg_frame_set_unref);
   g_free (export);
 }
 
@@ -70,20 +73,21 @@ destroy_capsule (PyObject *capsule)
 }
 
 static PyObject *
-make_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
+export_tensor (PyObject *arguments, gboolean is_batch)
 {
-  PyObject *frame = NULL, *data = NULL;
+  PyObject *owner = NULL, *data = NULL;
   Tensor tensor = {.type_lanes = 1};
-  long long shape[MAX_DIMENSIONS] = {0};
+  long long shape[GG_MAX_DIMENSIONS] = {0};
   int is_versioned = 0;
 
-  if (!PyArg_ParseTuple (arguments, "O!O!(ii)(bb)pL|LL", &PyLong_Type, &frame, &PyLong_Type, &data,
-                         &tensor.device_type, &tensor.device_id, &tensor.type_code,
-                         &tensor.type_bits, &is_versioned, &shape[0], &shape[1], &shape[2]))
+  if (!PyArg_ParseTuple (arguments, "O!O!(ii)(bb)pL|LLLLL", &PyLong_Type, &owner, &PyLong_Type,
+                         &data, &tensor.device_type, &tensor.device_id, &tensor.type_code,
+                         &tensor.type_bits, &is_versioned, &shape[0], &shape[1], &shape[2],
+                         &shape[3], &shape[4], &shape[5]))
     return NULL;
 
   Export *export = g_new (Export, 1);
-  tensor.n_dimensions = 1 + (shape[1] > 0) + (shape[2] > 0);
+  tensor.n_dimensions = (int32_t) PyTuple_Size (arguments) - N_FIXED;
   tensor.data = PyLong_AsVoidPtr (data);
   tensor.shape = export->shape;
   tensor.strides = export->strides;
@@ -93,7 +97,8 @@ make_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
   }
   export->legacy = (Legacy){tensor, export, delete_legacy};
   export->versioned = (Versioned){1, 0, export, delete_versioned, 0, tensor};
-  export->frame = gg_frame_ref (PyLong_AsVoidPtr (frame));
+  export->frame = is_batch ? NULL : gg_frame_ref (PyLong_AsVoidPtr (owner));
+  export->set = is_batch ? gg_frame_set_ref (PyLong_AsVoidPtr (owner)) : NULL;
 
   PyObject *capsule = is_versioned
                           ? PyCapsule_New (&export->versioned, versioned_name, destroy_capsule)
@@ -103,29 +108,54 @@ make_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
   return capsule;
 }
 
-/* One call for what every export needs, where ctypes would take six. */
+static PyObject *
+make_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
+{
+  return export_tensor (arguments, FALSE);
+}
+
+static PyObject *
+make_batch_capsule (PyObject *module G_GNUC_UNUSED, PyObject *arguments)
+{
+  return export_tensor (arguments, TRUE);
+}
+
+/* One call for what every export needs, where ctypes would take three. */
+static PyObject *
+describe (gpointer data, GgOutput output, const gsize *dimensions, guint count)
+{
+  PyObject *shape = PyTuple_New (count);
+
+  for (guint i = 0; shape != NULL && i < count; i++) {
+    PyObject *size = PyLong_FromSize_t (dimensions[i]);
+    if (size == NULL || PyTuple_SetItem (shape, i, size) < 0)
+      Py_CLEAR (shape);
+  }
+  return Py_BuildValue ("NiN", PyLong_FromVoidPtr (data), output, shape);
+}
+
 static PyObject *
 describe_image (PyObject *module G_GNUC_UNUSED, PyObject *address)
 {
   GgImage *image = PyLong_AsVoidPtr (address);
+  gsize dimensions[GG_MAX_DIMENSIONS];
 
   if (image == NULL)
     return PyErr_Occurred () ? NULL : PyErr_Format (PyExc_ValueError, "There is no image");
-  GgOutput output = gg_image_get_output (image);
-  Py_ssize_t width = gg_image_get_width (image), height = gg_image_get_height (image),
-             n_channels = gg_image_get_channel_count (image),
-             size = (Py_ssize_t) gg_image_get_size_bytes (image),
-             pitch = (Py_ssize_t) gg_image_get_stride_bytes (image);
-  PyObject *data = PyLong_FromVoidPtr (gg_image_get_device_data (image));
+  return describe (gg_image_get_device_data (image), gg_image_get_output (image), dimensions,
+                   gg_image_get_dimensions (image, dimensions));
+}
 
-  if (output == GG_OUTPUT_RAW || output == GG_OUTPUT_NV12)
-    return pitch > 0 && size % pitch == 0
-               ? Py_BuildValue ("Ni(nn)", data, output, size / pitch, pitch)
-               : Py_BuildValue ("Ni(n)", data, output, size);
-  if (output == GG_OUTPUT_CHW16F || output == GG_OUTPUT_CHW32F)
-    return Py_BuildValue ("Ni(nnn)", data, output, n_channels, height, width);
-  return Py_BuildValue (n_channels > 1 ? "Ni(nnn)" : "Ni(nn)", data, output, height, width,
-                        n_channels);
+static PyObject *
+describe_batch (PyObject *module G_GNUC_UNUSED, PyObject *address)
+{
+  GgFrameSet *set = PyLong_AsVoidPtr (address);
+  gsize dimensions[GG_MAX_DIMENSIONS];
+
+  if (set == NULL)
+    return PyErr_Occurred () ? NULL : PyErr_Format (PyExc_ValueError, "There is no set");
+  return describe (gg_frame_set_get_batch_data (set), gg_frame_set_get_batch_output (set),
+                   dimensions, gg_frame_set_get_batch_dimensions (set, dimensions));
 }
 
 PyMODINIT_FUNC PyInit__dlpack (void);
@@ -135,6 +165,8 @@ PyInit__dlpack (void)
 {
   static PyMethodDef methods[] = {{"make_capsule", make_capsule, METH_VARARGS, NULL},
                                   {"describe_image", describe_image, METH_O, NULL},
+                                  {"make_batch_capsule", make_batch_capsule, METH_VARARGS, NULL},
+                                  {"describe_batch", describe_batch, METH_O, NULL},
                                   {0}};
   static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_dlpack", .m_methods = methods};
   return PyModule_Create (&module);

@@ -9,12 +9,19 @@
 
 #include <gpugrab/frame.h>
 
+void
+gg_rig_account (GgRig *rig, guint place, GgCounter counter)
+{
+  /* In a batch in time, all places are the one stream's. */
+  gg_stream_account (rig->lanes[place % rig->count].stream, counter);
+}
+
 static void
 account (GgRig *rig, const GgFrameSet *set, GgCounter counter)
 {
-  for (guint i = 0; i < rig->count; i++)
+  for (guint i = 0; i < set->count; i++)
     if (set->frames[i] != NULL)
-      gg_stream_account (rig->lanes[i].stream, counter);
+      gg_rig_account (rig, i, counter);
 }
 
 static void
@@ -44,18 +51,33 @@ void
 gg_rig_cancel_sets (GgRig *rig)
 {
   GQueue untaken = gg_mailbox_take_all (&rig->mailbox);
-  GQueue *queues[] = {&rig->matcher.open, &untaken};
+  GQueue unfinished = gg_batcher_stop (&rig->batcher);
+  GQueue *queues[] = {&rig->matcher.open, &unfinished, &untaken};
 
   for (gsize i = 0; i < G_N_ELEMENTS (queues); i++)
     while (queues[i]->length > 0)
       discard (rig, g_queue_pop_head_link (queues[i])->data, GG_COUNTER_CANCELLED);
 }
 
+void
+gg_rig_fail (GgRig *rig, const GError *error)
+{
+  if (rig->error == NULL)
+    rig->error = g_error_copy (error);
+  for (guint i = 0; i < rig->count; i++)
+    gg_stream_stop (rig->lanes[i].stream);
+  gg_rig_cancel_sets (rig);
+  gg_rig_set_state (rig, GG_STATE_FAILED);
+}
+
 static void
 end_if_done (GgRig *rig)
 {
-  if (rig->state == GG_STATE_RUNNING && rig->n_running == 0 && rig->mailbox.items.length == 0)
-    gg_rig_set_state (rig, rig->error != NULL ? GG_STATE_FAILED : GG_STATE_ENDED);
+  if (rig->state != GG_STATE_RUNNING || rig->n_running > 0 || rig->mailbox.items.length > 0 ||
+      !gg_batcher_is_empty (&rig->batcher))
+    return;
+  gg_batcher_stop (&rig->batcher);
+  gg_rig_set_state (rig, rig->error != NULL ? GG_STATE_FAILED : GG_STATE_ENDED);
 }
 
 /* A recorded camera is silent only where it was silent then, and not because the disk is slow. */
@@ -80,35 +102,58 @@ close_next (GgRig *rig)
   return gg_matcher_close_next (&rig->matcher);
 }
 
+static gboolean
+is_unwanted (const GgRig *rig, GgFrameSet *set)
+{
+  return rig->settings.is_complete_only && !gg_frame_set_is_complete (set);
+}
+
+void
+gg_rig_hand_over (GgRig *rig, GgFrameSet *set)
+{
+  rig->counters[gg_frame_set_is_complete (set) ? GG_RIG_COMPLETE_SETS : GG_RIG_INCOMPLETE_SETS]++;
+  GgFrameSet *dropped = is_unwanted (rig, set) ? set : gg_mailbox_post (&rig->mailbox, &set->link);
+
+  if (dropped != NULL)
+    discard (rig, dropped, GG_COUNTER_DROPPED);
+}
+
 void
 gg_rig_deliver (GgRig *rig)
 {
-  for (GgFrameSet *set; (set = close_next (rig)) != NULL;) {
-    gboolean is_complete = gg_frame_set_is_complete (set);
+  guint length = rig->settings.batch_length;
 
-    rig->counters[is_complete ? GG_RIG_COMPLETE_SETS : GG_RIG_INCOMPLETE_SETS]++;
-    if (!is_complete && rig->settings.is_complete_only) {
-      discard (rig, set, GG_COUNTER_DROPPED);
-      continue;
-    }
-    GgFrameSet *dropped = gg_mailbox_post (&rig->mailbox, &set->link);
-    if (dropped != NULL)
-      discard (rig, dropped, GG_COUNTER_DROPPED);
-  }
+  for (GgFrameSet *set; (set = close_next (rig)) != NULL;)
+    if (length == 0 || (length == 1 && is_unwanted (rig, set)))
+      gg_rig_hand_over (rig, set);
+    else
+      gg_batcher_add (rig, set);
+  if (rig->n_running == 0)
+    gg_batcher_end_gathering (&rig->batcher);
   if (rig->matcher.open.length > 0 && rig->is_timer_asleep)
     g_cond_signal (&rig->timer_has_work);
   end_if_done (rig);
 }
 
 /* A stream whose slots are all in sets that wait for the application is not silent by its own
- * fault. */
-static gboolean
-is_held_up (GgRig *rig, guint64 awaited)
+ * fault. Nor is one whose buffers may all be in sets that wait for a batch. */
+gboolean
+gg_rig_is_held_up (GgRig *rig, guint64 awaited)
 {
+  if (awaited != 0 && rig->batcher.waiting.length > 0)
+    return TRUE;
   for (guint i = 0; i < rig->count; i++)
     if ((awaited >> i & 1) != 0 && gg_stream_get_spare_slot_count (rig->lanes[i].stream) == 0)
       return TRUE;
   return FALSE;
+}
+
+gboolean
+gg_rig_needs_release (GgRig *rig)
+{
+  g_return_val_if_fail (rig != NULL, FALSE);
+  GG_HOLD (&rig->lock);
+  return rig->mailbox.items.length == 0 && gg_rig_is_held_up (rig, G_MAXUINT64);
 }
 
 /* Gives up on the streams that the earliest set awaits, once they have had the whole wait. */
@@ -124,7 +169,7 @@ gg_rig_keep_time (gpointer data)
     guint64 awaited = gg_matcher_get_awaited (&rig->matcher);
     gint64 now_us = g_get_monotonic_time ();
 
-    if (is_held_up (rig, awaited))
+    if (gg_rig_is_held_up (rig, awaited))
       held_up_us = now_us;
     if (earliest != NULL &&
         now_us - MAX (earliest->opened_us, held_up_us) >= rig->settings.wait_us) {
@@ -141,6 +186,16 @@ gg_rig_keep_time (gpointer data)
   return NULL;
 }
 
+static const char *
+explain_hold_up (GgRig *rig)
+{
+  if (rig->batcher.waiting.length > 0)
+    return "All batches are in use; release sets and their frames, or add slots. ";
+  return gg_rig_is_held_up (rig, G_MAXUINT64)
+             ? "A stream has all its slots in sets; release sets or add slots. "
+             : "";
+}
+
 static void
 explain_no_set (GgRig *rig, gint64 timeout_us, GError **error)
 {
@@ -154,10 +209,7 @@ explain_no_set (GgRig *rig, gint64 timeout_us, GError **error)
     gg_set_error (error, GG_ERROR_TIMEOUT,
                   "%sNo set came within %" G_GINT64_FORMAT " ms; %" G_GUINT64_FORMAT
                   " so far were incomplete",
-                  is_held_up (rig, G_MAXUINT64)
-                      ? "A stream has all its slots in sets; release sets or add slots. "
-                      : "",
-                  timeout_us / 1000, rig->counters[GG_RIG_INCOMPLETE_SETS]);
+                  explain_hold_up (rig), timeout_us / 1000, rig->counters[GG_RIG_INCOMPLETE_SETS]);
 }
 
 GgFrameSet *

@@ -43,6 +43,8 @@ gg_rig_new (GgStream *const *streams, guint count, GError **error)
   g_mutex_init (&rig->lock);
   g_cond_init (&rig->timer_has_work);
   g_cond_init (&rig->has_triggered);
+  g_cond_init (&rig->batcher.wants_batch);
+  g_cond_init (&rig->batcher.has_set);
   gg_mailbox_init (&rig->mailbox, &rig->lock);
   rig->state_changes.lock = &rig->lock;
   for (guint i = 0; i < count; i++) {
@@ -78,6 +80,8 @@ clear_rig (gpointer data)
   g_clear_error (&rig->error);
   gg_state_changes_clear (&rig->state_changes);
   gg_mailbox_clear (&rig->mailbox);
+  g_cond_clear (&rig->batcher.has_set);
+  g_cond_clear (&rig->batcher.wants_batch);
   g_cond_clear (&rig->has_triggered);
   g_cond_clear (&rig->timer_has_work);
   g_mutex_clear (&rig->lock);
@@ -102,6 +106,8 @@ static void
 join_threads (GgRig *rig)
 {
   join (&rig->timer);
+  join (&rig->batcher.fetcher);
+  join (&rig->batcher.finisher);
   for (guint i = 0; i < rig->count; i++) {
     join (&rig->lanes[i].taker);
     join (&rig->lanes[i].controller);
@@ -152,6 +158,7 @@ gg_rig_set_wait_us (GgRig *rig, gint64 wait_us)
 {
   g_return_if_fail (rig != NULL);
   GG_HOLD (&rig->lock);
+  rig->next_settings.is_wait_given = wait_us >= 0;
   rig->next_settings.wait_us =
       wait_us < 0 ? G_TIME_SPAN_DAY : CLAMP (wait_us, 1000, G_TIME_SPAN_DAY);
 }
@@ -170,6 +177,20 @@ gg_rig_set_policy (GgRig *rig, GgPolicy policy)
   g_return_if_fail (rig != NULL && policy <= GG_POLICY_LATEST);
   GG_HOLD (&rig->lock);
   rig->next_settings.policy = policy;
+}
+
+void
+gg_rig_set_batched (GgRig *rig, gboolean batched)
+{
+  gg_rig_set_batch_length (rig, batched ? 1 : 0);
+}
+
+void
+gg_rig_set_batch_length (GgRig *rig, guint n_frames)
+{
+  g_return_if_fail (rig != NULL);
+  GG_HOLD (&rig->lock);
+  rig->next_settings.batch_length = n_frames;
 }
 
 static void
@@ -270,11 +291,17 @@ start_streams (GgRig *rig, GError **error)
 static gboolean
 run (GgRig *rig, GError **error)
 {
+  g_autoptr (GgBatchPool) pool = NULL;
+
+  if (rig->settings.batch_length > 0 && (pool = gg_rig_make_batch_pool (rig, error)) == NULL)
+    return FALSE;
   GG_HOLD (&rig->lock);
 
   if (rig->state != GG_STATE_STARTING)
     return gg_fail (error, GG_ERROR_NOT_RUNNING, "The rig was stopped while it was starting");
   gg_rig_set_state (rig, GG_STATE_RUNNING);
+  if (pool != NULL)
+    gg_batcher_start (rig, pool);
   rig->timer = g_thread_new ("gg-rig-timer", gg_rig_keep_time, rig);
   for (GgLane *lane = rig->lanes; lane < rig->lanes + rig->count; lane++) {
     lane->taker = g_thread_new ("gg-rig-frames", gg_lane_take_frames, lane);
@@ -307,7 +334,8 @@ gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error)
     return FALSE;
   join_threads (rig);
   reset (rig);
-  if (start_streams (rig, error) && run (rig, error))
+  if (gg_rig_prepare_streams_for_batches (rig, error) && start_streams (rig, error) &&
+      run (rig, error))
     return TRUE;
   gg_rig_stop (rig);
   return FALSE;

@@ -1,11 +1,13 @@
 /* A rig has two threads for each stream, so that a camera that is slow or dead blocks only its own:
  * one takes frames (lane.c) and one sends triggers and reads the clock (control.c). A further
- * thread gives up on sets that wait too long (delivery.c). */
+ * thread gives up on sets that wait too long (delivery.c), and a batched rig has two more
+ * (batcher.h). */
 #pragma once
 
 #include "base/mailbox.h"
 #include "base/state-changes.h"
 #include "rig/actions.h"
+#include "rig/batcher.h"
 #include "rig/clock.h"
 #include "rig/matcher.h"
 
@@ -34,7 +36,8 @@ typedef struct {
   GgMatch match;
   GgPolicy policy;
   gint64 tolerance_ns, wait_us;
-  gboolean is_complete_only;
+  gboolean is_complete_only, is_wait_given;
+  guint batch_length; /* each stream's frames in a batch; 0 if there are no batches */
 } GgRigSettings;
 
 /* A g_atomic_rc_box, which the callback holds on to; `refs` counts the application's references. */
@@ -56,6 +59,7 @@ struct GgRig {
   guint n_running;
   guint64 n_stops;
   GgMatcher matcher;
+  GgBatcher batcher;
   GgMailbox mailbox;
   GgStateChanges state_changes;
   GCond timer_has_work, has_triggered;
@@ -81,5 +85,15 @@ gboolean gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error);
 void gg_rig_deliver (GgRig *rig);
 void gg_rig_set_state (GgRig *rig, GgState state);
 void gg_rig_cancel_sets (GgRig *rig);
+void gg_rig_fail (GgRig *rig, const GError *error);
+
+/* Counts a finished set, and posts or drops it. */
+void gg_rig_hand_over (GgRig *rig, GgFrameSet *set);
+
+/* Says what became of the frame at that place of a set. */
+void gg_rig_account (GgRig *rig, guint place, GgCounter counter);
+
+/* Whether the application keeps one of those streams, given as bits, from going on. */
+gboolean gg_rig_is_held_up (GgRig *rig, guint64 streams);
 
 void gg_rig_release_struct (GgRig *rig);

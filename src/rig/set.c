@@ -1,8 +1,7 @@
 #include "rig/set.h"
 
 #include "base/lock.h"
-
-#include <gpugrab/frame.h>
+#include "frame/batch.h"
 
 struct GgSetStock {
   GMutex lock;
@@ -67,6 +66,7 @@ gg_frame_set_unref (GgFrameSet *set)
     return;
 
   GgSetStock *stock = set->stock;
+  g_clear_pointer (&set->batch, gg_batch_release_whole);
   for (guint i = 0; i < set->count; i++)
     g_clear_pointer (&set->frames[i], gg_frame_unref);
   g_mutex_lock (&stock->lock);
@@ -93,7 +93,18 @@ gboolean
 gg_frame_set_is_complete (GgFrameSet *set)
 {
   g_return_val_if_fail (set != NULL, FALSE);
-  return set->members == G_MAXUINT64 >> (64 - set->count);
+  for (guint i = 0; i < set->count; i++)
+    if (set->frames[i] == NULL)
+      return FALSE;
+  return TRUE;
+}
+
+void
+gg_frame_set_get_mask (GgFrameSet *set, guint8 *mask)
+{
+  g_return_if_fail (set != NULL && mask != NULL);
+  for (guint i = 0; i < set->count; i++)
+    mask[i] = set->frames[i] != NULL;
 }
 
 gint64

@@ -12,6 +12,7 @@ typedef struct {
   guint64 lap, recorded_set; /* in the replay of a rig; they decide before all else */
 } GgInstant;
 
+typedef struct GgBatch GgBatch;
 typedef struct GgSetStock GgSetStock;
 
 struct GgFrameSet {
@@ -21,7 +22,8 @@ struct GgFrameSet {
   GgInstant instant;
   guint64 number; /* from 1, in the order in which the rig has opened them */
   gint64 opened_us;
-  guint64 members; /* a bit for each frame */
+  guint64 members; /* a bit for each frame, while the matcher has it */
+  GgBatch *batch;  /* NULL unless the rig is batched */
   guint count;
   GgFrame *frames[];
 };

@@ -93,18 +93,36 @@ gg_stage_get_frame (GgStage *stage)
   return stage->frame;
 }
 
+static GgShape
+find_output_shape (const GgStage *stage, const GgShape *input)
+{
+  const GgShape *declared = &stage->output;
+  guint height = declared->height == stage->input.height ? MIN (input->height, declared->height)
+                                                         : declared->height;
+
+  return gg_shape_make (declared->output, declared->width, height, declared->n_channels);
+}
+
 void
 gg_stage_advance (const GgStage *stage, guint8 *output, GgImage *image)
 {
-  const GgShape *declared = &stage->output;
-
   if (!stage->has_output)
     return;
-  guint height = declared->height == stage->input.height
-                     ? MIN (image->shape.height, declared->height)
-                     : declared->height;
-  image->shape = gg_shape_make (declared->output, declared->width, height, declared->n_channels);
+  image->shape = find_output_shape (stage, &image->shape);
   image->device_data = output;
+}
+
+int
+gg_chain_predict (const GgChain *chain, guint enabled, GgShape *shape)
+{
+  int last = -1;
+
+  for (guint i = 0; chain != NULL && i < chain->n_stages; i++)
+    if ((enabled >> i & 1) != 0 && chain->stages[i].has_output) {
+      *shape = find_output_shape (&chain->stages[i], shape);
+      last = (int) i;
+    }
+  return last;
 }
 
 typedef struct {

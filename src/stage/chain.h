@@ -58,3 +58,7 @@ GgEvent *gg_chain_get_event (const GgChain *chain, guint slot, guint place);
 
 /* Turns a stage's input into its output, which lies at `output` if it is the stage's own. */
 void gg_stage_advance (const GgStage *stage, guint8 *output, GgImage *image);
+
+/* Turns the built-in steps' shape into that which the stages in `enabled` leave. Returns the last
+ * of them that has an output of its own, or -1. `chain` may be NULL. */
+int gg_chain_predict (const GgChain *chain, guint enabled, GgShape *shape);

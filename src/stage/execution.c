@@ -61,7 +61,10 @@ queue_stage (GgImage *image, guint index, GgQueue *queue, GgTimeLimit *limit, GE
                {0}};
   g_autoptr (GError) failure = NULL;
 
-  gg_stage_advance (stage, device_slot + image->stages.offsets->outputs[index], image);
+  gboolean is_placed = image->stages.place != NULL && image->stages.placed_stage == index;
+  gg_stage_advance (
+      stage, is_placed ? image->stages.place : device_slot + image->stages.offsets->outputs[index],
+      image);
   call.output = call.input;
   call.output.shape = image->shape;
   call.output.device_data = image->device_data;

@@ -106,3 +106,17 @@ gg_stream_take_turn (GgStream *stream, guint turn)
   stream->settings.turn = turn;
   return stream->settings.gpu < 0;
 }
+
+int
+gg_stream_get_chosen_gpu (GgStream *stream)
+{
+  GG_HOLD (&stream->settings_lock);
+  return stream->settings.gpu;
+}
+
+void
+gg_stream_set_batch_length (GgStream *stream, guint n_frames)
+{
+  GG_HOLD (&stream->settings_lock);
+  stream->settings.batch_length = n_frames;
+}

@@ -98,15 +98,21 @@ pause_run (gpointer data, GgRun *run, const GError *loss)
   return &pause->base;
 }
 
+static void
+note_finished (gpointer stream, GgFrame *frame)
+{
+  GG_HOLD (&((GgStream *) stream)->status.lock);
+  GgMeter *meter = ((GgStream *) stream)->meter;
+
+  if (meter != NULL)
+    meter->read (meter, &frame->images[0]);
+}
+
 static GgFrame *
 deliver (gpointer stream, GgFrame *frame)
 {
   GgStatus *status = &((GgStream *) stream)->status;
   GG_HOLD (&status->lock);
-  GgMeter *meter = ((GgStream *) stream)->meter;
-
-  if (meter != NULL)
-    meter->read (meter, &frame->images[0]);
   GgFrame *dropped = gg_mailbox_post (&status->mailbox, &frame->link);
   status->counters.frames[GG_COUNTER_DROPPED] += dropped != NULL;
   return dropped;
@@ -174,6 +180,7 @@ wait_until_taken (gpointer stream, GgRun *run)
 }
 
 static const GgOwnerOps owner_ops = {.deliver = deliver,
+                                     .note_finished = note_finished,
                                      .count_loss = count_loss,
                                      .set_spinning = set_spinning,
                                      .end = end_run,
@@ -189,6 +196,7 @@ begin_start (GgStream *stream, GError **error)
 {
   g_mutex_lock (&stream->settings_lock);
   GgSettings settings = stream->settings;
+  stream->settings.batch_length = 0;
   g_mutex_unlock (&stream->settings_lock);
 
   GG_HOLD (&stream->status.lock);
@@ -197,7 +205,8 @@ begin_start (GgStream *stream, GError **error)
     return NULL;
   }
   GgRun *run = gg_run_new ((GgOwner){&owner_ops, stream}, stream->source, &settings);
-  gg_status_begin (&stream->status, run, settings.policy);
+  gg_status_begin (&stream->status, run,
+                   settings.batch_length > 0 ? GG_POLICY_ORDERED : settings.policy);
   return gg_run_ref (run);
 }
 
@@ -256,6 +265,20 @@ gboolean
 gg_stream_start_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+gboolean
+gg_stream_outline_run (GgStream *stream, GgRunOutline *outline, GError **error)
+{
+  g_autoptr (GgRun) run = gg_stream_dup_run (stream);
+  GError *failure = run == NULL ? gg_stream_dup_error (stream) : NULL;
+
+  if (run != NULL)
+    return gg_run_outline (run, outline, error);
+  if (failure == NULL)
+    return gg_fail (error, GG_ERROR_NOT_RUNNING, "The stream ended while it was starting");
+  g_propagate_error (error, failure);
+  return FALSE;
 }
 
 void

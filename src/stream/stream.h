@@ -58,3 +58,12 @@ void gg_stream_account (GgStream *stream, GgCounter counter);
 gboolean gg_stream_take_turn (GgStream *stream, guint turn);
 
 gboolean gg_stream_has_frame_callback (GgStream *stream);
+
+/* -1 if none was. */
+int gg_stream_get_chosen_gpu (GgStream *stream);
+
+/* For the next start alone, whose frames are then parked: see engine/parking.h. */
+void gg_stream_set_batch_length (GgStream *stream, guint n_frames);
+
+/* Of a stream that has just started. Blocks. */
+gboolean gg_stream_outline_run (GgStream *stream, GgRunOutline *outline, GError **error);

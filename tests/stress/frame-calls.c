@@ -6,6 +6,8 @@ inspect_image (GgImage *image)
   guint x = 0, y = 0, width = 0, height = 0, n_bins = 0;
   double sensor_x = 0, sensor_y = 0, low = 0, high = 0;
 
+  gsize dimensions[GG_MAX_DIMENSIONS];
+  g_assert_cmpuint (gg_image_get_dimensions (image, dimensions), >=, 1);
   gg_image_get_content (image, &x, &y, &width, &height);
   g_assert_true (x + width <= gg_image_get_width (image) &&
                  y + height <= gg_image_get_height (image));

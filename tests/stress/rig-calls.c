@@ -1,6 +1,33 @@
 #include "stress/world.h"
 
 static void
+inspect_batch (GgFrameSet *set)
+{
+  gsize size = gg_frame_set_get_batch_size_bytes (set), dimensions[GG_MAX_DIMENSIONS];
+  g_autofree guint8 *pixels = g_malloc (size + 1);
+  GError *error = NULL;
+  guint8 mask[2];
+
+  gg_frame_set_get_mask (set, mask);
+  g_assert_true ((gg_frame_set_get_batch_dimensions (set, dimensions) > 0) == (size > 0));
+  if (!test_backend_is ("fake") && below (4) == 0)
+    TRY (gg_frame_set_add_cuda_stream (set, NULL, &error));
+  if (!TRY (gg_frame_set_download_batch (set, pixels, size, &error)))
+    return;
+  if (gg_frame_set_get_batch_host_data (set) != NULL)
+    g_assert_cmpmem (gg_frame_set_get_batch_host_data (set), size, pixels, size);
+  for (gsize i = 0; i < size / 2 && !mask[0]; i++)
+    g_assert_cmpuint (pixels[i], ==, 0);
+  if (!mask[0])
+    return;
+  GgFrame *first = gg_frame_set_get_frame (set, 0);
+  GgImage *image = gg_frame_get_image (first, NULL);
+  g_assert_true (gg_frame_set_get_batch_data (set) == gg_image_get_device_data (image));
+  g_assert_cmpint (gg_frame_set_get_batch_output (set), ==, gg_image_get_output (image));
+  g_assert_cmpint (gg_frame_set_get_batch_gpu (set), ==, gg_frame_get_gpu (first));
+}
+
+static void
 keep_set (GgFrameSet *set)
 {
   guint n_frames = 0;
@@ -12,6 +39,7 @@ keep_set (GgFrameSet *set)
     n_frames += frame != NULL;
   }
   g_assert_true (gg_frame_set_is_complete (set) == (n_frames == 2));
+  inspect_batch (set);
   gg_frame_set_get_time_ns (set);
   gg_frame_set_get_trigger_number (set);
   PUT (&world.set, gg_frame_set_ref (set), gg_frame_set_unref);
@@ -57,6 +85,11 @@ configure (GgRig *rig)
   gg_rig_set_wait_us (rig, below (3) * 20000);
   gg_rig_set_complete_only (rig, below (4) == 0);
   gg_rig_set_policy (rig, below (2));
+  if (below (8) == 0)
+    gg_rig_set_batch_length (rig, below (3));
+  else
+    gg_rig_set_batched (rig, below (2) == 0);
+  gg_rig_needs_release (rig);
   gg_rig_get_state (rig);
   gg_rig_attach_state (rig, NULL, below (3) ? on_state : NULL, NULL, NULL);
   gg_rig_get_counter (rig, below (GG_RIG_LATE_FRAMES + 1));

@@ -7,6 +7,7 @@ with gpugrab.Stream("sim", "resize=640x640 output=chw16f") as stream:
 
 from . import _platform as _platform  # First, as it lets the extension find its DLLs.
 from ._native import lib as _lib
+from .batch import Batch
 from .camera import Camera, CameraInfo, Feature, change_camera_address, list_cameras
 from .errors import (
     BusyError,
@@ -38,6 +39,7 @@ from .source import Replay, Source
 from .stream import Counters, Stream
 
 __all__ = [
+    "Batch",
     "BusyError",
     "Camera",
     "CameraError",

@@ -3,13 +3,17 @@
 import ctypes
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
-from . import _platform
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _platform, errors
 from ._native import Reference, choose, lib, read_outputs, require, wait
 from ._outlet import POLICIES, Outlet
+from .batch import Batch
 from .frame import Frame
 from .stream import Stream
 
@@ -18,15 +22,55 @@ _MATCHES = ("trigger", "host-time", "timestamp")
 
 @dataclass(frozen=True)
 class FrameSet:
-    """A frame for each stream, or None where it lacks one. It unpacks: `left, right = frames`."""
+    """A frame for each stream, or None where it lacks one. It unpacks: `left, right = frames`.
+
+    To DLPack and NumPy, the set of a batched rig is its batch.
+    """
 
     frames: tuple[Frame | None, ...]
     time_ns: int
     trigger_number: int
+    _batch: Batch | None = field(default=None, repr=False, compare=False)
 
     @property
     def complete(self) -> bool:
         return None not in self.frames
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        """True for each frame that is there."""
+        return np.array([frame is not None for frame in self.frames])
+
+    @property
+    def batch(self) -> Batch:
+        if self._batch is None:
+            raise errors.InvalidError(
+                "The set's images lie apart; use Rig(streams, batch=True) to have them as one "
+                "tensor, or take a single frame of the set"
+            )
+        return self._batch
+
+    def add_cuda_stream(self, stream: int) -> None:
+        """Names a further CUDA stream that reads the set. It must outlive the set."""
+        if self._batch is not None:
+            self._batch._add_cuda_stream(stream)
+            return
+        for frame in filter(None, self.frames):
+            frame.add_cuda_stream(stream)
+
+    def numpy(self) -> NDArray[Any]:
+        return self.batch.numpy()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if self._batch is None and copy is not False:
+            return np.array(self.frames, dtype)
+        return self.batch.__array__(dtype, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self.batch.__dlpack_device__()
+
+    def __dlpack__(self, **request: Any) -> object:
+        return self.batch.__dlpack__(**request)
 
     def __iter__(self) -> Iterator[Frame | None]:
         return iter(self.frames)
@@ -55,7 +99,11 @@ class Clock:
 
 
 class Rig(Outlet[FrameSet]):
-    """Starts and stops its streams, and takes their frames. Times are in seconds."""
+    """Starts and stops its streams, and takes their frames. Times are in seconds.
+
+    With `batch=True` each set is one tensor. With `batch=N` and one stream, each is N frames in a
+    row. `wait` is 0.25 unless given, but a batch in time then waits until it is full.
+    """
 
     streams: tuple[Stream, ...] = ()
 
@@ -65,36 +113,42 @@ class Rig(Outlet[FrameSet]):
         *,
         match: Literal["trigger", "host-time", "timestamp"] = "trigger",
         tolerance: float = 0,
-        wait: float = 0.25,
+        wait: float | None = None,
         complete_only: bool = False,
         policy: Literal["ordered", "latest"] = "ordered",
+        batch: bool | int = False,
     ) -> None:
         self.streams = tuple(require(stream, Stream) for stream in streams)
         pointers = (ctypes.c_void_p * len(self.streams))(
             *(s._c._as_parameter_ for s in self.streams)
         )
         self._reference = Reference(lib.gg_rig_new(pointers, len(pointers)), lib.gg_rig_unref)
-        self._patience_s += wait
+        self._patience_s += 0.25 if wait is None else wait
         lib.gg_rig_set_match(self._c, choose("match", match, _MATCHES))
         lib.gg_rig_set_policy(self._c, choose("policy", policy, POLICIES))
         lib.gg_rig_set_tolerance_us(self._c, math.ceil(tolerance * 1e6))
-        lib.gg_rig_set_wait_us(self._c, round(wait * 1e6))
+        if wait is not None:
+            lib.gg_rig_set_wait_us(self._c, round(wait * 1e6))
         lib.gg_rig_set_complete_only(self._c, complete_only)
+        lib.gg_rig_set_batch_length(self._c, batch)
+        self._is_batched = bool(batch)
+        self._set_size = max(int(batch), len(self.streams))
 
     def _start(self) -> None:
         lib.gg_rig_start(self._c)
 
     def _pop(self, timeout_us: int) -> FrameSet:
         found = Reference(lib.gg_rig_pop_set(self._c, timeout_us), lib.gg_frame_set_unref)
-        pointers = (lib.gg_frame_set_get_frame(found, i) for i in range(len(self.streams)))
+        pointers = (lib.gg_frame_set_get_frame(found, i) for i in range(self._set_size))
         return FrameSet(
             tuple(Frame(lib.gg_frame_ref(pointer)) if pointer else None for pointer in pointers),
             lib.gg_frame_set_get_time_ns(found),
             lib.gg_frame_set_get_trigger_number(found),
+            Batch(found, found._as_parameter_) if self._is_batched else None,
         )
 
     def _is_held_up(self) -> bool:
-        return any(stream._is_held_up() for stream in self.streams)
+        return bool(lib.gg_rig_needs_release(self._c))
 
     def stop(self) -> None:
         lib.gg_rig_stop(self._c)
