@@ -43,14 +43,21 @@ split_line (Reader *reader, char *text)
   return next;
 }
 
+/* For a message. (transfer full) */
+static char *
+quote (const char *word)
+{
+  g_autofree char *start = g_strndup (word, 40);
+  return gg_text_make_printable (start);
+}
+
 /* The line's words from `first` on. */
 static gboolean
 read_numbers (const Reader *reader, guint first, guint count, double *numbers, GError **error)
 {
   for (guint i = first; i < MIN (reader->n_words, first + count); i++)
     if (!gg_text_to_double (reader->words[i], &numbers[i - first])) {
-      g_autofree char *start = g_strndup (reader->words[i], 40);
-      g_autofree char *word = gg_text_make_printable (start);
+      g_autofree char *word = quote (reader->words[i]);
       return gg_fail (error, GG_ERROR_INVALID,
                       "\"%s\" is no number; numbers are finite, have a decimal point, and stand "
                       "between spaces",
@@ -110,8 +117,7 @@ read_entry (Reader *reader, GError **error)
 
   if (cube->size == 0)
     return gg_fail (error, GG_ERROR_INVALID,
-                    "expected LUT_1D_SIZE or LUT_3D_SIZE before the entries, or a keyword such as "
-                    "TITLE or DOMAIN_MIN");
+                    "expected LUT_1D_SIZE or LUT_3D_SIZE before the entries");
   if (!read_numbers (reader, 0, 3, colour, error))
     return FALSE;
   if (reader->n_entries == gg_cube_count_entries (cube))
@@ -150,6 +156,12 @@ read_line (Reader *reader, GError **error)
   const char *first = reader->words[0];
   int keyword = g_ascii_isalpha (first[0]) ? gg_text_find (first, keywords) : -1;
 
+  if (keyword < 0 && g_ascii_isalpha (first[0]) && strlen (first) > strlen ("nan")) {
+    g_autofree char *word = quote (first);
+    return gg_fail (error, GG_ERROR_INVALID,
+                    "\"%s\" is no keyword; did you mean %s? A comment begins with #", word,
+                    gg_text_nearest (word, keywords));
+  }
   if (keyword >= DOMAIN_MIN)
     reader->domain_line = reader->line;
   switch (keyword) {

@@ -67,6 +67,42 @@ START_TEST (gives_worked_examples)
 }
 END_TEST
 
+START_TEST (gives_worked_examples_of_filters_and_stacks)
+{
+  g_autofree char *swap = g_strconcat (
+      "lut=",
+      write_scratch ("swap.cube",
+                     "LUT_3D_SIZE 2\n0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n", -1),
+      NULL);
+  /* Only white is lit, so a colour gets its least channel. Trilinear would give their product. */
+  g_autofree char *least = g_strconcat (
+      "output=mono8 lut=",
+      write_scratch ("least.cube",
+                     "LUT_3D_SIZE 2\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n0 0 0\n1 1 1\n", -1),
+      NULL);
+  g_autofree char *heat =
+      g_strconcat ("resize=2x2 fit=letterbox lut=",
+                   write_scratch ("heat.cube", "LUT_1D_SIZE 2\n0 0 1\n1 0 0\n", -1), NULL);
+
+  expect (swap, "RGB8", 1, 1, BYTES (10, 200, 70), "70 200 10");
+  expect (least, "RGB8", 2, 1, BYTES (100, 200, 70, 90, 120, 250), "70 90");
+  expect (heat, "Mono8", 2, 1, BYTES (0, 55), "0 0 255 55 0 200 0 0 0 0 0 0");
+  expect ("sharpen=1", "Mono8", 4, 1, BYTES (100, 100, 140, 140), "100 90 150 140");
+  expect ("sharpen=10 crop=2x1+1+0", "Mono8", 4, 1, BYTES (120, 120, 160, 160), "20 255");
+  expect ("denoise=4", "Mono8", 5, 1, BYTES (200, 200, 10, 20, 20), "200 200 15 19 18");
+  expect ("tiles=3x1+0 flip=h", "Mono8", 5, 1, BYTES (1, 2, 3, 4, 5), "3 2 1 5 4 3");
+  expect ("tiles=2x2+1", "Mono8", 3, 2, BYTES (1, 2, 3, 4, 5, 6), "1 2 4 5 2 3 5 6");
+  expect ("polar=angles", "Polarized8", 2, 2, BYTES (90, 45, 135, 0), "0 45 90 135");
+  expect ("polar=intensity", "Polarized8", 2, 2, BYTES (70, 140, 60, 130), "100");
+  expect ("polar=dolp", "Polarized8", 2, 2, BYTES (76, 132, 68, 124), "102");
+  expect ("polar=aolp", "Polarized8", 6, 2, BYTES (0, 50, 50, 100, 50, 0, 50, 100, 0, 50, 100, 50),
+          "0 64 191");
+  expect ("polar=stokes output=chw16f", "Polarized8", 2, 2, BYTES (255, 255, 0, 0), "1 -1 1");
+  expect ("polar=intensity crop=2x2", "BayerRGPolarized8", 4, 4,
+          BYTES (8, 8, 5, 5, 8, 8, 5, 5, 5, 5, 2, 2, 5, 5, 2, 2), "8 5 2");
+}
+END_TEST
+
 START_TEST (scales_every_value_to_the_nearest)
 {
   for (int depth = 10; depth <= 16; depth += 2) {
@@ -120,7 +156,10 @@ START_TEST (maps_pixels_back_to_the_sensor)
       "crop=200x100+21+33 flip=h rotate=90 resize=64x64 fit=letterbox",
       "crop=100x100+60+30 flip=v rotate=270 resize=150x130",
       "pattern=rggb demosaic=bin2 crop=200x120+11+21 rotate=180",
-      "undistort=300,300,120,80,-.2,.05,.01,-.01 crop=200x120+20+20 resize=99x99 fit=letterbox"};
+      "undistort=300,300,120,80,-.2,.05,.01,-.01 crop=200x120+20+20 resize=99x99 fit=letterbox",
+      "undistort=300,300,120,80,-.2,.05,.01,-.01,0,.1,.2,.3",
+      "fisheye=200,200,120,80,.1,-.05,.3,.2",
+      "crop=200x120+20+20 tiles=90x70+10 flip=h rotate=90"};
   g_autofree guint8 *ramp = g_malloc ((gsize) WIDTH * HEIGHT);
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (texts); i++) {
@@ -135,8 +174,9 @@ START_TEST (maps_pixels_back_to_the_sensor)
     for (int k = 1; k < 8; k++) {
       int x = content->x + content->width * k / 8, y = content->y + content->height * (8 - k) / 9;
       double point[] = {x, y};
-      int green = (result.job.write.height + y) * result.job.write.width + x;
-      gg_geometry_trace (result.plan, &result.job, &point[0], &point[1]);
+      int tile = k % result.job.write.n_images;
+      int green = ((3 * tile + 1) * result.job.write.height + y) * result.job.write.width + x;
+      gg_geometry_trace_tile (result.plan, &result.job, (guint) tile, &point[0], &point[1]);
       ck_assert_double_eq_tol (255 * gg_picture_get_sample (&result.output, (gsize) green),
                                point[i % 2], 0.06);
     }
@@ -145,5 +185,5 @@ START_TEST (maps_pixels_back_to_the_sensor)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, unpacks_the_pfnc_vectors_exactly, gives_worked_examples,
-           scales_every_value_to_the_nearest, encodes_every_grey_as_the_nearest_srgb_grey,
-           maps_pixels_back_to_the_sensor)
+           gives_worked_examples_of_filters_and_stacks, scales_every_value_to_the_nearest,
+           encodes_every_grey_as_the_nearest_srgb_grey, maps_pixels_back_to_the_sensor)

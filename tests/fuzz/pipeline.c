@@ -32,6 +32,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   static const char map[sizeof "P5 16 12 255\n" - 1 + (gsize) WIDTH * HEIGHT] =
       "P5 16 12 255\n\1\2";
+  static const char cube[] = "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n";
   g_autofree char *text = g_strndup ((const char *) data, size);
   GError *error = NULL;
 
@@ -39,12 +40,14 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   if (text == NULL || strpbrk (text, "/:") != NULL)
     return 0;
   write_input ("map.pgm", map, sizeof map);
+  write_input ("look.cube", cube, sizeof cube - 1);
 
   g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, &error);
   if (is_accepted (pipeline != NULL, &error)) {
     try_format (pipeline, "BayerRG8");
     try_format (pipeline, "Mono12p");
     try_format (pipeline, "YUV422_8");
+    try_format (pipeline, "BayerRGPolarized8");
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-"""calibration=, against OpenCV's own files and results."""
+"""calibration=, undistort= and fisheye=, against OpenCV's own files and results."""
 
 import gpugrab
 import numpy as np
@@ -53,16 +53,16 @@ def ros_text(model, d, r, p, size=SIZE, k=K):
     return "\n".join([*lines, f"distortion_model: {model}", ""])
 
 
-def process(value, backend="cpu", more=""):
+def process(value, backend="cpu", more="", key="calibration"):
     feed = gpugrab.Feed("Mono8", *SIZE)
-    with gpugrab.Stream(feed, f"calibration={value} {more}", backend=backend) as stream:
+    with gpugrab.Stream(feed, f"{key}={value} {more}", backend=backend) as stream:
         feed.submit(PICTURE)
         frame = stream.pop(60)
         return frame.image.download(), frame.image.map_to_sensor(10, 20)
 
 
-def require_like_opencv(value, maps, backend="cpu"):
-    image, point = process(value, backend)
+def require_like_opencv(value, maps, backend="cpu", key="calibration"):
+    image, point = process(value, backend, key=key)
     wanted = cv2.remap(PICTURE, *maps, cv2.INTER_LINEAR)
     assert np.abs(image.astype(int) - wanted).max() <= 1
     assert np.abs(wanted.astype(int) - PICTURE).mean() > 5
@@ -154,6 +154,14 @@ def test_files_as_other_programs_write_them(text):
 def test_opencvs_fisheye_flag():
     maps = cv2.fisheye.initUndistortRectifyMap(K, D[:4], np.eye(3), K, SIZE, cv2.CV_32FC1)
     require_like_opencv(store("fish.yml", fisheye_model=1, K=K, D=D[:4]), maps)
+
+
+@pytest.mark.parametrize(("key", "count"), [("undistort", 5), ("undistort", 8), ("fisheye", 4)])
+def test_a_model_given_as_numbers(key, count, backend):
+    make = cv2.fisheye if key == "fisheye" else cv2
+    maps = make.initUndistortRectifyMap(K, D[:count], np.eye(3), K, SIZE, cv2.CV_32FC1)
+    numbers = ",".join(str(n) for n in (K[0, 0], K[1, 1], K[0, 2], K[1, 2], *D[:count]))
+    require_like_opencv(numbers, maps, backend, key)
 
 
 def test_a_model_of_the_whole_sensor_follows_region_and_binning():

@@ -140,6 +140,29 @@ def test_the_preview_stops_while_nobody_asks(client):
     assert "statistics" in client.picture()
 
 
+@pytest.mark.parametrize(
+    ("pixel_format", "text"),
+    [
+        ("BayerRG8", "tiles=50x40+8 output=chw32f"),
+        ("BayerRG8", "denoise=3 sharpen=1 lut={}/look.cube crop=50x40 output=chw32f"),
+        ("BayerRG8", "average=4 crop=50x40 output=chw32f"),
+        ("Polarized8", "polar=stokes"),
+        ("BayerRGPolarized8", "polar=angles tiles=60x48 output=chw32f"),
+    ],
+)
+def test_it_shows_the_first_image_of_a_stack_and_saves_all(client, tmp_path, pixel_format, text):
+    (tmp_path / "look.cube").write_text("LUT_1D_SIZE 2\n1 1 1\n0 0 0\n")
+    client.do("set", name="PixelFormat", value=pixel_format)
+    client.do("pipeline", name="main", text=text.format(tmp_path))
+    picture = client.picture()
+    saved = np.load(tmp_path / client.do("snapshot")["file"])
+    n_channels = 1 if pixel_format == "Polarized8" else 3
+    planes = saved.reshape(-1, int(picture["height"]), int(picture["width"]))
+
+    assert np.moveaxis(planes[:n_channels], 0, 2).ravel() == pytest.approx(picture["values"])
+    assert (len(planes) > n_channels) == ("tiles" in text or "polar" in text)
+
+
 def test_snapshot_and_recording(client, tmp_path, address, backend):
     client.do("pipeline", name="main", text="resize=16x8 output=chw32f")
     client.picture()

@@ -135,7 +135,7 @@ def test_a_request_cannot_load_code(viewer, stage_library):
     assert not re.search(r"own\.so|test_stage", loaded)
 
 
-@pytest.mark.parametrize("key", ["dark", "FLAT", "defects", "remap", "calibration"])
+@pytest.mark.parametrize("key", ["dark", "FLAT", "defects", "remap", "calibration", "Lut"])
 def test_a_request_cannot_read_outside_the_folder(viewer, key):
     outside = viewer.folder.parent / "inside-too/map.npy"
     with viewer.client() as client:

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/calibrate/calibration.h"
 #include "cli/view/arguments.h"
+#include "cli/view/preview.h"
 #include "frame/picture.h"
 
 static void
@@ -24,9 +25,10 @@ save_snapshot (ViewCamera *camera, Request *request, GError **error)
   if (frame == NULL)
     return FALSE;
   GgPicture picture = gg_image_view (frame, image);
+  gboolean fits_png = gg_file_check_fit (".png", &picture, NULL) &&
+                      !makes_stack (gg_pipeline_get_text (gg_image_get_pipeline (image)));
   g_autofree char *path =
-      make_timed_path (camera->folder, camera->name, NULL,
-                       gg_file_check_fit (".png", &picture, NULL) ? ".png" : ".npy");
+      make_timed_path (camera->folder, camera->name, NULL, fits_png ? ".png" : ".npy");
   reply_with_file (camera, request, path);
   return gg_image_save (image, path, error);
 }

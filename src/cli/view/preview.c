@@ -1,8 +1,19 @@
 #include "cli/view/preview.h"
 
+#include "base/text.h"
 #include "pipeline/words.h"
 
 #include <math.h>
+
+gboolean
+makes_stack (const char *text)
+{
+  g_auto (GStrv) words = gg_pipeline_split (text, NULL);
+  const char *polar = gg_words_find (words, "polar");
+
+  return gg_words_find (words, "tiles") != NULL ||
+         (polar != NULL && gg_text_find (polar, GG_KEYS ("stokes", "angles")) >= 0);
+}
 
 char *
 make_preview_text (const char *text, const OutputShape *shape)
@@ -11,11 +22,17 @@ make_preview_text (const char *text, const OutputShape *shape)
   double scale = sqrt (MAX_PICTURE_PIXELS / ((double) shape->width * MAX (shape->height, 1)));
   gboolean is_mono = shape->n_channels == 1 && shape->output != GG_OUTPUT_NV12;
 
-  if (shape->output == GG_OUTPUT_RAW || scale >= 1 || gg_words_find (words, "stage") != NULL) {
-    g_autofree char *kept = gg_pipeline_filter (
-        text, GG_KEYS (GG_READ_KEYS, GG_CORRECTION_KEYS, "pedestal", "region"), TRUE, NULL);
-    return g_strconcat (shape->output == GG_OUTPUT_RAW ? "output=samples" : "crop=1x1",
-                        " stats=on ", kept, NULL);
+  if (shape->output == GG_OUTPUT_RAW || scale >= 1 || gg_words_find (words, "stage") != NULL ||
+      makes_stack (text)) {
+    g_autofree char *kept =
+        gg_pipeline_filter (text,
+                            GG_KEYS (GG_READ_KEYS, GG_CORRECTION_KEYS, "pedestal", "region",
+                                     "average", "overlap", "polar"),
+                            TRUE, NULL);
+    const char *crop = gg_words_find (words, "polar") != NULL ? "crop=2x2" : "crop=1x1";
+
+    return g_strconcat (shape->output == GG_OUTPUT_RAW ? "output=samples" : crop, " stats=on ",
+                        kept, NULL);
   }
 
   g_autofree char *kept =

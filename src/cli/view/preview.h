@@ -12,8 +12,12 @@ typedef struct {
   GgOutput output;
 } OutputShape;
 
+/* Whether the pipeline makes several images of a frame, of which the page shows the first. */
+gboolean makes_stack (const char *text);
+
 /* It has statistics of the same samples. Its image is
- * - the same output, smaller and in 8 bits, if that is too large to send and has no stages;
+ * - the same output, smaller and in 8 bits, if that is too large to send and has no stages or
+ * stack;
  * - the unpacked samples, if the output is raw;
  * - one pixel otherwise.
  * (transfer full) */
