@@ -62,6 +62,33 @@ def test_the_dark_frame_and_its_stated_error_are_right():
     assert result["error_left"] == pytest.approx((np.load("dark.npy") - DARK).std(), rel=0.05)
 
 
+def test_line_scan_maps_have_one_row_and_serve_joined_frames():
+    dark, response = 100 + RANDOM.normal(0, 6, 400), RANDOM.normal(1, 0.008, 400)
+    response[123] = 0.5
+
+    def scan(light, n_rows):
+        noise = RANDOM.normal(0, 4, (n_rows, 400))
+        return np.rint(dark + light * response + noise).astype(np.uint16)
+
+    for name, light, n_rows in (("a", 0, 90), ("b", 0, 61), ("c", 3000, 90)):
+        np.save(f"{name}.npy", scan(light, n_rows))
+    given = "--format", "Mono12"
+    result = calibrate("dark", "a.npy", "b.npy", *given, "--line-scan")
+    calibrate("flat", "c.npy", *given, "--pipeline", "overlap=4")
+    calibrate("defects", "c.npy", *given, "--line-scan", "--out", "defects.npy")
+    assert result["error_left"] == pytest.approx((np.load("dark.npy") - dark).std(), rel=0.2)
+    assert np.argwhere(np.load("defects.npy")).tolist() == [[0, 123]]
+
+    feed = gpugrab.Feed("Mono12", 400, 200)
+    text = "dark=dark.npy flat=flat.npy defects=defects.npy overlap=4 output=samples"
+    with gpugrab.Stream(feed, text, backend="cpu") as stream:
+        for n_rows in (200, 204):
+            feed.submit(scan(2000, 200))
+            image = stream.pop(60).image.download()
+            assert image.shape == (n_rows, 400)
+            assert image.mean(axis=0).std() < 1
+
+
 def test_the_maps_make_an_even_light_even():
     words = [
         calibrate(kind, record(kind, [expose(light) for _ in range(32)]), "--out", f"my {kind}.tif")

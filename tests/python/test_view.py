@@ -192,6 +192,8 @@ def test_a_saved_set_up_runs_the_same_from_another_place(tmp_path):
     (folder / "my maps").mkdir(parents=True)
     np.save(folder / "scene.npy", SCENE)
     np.save(folder / "my maps/dark.npy", np.full((96, 120), 30, np.float32))
+    (folder / "my maps/look.cube").write_text("LUT_1D_SIZE 2\n1 1 1\n0 0 0\n")
+    small = "dark='my maps/dark.npy' lut='my maps/look.cube' resize=30x48"
     cameras = f"sim:{folder}/scene.npy", "sim:second", "--receiver", "direct"
     with run_viewer(folder, *cameras, "--set", "Height=96") as viewer, viewer.client() as client:
         for name, value in [
@@ -203,7 +205,7 @@ def test_a_saved_set_up_runs_the_same_from_another_place(tmp_path):
             ("GainSelector", "Green"),
         ]:
             client.do("set", name=name, value=value)
-        client.do("pipeline", name="small", text="dark='my maps/dark.npy' resize=30x48")
+        client.do("pipeline", name="small", text=small)
         client.do("pipeline", name="main")
         client.do("auto_exposure", camera=1, text="target=0.2")
         seen = client.picture()["values"]
@@ -220,9 +222,7 @@ def test_a_saved_set_up_runs_the_same_from_another_place(tmp_path):
         viewer.client() as client,
     ):
         assert client.picture()["values"] == seen
-        assert client.status()["pipelines"] == [
-            {"name": "small", "text": "dark='my maps/dark.npy' resize=30x48"}
-        ]
+        assert client.status()["pipelines"] == [{"name": "small", "text": small}]
         client.do("save", file=client.do("status")["setup"])
     assert "auto_exposure=target=0.2" in text
     assert (moved / "line.ini").read_text() == (moved / "line.ini~").read_text() == text

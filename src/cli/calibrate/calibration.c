@@ -27,6 +27,13 @@ make_calibration_pipeline (const Calibration *calibration, GError **error)
   return kept != NULL ? gg_pipeline_parse (text, error) : NULL;
 }
 
+static gboolean
+needs_one_row (const Calibration *calibration)
+{
+  g_auto (GStrv) words = gg_pipeline_split (calibration->pipeline, NULL);
+  return calibration->is_line_scan || gg_words_find (words, "overlap") != NULL;
+}
+
 gboolean
 add_calibration_frame (Calibration *calibration, GgFrame *frame, GgImage *image, GError **error)
 {
@@ -40,7 +47,7 @@ add_calibration_frame (Calibration *calibration, GgFrame *frame, GgImage *image,
   picture.full_scale = (guint) white;
   calibration->n_frames++;
   if (calibration->kind != CALIBRATE_COLOUR)
-    return add_exposure (&calibration->exposures, &picture, error);
+    return add_exposure (&calibration->exposures, &picture, needs_one_row (calibration), error);
   if (gg_image_get_statistics_channel_count (image) < 3)
     return gg_fail (error, GG_ERROR_INVALID,
                     "The frames have no colour; choose a colour format, or give a mosaic that is "

@@ -20,9 +20,10 @@ typedef struct Chart Chart;
 
 typedef struct {
   CalibrationKind kind;
-  const char *pipeline; /* the user's, whose earlier steps count */
-  double corners[8];    /* of the chart in the frame, as x and y in turn, round its edge */
-  const char *out;      /* the file for a map */
+  const char *pipeline;  /* the user's, whose earlier steps count */
+  double corners[8];     /* of the chart in the frame, as x and y in turn, round its edge */
+  const char *out;       /* the file for a map */
+  gboolean is_line_scan; /* a map has one row, as it also has for a pipeline with overlap= */
 
   guint n_frames; /* so far */
   Exposures *exposures;

@@ -197,6 +197,7 @@ command_calibrate (char ***arguments, GError **error)
       TEXT_OPTION ("format", &options.input.format, "The files' pixel format, such as BayerRG12",
                    "NAME"),
       TEXT_OPTION ("size", &options.input.size, "The size of raw dumps", "WxH"),
+      FLAG_OPTION ("line-scan", &calibration.is_line_scan, "Make a map of one row, for all rows"),
       FLAG_OPTION ("json", &options.json, "Print the result as JSON"),
       {0}};
   g_autoptr (GOptionContext) context = new_option_context (

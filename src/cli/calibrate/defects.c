@@ -20,7 +20,7 @@
 
 #define N_PROBES 100003
 
-/* Of the nearest samples at the same site of a mosaic. */
+/* Of the nearest samples at the same site of a mosaic, which in a line scan are along its row. */
 static float
 find_local_median (const GgPicture *picture, gsize sample)
 {
@@ -30,7 +30,7 @@ find_local_median (const GgPicture *picture, gsize sample)
   int count = 0;
 
   for (gssize k = 0; k < 9; k++) {
-    gssize dx = 2 * (k % 3 - 1), dy = 2 * (k / 3 - 1);
+    gssize dx = 2 * (height > 1 ? k % 3 - 1 : k - 4), dy = height > 1 ? 2 * (k / 3 - 1) : 0;
     if (k == 4 || x + dx < 0 || x + dx >= width || y + dy < 0 || y + dy >= height)
       continue;
     float value =
@@ -82,7 +82,8 @@ static double
 measure_share_of_edges (const GgPicture *picture)
 {
   gsize count = gg_picture_count_samples (picture), step = find_probe_step (picture), n_edges = 0;
-  gsize diagonal = EDGE_PIXELS * ((gsize) picture->width + 1) * picture->n_channels;
+  gsize diagonal =
+      EDGE_PIXELS * (picture->height > 1 ? (gsize) picture->width + 1 : 1) * picture->n_channels;
   double least = find_least_distance (picture);
 
   for (gsize i = 0; i + diagonal < count; i += step) {

@@ -14,23 +14,25 @@ struct Exposures {
   GgPicture shape;
   float *sums[2];
   guint counts[2];
-  guint64 n_saturated;
+  guint64 n_samples, n_saturated;
 };
 
 gboolean
-add_exposure (Exposures **place, const GgPicture *picture, GError **error)
+add_exposure (Exposures **place, const GgPicture *picture, gboolean as_one_row, GError **error)
 {
-  gsize n_samples = gg_picture_count_samples (picture);
+  guint n_folded = as_one_row ? picture->height : 1, height = picture->height / n_folded;
+  gsize n_samples = gg_picture_count_samples (picture) / n_folded;
   const guint16 *samples = picture->data;
   Exposures *self = *place;
 
   if (self == NULL) {
     self = *place = g_new0 (Exposures, 1);
     self->shape = *picture;
+    self->shape.height = height;
     for (int half = 0; half < 2; half++)
       self->sums[half] = g_new0 (float, n_samples);
   }
-  if (picture->width != self->shape.width || picture->height != self->shape.height ||
+  if (picture->width != self->shape.width || height != self->shape.height ||
       picture->n_channels != self->shape.n_channels ||
       picture->full_scale != self->shape.full_scale)
     return gg_fail (error, GG_ERROR_INVALID,
@@ -39,9 +41,15 @@ add_exposure (Exposures **place, const GgPicture *picture, GError **error)
 
   int half = self->counts[0] > self->counts[1];
   for (gsize i = 0; i < n_samples; i++) {
-    self->sums[half][i] += (float) samples[i];
-    self->n_saturated += samples[i] >= picture->full_scale;
+    guint64 sum = 0;
+
+    for (gsize row = 0; row < n_folded; row++) {
+      sum += samples[row * n_samples + i];
+      self->n_saturated += samples[row * n_samples + i] >= picture->full_scale;
+    }
+    self->sums[half][i] += (float) ((double) sum / n_folded);
   }
+  self->n_samples += n_folded * n_samples;
   self->counts[half]++;
   return TRUE;
 }
@@ -156,8 +164,7 @@ make_flat_field (Calibration *calibration, GError **error)
   if (mean == NULL)
     return FALSE;
   Quality quality = judge_mean (self, mean, TRUE);
-  double saturated =
-      (double) self->n_saturated / calibration->n_frames / (double) gg_picture_count_samples (mean);
+  double saturated = (double) self->n_saturated / (double) self->n_samples;
   if (saturated > MOST_SATURATED)
     return gg_fail (error, GG_ERROR_INVALID,
                     "%.0f%% of the samples are saturated; shorten the exposure", 100 * saturated);

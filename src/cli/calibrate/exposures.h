@@ -4,8 +4,9 @@
 #include "cli/calibrate/calibration.h"
 #include "image/picture.h"
 
-/* Of 16-bit samples. Makes `*place` at the first. */
-gboolean add_exposure (Exposures **place, const GgPicture *picture, GError **error);
+/* Of 16-bit samples. Makes `*place` at the first. `as_one_row` takes the mean of its rows. */
+gboolean add_exposure (Exposures **place, const GgPicture *picture, gboolean as_one_row,
+                       GError **error);
 void free_exposures (Exposures *exposures);
 
 /* As floats. (transfer full) */
