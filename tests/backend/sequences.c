@@ -74,13 +74,14 @@ start_run (const Recipe *largest)
 static void
 end_run (Run *run)
 {
+  g_autoptr (GgDevice) device = run->device;
+
   for (int i = 0; i < GG_N_AUXILIARIES; i++)
     if (run->auxiliaries[i] != NULL)
-      run->device->ops->free (run->device, run->auxiliaries[i],
-                              gg_round_up (run->plan->auxiliaries[i].size, 4));
-  run->device->ops->queue_free (run->device, run->queue);
+      device->ops->free (device, run->auxiliaries[i],
+                         gg_round_up (run->plan->auxiliaries[i].size, 4));
+  device->ops->queue_free (device, run->queue);
   gg_plan_free (run->plan);
-  g_autoptr (GgDevice) device = run->device;
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, end_run)

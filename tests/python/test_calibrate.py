@@ -70,11 +70,11 @@ def test_line_scan_maps_have_one_row_and_serve_joined_frames():
         noise = RANDOM.normal(0, 4, (n_rows, 400))
         return np.rint(dark + light * response + noise).astype(np.uint16)
 
-    for name, light, n_rows in (("a", 0, 90), ("b", 0, 61), ("c", 3000, 90)):
+    for name, light, n_rows in (("a", 0, 90), ("b", 0, 61), ("c", 3000, 90), ("d", 3000, 75)):
         np.save(f"{name}.npy", scan(light, n_rows))
     given = "--format", "Mono12"
     result = calibrate("dark", "a.npy", "b.npy", *given, "--line-scan")
-    calibrate("flat", "c.npy", *given, "--pipeline", "overlap=4")
+    calibrate("flat", "c.npy", "d.npy", *given, "--pipeline", "overlap=4")
     calibrate("defects", "c.npy", *given, "--line-scan", "--out", "defects.npy")
     assert result["error_left"] == pytest.approx((np.load("dark.npy") - dark).std(), rel=0.2)
     assert np.argwhere(np.load("defects.npy")).tolist() == [[0, 123]]

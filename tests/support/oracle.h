@@ -32,11 +32,11 @@ typedef struct {
   double denoise;
   const char *demosaic, *polar;
   double matrix[9], sharpen;
+  Raster *table;
   double lens[12];
   gboolean is_fisheye; /* the lens has eight numbers */
-  Raster *table;
-  int crop[4];  /* width, height, x, y */
-  int tiles[3]; /* width, height, overlap */
+  int crop[4];         /* width, height, x, y */
+  int tiles[3];        /* width, height, overlap */
   const char *flip;
   int rotate, resize[2];
   gboolean letterbox;
