@@ -75,9 +75,13 @@ int gg_flat_stop (int session);
 int gg_flat_wait (int session, int timeout_ms);
 
 /* Of the current frame: width, height, channel_count, stride_bytes, size_bytes, output, id,
- * timestamp_ns, host_time_ns, utc_ns and trigger_number. */
+ * timestamp_ns, host_time_ns, utc_ns, trigger_number, tile_count, component_count, first_row and
+ * overlap_rows. */
 int gg_flat_get_frame_value (int session, const char *name, long long *value);
 int gg_flat_get_chunk (int session, const char *name, double *value);
+
+/* The part of the current frame that one of its tiles shows. */
+int gg_flat_get_tile (int session, int tile, int *x, int *y, int *width, int *height);
 
 /* Copies the current frame's image, with rows `stride_bytes` apart, or without gaps if that is 0.
  */
@@ -110,7 +114,8 @@ int gg_flat_get_status (int session, const char *name, char *text, int size);
  * - gg_flat_wait() takes the next set, and makes each of its frames the current one of its session.
  *   Reading a session whose frame the set lacks gives status 2.
  * - gg_flat_set_option(), from the next start: match (trigger, host-time, timestamp), policy,
- *   complete_only (on, off), tolerance_ms and wait_ms.
+ *   complete_only (on, off), tolerance_ms, wait_ms, batch (on, off) and batch_length.
+ * - gg_flat_read() and gg_flat_read_buffer() copy the current set's batch, with a stride of 0.
  * - gg_flat_get_counter(): complete, incomplete and delivered sets, and late_frames.
  * - gg_flat_get_status(): state. */
 
@@ -119,8 +124,11 @@ int gg_flat_get_status (int session, const char *name, char *text, int size);
 int gg_flat_open_rig (const int *sessions, int count, int *rig);
 
 /* Of the current set: complete (0 or 1), present (bit 0 for the first session's frame, and so on),
- * time_ns and trigger_number. */
+ * time_ns, trigger_number, count, and its batch's size_bytes. */
 int gg_flat_get_set_value (int rig, const char *name, long long *value);
+
+/* A byte for each of the current set's `count` frames: 1 if it is there, and otherwise 0. */
+int gg_flat_read_mask (int rig, void *array, long long length);
 
 /* Switches PTP on, waits until the cameras share a clock, and matches by timestamp. */
 int gg_flat_synchronise (int rig, int timeout_ms);

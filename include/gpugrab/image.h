@@ -1,4 +1,8 @@
-/* GgImage: what one pipeline made of one frame. It belongs to its frame. */
+/* GgImage: what one pipeline made of one frame. It belongs to its frame.
+ *
+ * With tiles=, polar=stokes or polar=angles it is a stack of images that follow each other without
+ * a gap: the components of the first tile, then of the next. Width, height, stride and channels are
+ * those of one; data, size and downloads are of all. */
 #pragma once
 
 #include <gpugrab/types.h>
@@ -54,9 +58,10 @@ GG_API gboolean gg_image_download_part (GgImage *image, gsize offset, gpointer d
                                         GError **error);
 
 /* Writes it as the name's ending says: .png, .tif, .jpg, .bmp, .pgm, .ppm, .npy or .raw. JPEG and
- * BMP hold 8 bits, to which they are reduced unless the pipeline names an `output`. An existing
- * file is replaced only by a whole one. Blocks. Fails with GG_ERROR_INVALID if that kind of file
- * cannot hold the image, with GG_ERROR_IO, or as gg_image_download() does. */
+ * BMP hold 8 bits, to which they are reduced unless the pipeline names an `output`. A stack's
+ * images go below each other, and so do the planes of a stack of tensors. An existing file is
+ * replaced only by a whole one. Blocks. Fails with GG_ERROR_INVALID if that kind of file cannot
+ * hold the image, with GG_ERROR_IO, or as gg_image_download() does. */
 GG_API gboolean gg_image_save (GgImage *image, const char *path, GError **error);
 
 GG_API guint gg_image_get_width (GgImage *image);
@@ -73,6 +78,10 @@ GG_API GgOutput gg_image_get_output (GgImage *image);
 /* Values per pixel, or planes of a tensor: 1, 3 or 4. It is 1 for raw output. */
 GG_API guint gg_image_get_channel_count (GgImage *image);
 
+/* Each is 1 for a pipeline that has no such thing. A short frame may have fewer tiles. */
+GG_API guint gg_image_get_tile_count (GgImage *image);
+GG_API guint gg_image_get_component_count (GgImage *image);
+
 /* The image as a tensor without gaps: height, width, with channels last if there are several, or
  * first for the CHW outputs. Raw and nv12 are rows of bytes. Tiles are an axis in front. So are
  * components, after that, but in the CHW outputs they multiply the channels. Fills in up to
@@ -88,9 +97,22 @@ GG_API GgPipeline *gg_image_get_pipeline (GgImage *image);
 /* The part of the image that shows the picture: all of it, unless letterboxed. */
 GG_API void gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *height);
 
+/* The crop= that would give that tile. Tiles are counted row by row. */
+GG_API void gg_image_get_tile (GgImage *image, guint tile, guint *x, guint *y, guint *width,
+                               guint *height);
+
+/* How many rows of the frame before overlap= has put on top of this one. It is 0 for the first
+ * frame and after one that was lost, whose images have only their own rows. */
+GG_API guint gg_image_get_overlap_rows (GgImage *image);
+
+/* The running number, from 0 at the stream's start, of the source's row at which the image or its
+ * crop begins. A frame that was lost counts with the stream's frame height. */
+GG_API gint64 gg_image_get_first_row (GgImage *image);
+
 /* Takes a point of the image back through letterbox, resize, rotation, flip, crop, undistortion and
  * binning to the frame as the sensor sent it. Pixel centres are at whole numbers on both sides.
- * A stage's output of another size is taken to show the same view. */
+ * A stage's output of another size is taken to show the same view. Rows that overlap= has
+ * joined lie above row 0. */
 GG_API void gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x,
                                     double *sensor_y);
 
@@ -108,6 +130,14 @@ GG_API void gg_image_map_boxes_to_sensor (GgImage *image, const double *boxes, g
  * decimation and reversal to the pixels of its whole sensor. */
 GG_API void gg_image_locate_on_sensor (GgImage *image, double x, double y, double *sensor_x,
                                        double *sensor_y);
+
+/* Those take places in the first tile, and these in any. */
+GG_API void gg_image_map_tile_points_to_sensor (GgImage *image, guint tile, const double *points,
+                                                gsize count, double *mapped);
+GG_API void gg_image_map_tile_boxes_to_sensor (GgImage *image, guint tile, const double *boxes,
+                                               gsize count, double *mapped);
+GG_API void gg_image_locate_tile_on_sensor (GgImage *image, guint tile, double x, double y,
+                                            double *sensor_x, double *sensor_y);
 
 /* How many channels have statistics: 1 for mono input and 3 (red, green, blue) for colour; or 0
  * without `stats=on`, `region=` or an automatic control. */

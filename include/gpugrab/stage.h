@@ -41,7 +41,8 @@ GG_API void gg_stage_set_function (GgStage *stage, GgStageFunc func, gpointer st
 /* Gives the stage an output of its own, which becomes the next stage's input and in the end the
  * frame's image. Without this, the output is the input, which the stage may change in place.
  * `n_channels` is read for GG_OUTPUT_SAMPLES and the CHW tensors alone, which take 1 to 4096.
- * A height that equals the input's follows it when a frame is shorter. */
+ * A height that equals the input's follows it when a frame is shorter. With tiles=, the output has
+ * such an image for each tile; the components of polar= are not repeated. */
 GG_API void gg_stage_declare_output (GgStage *stage, GgOutput output, guint width, guint height,
                                      guint n_channels);
 

@@ -40,7 +40,9 @@ convert (const char *path, const InputOptions *input, const ProcessingOptions *p
 
   say_backend (stream);
   say_statistics (image);
-  say ("Saved %s (%ux%u)\n", out, gg_image_get_width (image), gg_image_get_height (image));
+  guint n_parts = gg_image_get_tile_count (image) * gg_image_get_component_count (image);
+  g_autofree char *parts = n_parts > 1 ? g_strdup_printf ("%u images of ", n_parts) : g_strdup ("");
+  say ("Saved %s (%s%ux%u)\n", out, parts, gg_image_get_width (image), gg_image_get_height (image));
   return EXIT_DONE;
 }
 

@@ -28,6 +28,8 @@ record_frame (Record *record, GgFrame *frame, gboolean keep)
 
   add_frame (&record->run, frame, time_ns);
   add_frame (&record->recent, frame, time_ns);
+  record->n_dimensions =
+      gg_image_get_dimensions (gg_frame_get_image (frame, NULL), record->dimensions);
   g_clear_pointer (&record->last_frame, gg_frame_unref);
   record->last_frame = keep ? gg_frame_ref (frame) : NULL;
 }
@@ -180,6 +182,15 @@ add_json_stages (JsonBuilder *json, GgImage *image)
 }
 
 static void
+add_json_dimensions (JsonBuilder *json, const Record *record)
+{
+  json_builder_begin_array (json_builder_set_member_name (json, "dimensions"));
+  for (guint i = 0; i < record->n_dimensions; i++)
+    json_builder_add_int_value (json, (gint64) record->dimensions[i]);
+  json_builder_end_array (json);
+}
+
+static void
 add_json_stream (JsonBuilder *json, const Record *record)
 {
   Rates rates = find_rates (&record->run);
@@ -205,6 +216,7 @@ add_json_stream (JsonBuilder *json, const Record *record)
   add_json_string (json, "incomplete_reason", reason);
   add_json_string (json, "diagnosis", record->diagnosis);
   add_json_string (json, "error", failure != NULL ? failure->message : NULL);
+  add_json_dimensions (json, record);
   if (image != NULL && gg_image_get_statistics_channel_count (image) > 0)
     add_json_statistics (json, image);
   if (image != NULL && gg_image_get_stage_count (image) > 0)

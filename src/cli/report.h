@@ -14,7 +14,9 @@ typedef struct {
   GgStream *stream;
   Totals run, recent;
   GgFrame *last_frame;
-  char *diagnosis; /* once the stream has stopped */
+  char *diagnosis;                     /* once the stream has stopped */
+  gsize dimensions[GG_MAX_DIMENSIONS]; /* of the last frame's image */
+  guint n_dimensions;
 } Record;
 
 /* Keeps the frame if `keep`, for its pixels or its statistics. */

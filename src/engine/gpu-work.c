@@ -97,11 +97,15 @@ prepare_image (GgSlot *slot, guint index, GError **error)
   GgJobMemory memory = {slot->input,
                         is_in_batch ? workspace->shared_image : device_slot + branch->image_offset,
                         (GgStatistics *) (device_slot + branch->statistics_offset),
-                        branch->auxiliaries, .history = NULL};
+                        branch->auxiliaries,
+                        branch->trail != NULL ? &branch->trail->history : NULL,
+                        branch->trail != NULL &&
+                            gg_trail_is_followed_by (branch->trail, &frame->raw)};
 
   image->frame = frame;
   image->name = branch->name;
   image->input = &frame->raw.layout;
+  image->input_row = frame->raw.first_row;
   image->plan = branch->plan;
   image->stages =
       (GgImageStages){.chain = branch->chain,
@@ -153,6 +157,20 @@ prepare_images (GgSlot *slot, GError **error)
   return TRUE;
 }
 
+/* For a frame that is whole, and so whose jobs will run if it can be used at all. */
+static gboolean
+prepare_to_run (GgSlot *slot, GError **error)
+{
+  const GgFrame *frame = &slot->frame;
+
+  if (!prepare_images (slot, error))
+    return FALSE;
+  for (guint i = 0; i < frame->n_images; i++)
+    if (slot->workspace->branches[i].trail != NULL && frame->images[i].shape.size > 0)
+      gg_trail_advance (slot->workspace->branches[i].trail, &frame->raw, &frame->images[i].job);
+  return TRUE;
+}
+
 static void
 begin_frame (GgSlot *slot)
 {
@@ -168,7 +186,7 @@ gboolean
 gg_slot_prepare (GgSlot *slot, GError **error)
 {
   begin_frame (slot);
-  if (prepare_images (slot, error))
+  if (prepare_to_run (slot, error))
     return TRUE;
   g_clear_pointer (&slot->pin, gg_pin_unref);
   return FALSE;
@@ -187,8 +205,8 @@ gg_slot_prepare_last_slice (GgSlot *slot, const GgRawFrame *raw, GError **error)
   /* The upload still holds for a frame that has ended early, but the rows may lie elsewhere. */
   if (!gg_layout_equal (&raw->layout, &slot->frame.raw.layout))
     memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
-  gg_raw_frame_copy (&slot->frame.raw, raw);
-  return prepare_images (slot, error);
+  gg_slot_describe_frame (slot, raw);
+  return prepare_to_run (slot, error);
 }
 
 /* Three queues let frames overlap. A frame by itself is faster on one, with no event between. */
@@ -303,8 +321,8 @@ static gsize
 count_final_bytes (const GgImage *image, int n_rows)
 {
   const GgJob *job = &image->job;
-  gboolean is_row_by_row =
-      job->write.store <= GG_STORE_U16 && !job->geometry.is_active && image->stages.chain == NULL;
+  gboolean is_row_by_row = job->write.store <= GG_STORE_U16 && !job->geometry.is_active &&
+                           image->stages.chain == NULL && gg_shape_count_parts (&image->shape) == 1;
 
   return is_row_by_row ? (gsize) n_rows * job->write.pitch : 0;
 }
@@ -393,7 +411,9 @@ queue_band (GgSlot *slot, guint index, GError **error)
 {
   GgDevice *device = get_device (slot);
   GgImage *image = &slot->frame.images[index];
-  int end = image->shape.size > 0 ? gg_job_count_ready_rows (&image->job, slot->n_sliced_bytes) : 0;
+  /* A frame that may yet be lost must leave no trace in a trail. */
+  gboolean has_bands = image->shape.size > 0 && slot->workspace->branches[index].trail == NULL;
+  int end = has_bands ? gg_job_count_ready_rows (&image->job, slot->n_sliced_bytes) : 0;
 
   if (end <= slot->n_sliced_rows[index])
     return TRUE;

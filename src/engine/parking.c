@@ -12,7 +12,7 @@ gg_scheduler_park_frames (GgScheduler *self)
     GgSlot *slot = free_slots->head->data;
 
     slot->origin = g_queue_pop_head_link (&self->waiting)->data;
-    gg_raw_frame_copy (&slot->frame.raw, slot->origin);
+    gg_slot_describe_frame (slot, slot->origin);
     slot->frame.n_images = 0;
     slot->is_unworked = TRUE;
     slot->outcome = GG_COUNTER_CANCELLED;

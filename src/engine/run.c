@@ -112,8 +112,10 @@ end_one (GgRun *run, GgRun **successor, const GError *cause)
                      .sink = &scheduler->sink,
                      .cause = named != NULL ? named : cause,
                      .n_cancelled = gg_scheduler_end (scheduler)};
-  if (successor != NULL)
+  if (successor != NULL) {
     *successor = ending.successor = gg_run_ref (gg_run_new (owner, run->source, &run->settings));
+    ending.successor->scheduler.n_rows = scheduler->n_rows;
+  }
   /* First, so that gg_wait_for_cleanup() covers it for whoever sees the end. */
   gg_cleanup_later (tear_down, run);
   GQueue untaken = owner.ops->end (owner.stream, &ending);

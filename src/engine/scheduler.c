@@ -169,6 +169,8 @@ offer (GgSink *sink, GgRawFrame *raw, guint n_reserved)
 
   if (self->has_ended)
     return raw;
+  raw->first_row = self->n_rows;
+  self->n_rows += raw->layout.height;
   self->bottleneck = gg_policy_find_bottleneck (measure_load (self));
   if (complete_partial (self, raw))
     return NULL;
@@ -197,6 +199,8 @@ count_loss (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reaso
 {
   GgScheduler *self = (GgScheduler *) sink;
   GG_HOLD (&self->lock);
+
+  self->n_rows += n_frames * self->workspace->branches[0].plan->layout.height;
   count_lost (self, counter, n_frames, reason);
 }
 
@@ -317,7 +321,7 @@ assign_slots (GgScheduler *self)
 
     if (from == GG_SLOT_FREE) {
       slot->origin = g_queue_pop_head_link (&self->waiting)->data;
-      gg_raw_frame_copy (&frame->raw, slot->origin);
+      gg_slot_describe_frame (slot, slot->origin);
     }
     frame->is_on_one_queue = measure_load (self).n_on_device == 0 && frame->consumers.count == 0;
     slot->is_polled = frame->is_on_one_queue && may_poll (self) &&

@@ -51,6 +51,7 @@ typedef struct {
   gboolean has_ended;
   gboolean is_abandoned;  /* its work may never finish, so its memory is never freed */
   GgWorkspace *workspace; /* for the frames to come; NULL until the start */
+  guint64 n_rows; /* that the source has sent since the stream started, lost ones included */
   GQueue waiting;
   GgPartialFrame partial;
   GgSlotStates slots;

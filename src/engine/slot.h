@@ -49,6 +49,13 @@ struct GgSlot {
   int n_sliced_rows[GG_MAX_PIPELINES];
 };
 
+static inline void
+gg_slot_describe_frame (GgSlot *slot, const GgRawFrame *raw)
+{
+  gg_raw_frame_copy (&slot->frame.raw, raw);
+  slot->frame.raw.first_row = raw->first_row;
+}
+
 /* The slots in each state, oldest first. */
 typedef struct {
   GQueue in[GG_N_SLOT_STATES];

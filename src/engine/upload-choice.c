@@ -85,6 +85,7 @@ gg_upload_choose (GgRun *run, GError **error)
     ok = time_frames (run, GG_UPLOAD_DMA, &dma_ns, error) &&
          time_frames (run, GG_UPLOAD_MAPPED, &mapped_ns, error);
   gg_trace_end ();
+  gg_workspace_forget_frames (run->workspace);
   run->workspace->upload = run->tried_upload =
       REQUIRED_GAIN * (double) mapped_ns < (double) dma_ns ? GG_UPLOAD_MAPPED : GG_UPLOAD_DMA;
   g_debug ("Upload trial: %.0f us by DMA, %.0f us mapped", (double) dma_ns / 1e3,

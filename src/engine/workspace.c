@@ -78,14 +78,32 @@ place_images (GgWorkspace *workspace, GgBranch *branch)
     branch->host_image_offset = reserve (&workspace->host_slot_bytes, is_in_batch ? 1 : largest);
 }
 
-static GgChain *
-get_chain (const GgBranch *branch, const GgWorkspace *previous, GgDevice *device, GError **error)
+static const GgBranch *
+find_same (const GgWorkspace *previous, const GgBranch *branch)
 {
   for (guint i = 0; previous != NULL && i < previous->n_branches; i++)
     if (previous->branches[i].plan->pipeline == branch->plan->pipeline &&
         g_str_equal (previous->branches[i].name, branch->name))
-      return gg_chain_ref (previous->branches[i].chain);
-  return gg_chain_new (branch->plan, device, error);
+      return &previous->branches[i];
+  return NULL;
+}
+
+/* What outlasts a change to another pipeline. `same` may be NULL. */
+static gboolean
+give_state (GgBranch *branch, const GgBranch *same, GgDevice *device, GError **error)
+{
+  const GgPlan *plan = branch->plan;
+
+  if (plan->pipeline->n_stages > 0 &&
+      (branch->chain =
+           same != NULL ? gg_chain_ref (same->chain) : gg_chain_new (plan, device, error)) == NULL)
+    return FALSE;
+  if (!gg_trail_is_needed (plan))
+    return TRUE;
+  branch->trail = same != NULL ? gg_trail_ref (same->trail) : gg_trail_new (plan, device, error);
+  if (branch->trail != NULL)
+    gg_trail_lend (branch->trail, plan, branch->auxiliaries);
+  return branch->trail != NULL;
 }
 
 gboolean
@@ -97,9 +115,8 @@ gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous, const
   workspace->is_batched = settings->batch_length > 0;
   for (guint i = 0; i < workspace->n_branches; i++) {
     GgBranch *branch = &workspace->branches[i];
-    if (branch->plan->pipeline->n_stages > 0 &&
-        (branch->chain = get_chain (branch, previous, gg_block_cache_get_device (cache), error)) ==
-            NULL)
+    if (!give_state (branch, find_same (previous, branch), gg_block_cache_get_device (cache),
+                     error))
       return blame_pipeline (set, i, error);
     place_results (workspace, branch);
   }
@@ -136,6 +153,14 @@ gg_workspace_get_first_shape (const GgWorkspace *workspace)
   return shape;
 }
 
+void
+gg_workspace_forget_frames (GgWorkspace *workspace)
+{
+  for (guint i = 0; i < workspace->n_branches; i++)
+    if (workspace->branches[i].trail != NULL)
+      workspace->branches[i].trail->history = (GgHistory){0};
+}
+
 char *
 gg_workspace_list_stages (const GgWorkspace *workspace)
 {
@@ -159,7 +184,7 @@ place_auxiliaries (GgWorkspace *workspace, gsize used, GError **error)
   for (guint i = 0; i < workspace->n_branches * GG_N_AUXILIARIES; i++) {
     GgBranch *branch = &workspace->branches[i / GG_N_AUXILIARIES];
     GgAuxiliary *auxiliary = &branch->plan->auxiliaries[i % GG_N_AUXILIARIES];
-    if (auxiliary->size == 0)
+    if (auxiliary->size == 0 || gg_trail_keeps (i % GG_N_AUXILIARIES))
       continue;
 
     gpointer place = workspace->device_block->data + reserve (&used, auxiliary->size);
@@ -181,8 +206,8 @@ gg_workspace_allocate (GgWorkspace *workspace, guint n_slots, GgEventFlags flags
   reserve (&device_bytes, workspace->shared_image_bytes);
   for (guint i = 0; i < workspace->n_branches; i++) {
     GgBranch *branch = &workspace->branches[i];
-    for (int auxiliary = 0; auxiliary < GG_N_AUXILIARIES; auxiliary++)
-      reserve (&device_bytes, branch->plan->auxiliaries[auxiliary].size);
+    for (GgAuxiliaryKind kind = 0; kind < GG_N_AUXILIARIES; kind++)
+      reserve (&device_bytes, gg_trail_keeps (kind) ? 0 : branch->plan->auxiliaries[kind].size);
     if (branch->chain != NULL && !gg_chain_allocate (branch->chain, n_slots, flags, error))
       return FALSE;
   }
@@ -211,6 +236,7 @@ clear_workspace (gpointer data)
   for (guint i = 0; i < workspace->n_branches; i++) {
     g_free (workspace->branches[i].name);
     g_clear_pointer (&workspace->branches[i].chain, gg_chain_unref);
+    g_clear_pointer (&workspace->branches[i].trail, gg_trail_unref);
     g_clear_pointer (&workspace->branches[i].balance, g_atomic_rc_box_release);
     gg_plan_free (workspace->branches[i].plan);
   }

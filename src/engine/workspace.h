@@ -6,6 +6,7 @@
 #include "engine/block-cache.h"
 #include "engine/held-balance.h"
 #include "engine/settings.h"
+#include "engine/trail.h"
 #include "frame/frame.h"
 #include "stage/chain.h"
 
@@ -23,6 +24,7 @@ typedef struct {
   char *name;
   GgPlan *plan;
   GgChain *chain; /* NULL without stages */
+  GgTrail *trail; /* NULL without overlap= and average= */
   GgHeldBalance *balance;
   gpointer auxiliaries[GG_N_AUXILIARIES];
   gsize statistics_offset, image_offset, host_image_offset;
@@ -52,7 +54,7 @@ GgWorkspace *gg_workspace_new (const GgPipelineSet *set, const GgLayout *layout,
                                gsize payload_bytes, GError **error);
 
 /* Sets up the stages, after which the size of a slot is known. A pipeline that `previous` has too
- * keeps those that it has; that may be NULL. */
+ * keeps those that it has, and its trail; that may be NULL. */
 gboolean gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous,
                                const GgPipelineSet *set, GgBlockCache *cache,
                                const GgSettings *settings, GError **error);
@@ -67,6 +69,9 @@ gboolean gg_workspace_switch_stages (GgWorkspace *workspace, const GgPipelineSet
 
 /* Of the first pipeline's image of the largest frame, after the stages that are on. */
 GgShape gg_workspace_get_first_shape (const GgWorkspace *workspace);
+
+/* After frames that were not the source's. */
+void gg_workspace_forget_frames (GgWorkspace *workspace);
 
 /* Such as "\"a\", \"b\"". (transfer full) */
 char *gg_workspace_list_stages (const GgWorkspace *workspace);

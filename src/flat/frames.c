@@ -123,10 +123,14 @@ read_image (GgFlatSession *session, gpointer array, gsize length, int stride_byt
 int
 gg_flat_read (int session, void *array, long long length, int stride_bytes)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
 
-  if (call.session != NULL && GIVEN (call, array) && WITHIN (call, length, 0, G_MAXINT64) &&
-      WITHIN (call, stride_bytes, 0, G_MAXINT)) {
+  if (call.object == NULL || !GIVEN (call, array) || !WITHIN (call, length, 0, G_MAXINT64) ||
+      !WITHIN (call, stride_bytes, 0, IS_RIG (call) ? 0 : G_MAXINT))
+    return gg_flat_end (&call);
+  if (IS_RIG (call)) {
+    gg_flat_read_batch (call.rig, array, (gsize) length, &call.error);
+  } else {
     GG_HOLD (&call.session->frame_lock);
     read_image (call.session, array, (gsize) length, stride_bytes, &call.error);
   }
@@ -223,7 +227,7 @@ find_buffer (GgFlatCall *call, int handle)
 int
 gg_flat_read_buffer (int session, int buffer, int stride_bytes)
 {
-  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION_OR_RIG);
   GgFlatBuffer *to = find_buffer (&call, buffer);
   int status =
       to != NULL ? gg_flat_read (session, to->data, (long long) to->size, stride_bytes) : 0;

@@ -136,6 +136,7 @@ void gg_flat_close_rig (GgFlatRig *rig, GError **error);
 void gg_flat_set_rig_option (GgFlatRig *rig, const char *name, const char *text, GError **error);
 void gg_flat_start_rig (GgFlatRig *rig, GError **error);
 void gg_flat_wait_for_set (GgFlatRig *rig, gint64 deadline_us, GError **error);
+void gg_flat_read_batch (GgFlatRig *rig, gpointer array, gsize length, GError **error);
 void gg_flat_get_rig_counter (GgFlatRig *rig, const char *name, long long *value, GError **error);
 void gg_flat_get_rig_status (GgFlatRig *rig, const char *name, char *text, int size,
                              GError **error);

@@ -25,16 +25,48 @@ give_frame_value (GgFlatSession *session, int place, long long *value, GError **
                             gg_frame_get_timestamp_ns (frame),
                             (guint64) gg_frame_get_host_time_ns (frame),
                             gg_frame_get_trigger_number (frame),
-                            (guint64) gg_frame_get_utc_ns (frame)};
+                            (guint64) gg_frame_get_utc_ns (frame),
+                            gg_image_get_tile_count (image),
+                            gg_image_get_component_count (image),
+                            (guint64) gg_image_get_first_row (image),
+                            gg_image_get_overlap_rows (image)};
   *value = (long long) values[place];
+}
+
+static void
+give_tile (GgFlatSession *session, int tile, int *const *places, GError **error)
+{
+  GG_HOLD (&session->frame_lock);
+  GgImage *image = gg_flat_get_image (session, error);
+  guint values[4];
+
+  if (image == NULL ||
+      !gg_flat_check_range (tile, 0, gg_image_get_tile_count (image) - 1, "tile", error))
+    return;
+  gg_image_get_tile (image, (guint) tile, &values[0], &values[1], &values[2], &values[3]);
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++)
+    *places[i] = (int) values[i];
+}
+
+int
+gg_flat_get_tile (int session, int tile, int *x, int *y, int *width, int *height)
+{
+  GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
+
+  if (call.session != NULL && GIVEN (call, x) && GIVEN (call, y) && GIVEN (call, width) &&
+      GIVEN (call, height))
+    give_tile (call.session, tile, (int *const[]){x, y, width, height}, &call.error);
+  return gg_flat_end (&call);
 }
 
 int
 gg_flat_get_frame_value (int session, const char *name, long long *value)
 {
   static const char *const names[] = {
-      "width", "height",       "channel_count", "stride_bytes",   "size_bytes", "output",
-      "id",    "timestamp_ns", "host_time_ns",  "trigger_number", "utc_ns",     NULL};
+      "width",  "height",     "channel_count",   "stride_bytes", "size_bytes",
+      "output", "id",         "timestamp_ns",    "host_time_ns", "trigger_number",
+      "utc_ns", "tile_count", "component_count", "first_row",    "overlap_rows",
+      NULL};
   GgFlatCall call = gg_flat_begin (session, GG_FLAT_SESSION);
   int place = 0;
 

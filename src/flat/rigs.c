@@ -127,6 +127,17 @@ gg_flat_close_rig (GgFlatRig *rig, GError **error)
   gg_flat_finish_recorder (&rig->recording, error);
 }
 
+static void
+set_batch_length (GgRig *rig, const char *text, GError **error)
+{
+  guint64 length = 0;
+
+  if (g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT, &length, NULL))
+    gg_rig_set_batch_length (rig, (guint) length);
+  else
+    gg_set_error (error, GG_ERROR_INVALID, "\"%s\" is not a number of frames", text);
+}
+
 void
 gg_flat_set_rig_option (GgFlatRig *rig, const char *name, const char *text, GError **error)
 {
@@ -134,11 +145,13 @@ gg_flat_set_rig_option (GgFlatRig *rig, const char *name, const char *text, GErr
     MATCH,
     POLICY,
     COMPLETE_ONLY,
+    BATCH,
+    BATCH_LENGTH,
     TOLERANCE_MS,
     WAIT_MS
   };
-  static const char *const names[] = {"match",        "policy",  "complete_only",
-                                      "tolerance_ms", "wait_ms", NULL};
+  static const char *const names[] = {"match",        "policy",       "complete_only", "batch",
+                                      "batch_length", "tolerance_ms", "wait_ms",       NULL};
   static const char *const matches[] = {"trigger", "host-time", "timestamp", NULL};
   int option = 0, value = 0;
   double ms = 0;
@@ -151,6 +164,10 @@ gg_flat_set_rig_option (GgFlatRig *rig, const char *name, const char *text, GErr
     gg_rig_set_policy (rig->rig, (GgPolicy) value);
   if (option == COMPLETE_ONLY && gg_flat_read_switch (text, &value, error))
     gg_rig_set_complete_only (rig->rig, value);
+  if (option == BATCH && gg_flat_read_switch (text, &value, error))
+    gg_rig_set_batched (rig->rig, value);
+  if (option == BATCH_LENGTH)
+    set_batch_length (rig->rig, text, error);
   if (option < TOLERANCE_MS)
     return;
   if (gg_text_to_double (text, &ms) && ms >= 0 && ms <= GG_FLAT_MAX_TIMEOUT_MS)
@@ -209,29 +226,67 @@ gg_flat_wait_for_set (GgFlatRig *rig, gint64 deadline_us, GError **error)
     make_current (rig, set);
 }
 
+/* Needs the set's lock. */
+static gboolean
+check_set (const GgFlatRig *rig, GError **error)
+{
+  return rig->set != NULL ||
+         gg_fail (error, GG_ERROR_NOT_RUNNING,
+                  "There is no current set; call gg_flat_wait() on the rig first");
+}
+
+void
+gg_flat_read_batch (GgFlatRig *rig, gpointer array, gsize length, GError **error)
+{
+  GG_HOLD (&rig->set_lock);
+
+  if (!check_set (rig, error))
+    return;
+  if (gg_frame_set_get_batch_data (rig->set) != NULL)
+    gg_frame_set_download_batch (rig->set, array, length, error);
+  else
+    gg_set_error (error, GG_ERROR_INVALID,
+                  "The rig has no batches; set its option batch to on, or read each session");
+}
+
+int
+gg_flat_read_mask (int rig, void *array, long long length)
+{
+  GgFlatCall call = gg_flat_begin (rig, GG_FLAT_RIG);
+
+  if (call.rig != NULL && GIVEN (call, array)) {
+    GG_HOLD (&call.rig->set_lock);
+    if (check_set (call.rig, &call.error) &&
+        WITHIN (call, length, gg_frame_set_get_count (call.rig->set), G_MAXINT64))
+      gg_frame_set_get_mask (call.rig->set, array);
+  }
+  return gg_flat_end (&call);
+}
+
 static void
 give_set_value (GgFlatRig *rig, int place, long long *value, GError **error)
 {
   GG_HOLD (&rig->set_lock);
   guint64 present = 0;
 
-  if (rig->set == NULL) {
-    gg_set_error (error, GG_ERROR_NOT_RUNNING,
-                  "There is no current set; call gg_flat_wait() on the rig first");
+  if (!check_set (rig, error))
     return;
-  }
-  for (guint i = 0; i < rig->sessions->len; i++)
+  for (guint i = 0; i < MIN (gg_frame_set_get_count (rig->set), MAX_SESSIONS); i++)
     present |= (guint64) (gg_frame_set_get_frame (rig->set, i) != NULL) << i;
-  const guint64 values[] = {gg_frame_set_is_complete (rig->set) != FALSE, present,
+  const guint64 values[] = {gg_frame_set_is_complete (rig->set) != FALSE,
+                            present,
                             (guint64) gg_frame_set_get_time_ns (rig->set),
-                            gg_frame_set_get_trigger_number (rig->set)};
+                            gg_frame_set_get_trigger_number (rig->set),
+                            gg_frame_set_get_count (rig->set),
+                            gg_frame_set_get_batch_size_bytes (rig->set)};
   *value = (long long) values[place];
 }
 
 int
 gg_flat_get_set_value (int rig, const char *name, long long *value)
 {
-  static const char *const names[] = {"complete", "present", "time_ns", "trigger_number", NULL};
+  static const char *const names[] = {"complete", "present",    "time_ns", "trigger_number",
+                                      "count",    "size_bytes", NULL};
   GgFlatCall call = gg_flat_begin (rig, GG_FLAT_RIG);
   int place = 0;
 

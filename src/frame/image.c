@@ -1,10 +1,5 @@
 #include "frame/image.h"
 
-#include "pipeline/geometry.h"
-
-#include <math.h>
-#include <string.h>
-
 gpointer
 gg_image_get_device_data (GgImage *image)
 {
@@ -61,6 +56,20 @@ gg_image_get_channel_count (GgImage *image)
   return image->shape.n_channels;
 }
 
+guint
+gg_image_get_tile_count (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return MAX (image->shape.n_tiles, 1);
+}
+
+guint
+gg_image_get_component_count (GgImage *image)
+{
+  g_return_val_if_fail (image != NULL, 0);
+  return MAX (image->shape.n_components, 1);
+}
+
 gboolean
 gg_image_is_bgr (GgImage *image)
 {
@@ -73,102 +82,6 @@ gg_image_get_pipeline (GgImage *image)
 {
   g_return_val_if_fail (image != NULL, NULL);
   return image->plan->pipeline;
-}
-
-/* What stages have made of the size that the built-in steps wrote. */
-static void
-find_scale (const GgImage *image, double *across, double *down)
-{
-  *across = (double) image->shape.width / image->job.write.width;
-  *down = (double) image->shape.height / image->job.write.height;
-}
-
-void
-gg_image_get_content (GgImage *image, guint *x, guint *y, guint *width, guint *height)
-{
-  g_return_if_fail (image != NULL && x != NULL && y != NULL && width != NULL && height != NULL);
-  const GgRect *content = &image->job.geometry.content;
-  double across = 1, down = 1;
-
-  find_scale (image, &across, &down);
-  *x = (guint) lround (across * content->x);
-  *y = (guint) lround (down * content->y);
-  *width = (guint) lround (across * (content->x + content->width)) - *x;
-  *height = (guint) lround (down * (content->y + content->height)) - *y;
-}
-
-void
-gg_image_map_to_sensor (GgImage *image, double x, double y, double *sensor_x, double *sensor_y)
-{
-  g_return_if_fail (image != NULL && sensor_x != NULL && sensor_y != NULL);
-  double across = 1, down = 1;
-
-  find_scale (image, &across, &down);
-  x = (x + 0.5) / across - 0.5;
-  y = (y + 0.5) / down - 0.5;
-  gg_geometry_trace (image->plan, &image->job, &x, &y);
-  *sensor_x = x;
-  *sensor_y = y;
-}
-
-void
-gg_image_map_points_to_sensor (GgImage *image, const double *points, gsize count, double *mapped)
-{
-  g_return_if_fail (image != NULL && (count == 0 || (points != NULL && mapped != NULL)));
-
-  for (gsize i = 0; i < 2 * count; i += 2)
-    gg_image_map_to_sensor (image, points[i], points[i + 1], &mapped[i], &mapped[i + 1]);
-}
-
-static void
-enclose (GgImage *image, double x, double y, double *box)
-{
-  gg_image_map_to_sensor (image, x - 0.5, y - 0.5, &x, &y);
-  box[0] = fmin (box[0], x + 0.5);
-  box[1] = fmin (box[1], y + 0.5);
-  box[2] = fmax (box[2], x + 0.5);
-  box[3] = fmax (box[3], y + 0.5);
-}
-
-void
-gg_image_map_boxes_to_sensor (GgImage *image, const double *boxes, gsize count, double *mapped)
-{
-  g_return_if_fail (image != NULL && (count == 0 || (boxes != NULL && mapped != NULL)));
-  /* Only a warp bends a side. */
-  int n_steps = image->job.geometry.warp != GG_WARP_NONE ? 64 : 1;
-
-  for (const double *box = boxes; count > 0; count--, box += 4, mapped += 4) {
-    double bounds[] = {NAN, NAN, NAN, NAN};
-
-    for (int step = 0; step <= n_steps; step++) {
-      double x = box[0] + (box[2] - box[0]) * step / n_steps;
-      double y = box[1] + (box[3] - box[1]) * step / n_steps;
-
-      enclose (image, x, box[1], bounds);
-      enclose (image, x, box[3], bounds);
-      enclose (image, box[0], y, bounds);
-      enclose (image, box[2], y, bounds);
-    }
-    memcpy (mapped, bounds, sizeof bounds);
-  }
-}
-
-static double
-place_on_sensor (const GgAxis *axis, double place)
-{
-  place = place * gg_axis_get_step (axis) + gg_axis_get_centre (axis);
-  return axis->is_reversed && axis->extent > 0 ? axis->extent - 1 - place : place;
-}
-
-void
-gg_image_locate_on_sensor (GgImage *image, double x, double y, double *sensor_x, double *sensor_y)
-{
-  g_return_if_fail (image != NULL && sensor_x != NULL && sensor_y != NULL);
-  const GgLayout *layout = image->input != NULL ? image->input : &image->plan->layout;
-
-  gg_image_map_to_sensor (image, x, y, &x, &y);
-  *sensor_x = place_on_sensor (&layout->readout.axes[0], layout->x + x);
-  *sensor_y = place_on_sensor (&layout->readout.axes[1], layout->y + y);
 }
 
 guint

@@ -28,6 +28,7 @@ struct GgImage {
   GgShape shape;
   guint8 *device_data, *host_data;
   const GgLayout *input;          /* the frame's; NULL while a stage is set up */
+  guint64 input_row;              /* the running number of its first row */
   const GgStatistics *statistics; /* on the host */
 
   GgFrame *frame;

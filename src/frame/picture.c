@@ -33,6 +33,24 @@ view_raw (GgFrame *frame, GgImage *image, GgPicture *picture)
                          .data = picture->data};
 }
 
+static guint
+count_parts (GgImage *image)
+{
+  return gg_image_get_tile_count (image) * gg_image_get_component_count (image);
+}
+
+/* A picture's planes must be whole, so those of several images can only be shown one by one. */
+static void
+stack_vertically (guint n_parts, GgPicture *picture)
+{
+  picture->height *= n_parts;
+  if (n_parts == 1 || !picture->is_planar)
+    return;
+  picture->height *= picture->n_channels;
+  picture->n_channels = 1;
+  picture->is_planar = picture->is_bgr = FALSE;
+}
+
 GgPicture
 gg_image_view (GgFrame *frame, GgImage *image)
 {
@@ -56,6 +74,8 @@ gg_image_view (GgFrame *frame, GgImage *image)
     picture.height += (picture.height + 1) / 2;
     picture.is_bytes = TRUE;
   }
+  if (output != GG_OUTPUT_RAW || !picture.is_bytes)
+    stack_vertically (count_parts (image), &picture);
   return picture;
 }
 
@@ -76,13 +96,15 @@ static guint8 *
 tighten_nv12 (GgImage *image, GgPicture *picture)
 {
   gsize width = gg_image_get_width (image), height = gg_image_get_height (image);
-  gsize size = gg_image_get_size_bytes (image) - height;
-  guint8 *tight = g_malloc (size);
+  gsize n_rows = picture->height, n_rows_each = n_rows / count_parts (image);
+  guint8 *tight = g_malloc (gg_image_get_size_bytes (image));
+  gsize size = 0;
 
-  for (gsize y = 0; y < height; y++)
-    memcpy (tight + y * width, (guint8 *) picture->data + y * (width + 1), width);
-  memcpy (tight + height * width, (guint8 *) picture->data + height * (width + 1),
-          size - height * width);
+  for (gsize y = 0; y < n_rows; y++) {
+    gsize row_bytes = y % n_rows_each < height ? width : width + 1;
+    memcpy (tight + size, (guint8 *) picture->data + y * (width + 1), row_bytes);
+    size += row_bytes;
+  }
   *picture = (GgPicture){
       .width = (guint) size, .height = 1, .n_channels = 1, .is_bytes = TRUE, .data = tight};
   return tight;

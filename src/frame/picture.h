@@ -6,7 +6,7 @@
 #include <gpugrab/types.h>
 
 /* The host copy as a picture, which borrows its pixels. A raw payload is one row of bytes, unless
- * its format is one that image files hold as it is. */
+ * its format is one that image files hold as it is. A stack's images lie below each other. */
 GgPicture gg_image_view (GgFrame *frame, GgImage *image);
 
 /* Makes that picture what a file of this name gets. Returns: (transfer full) (nullable): its

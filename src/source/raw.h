@@ -21,6 +21,7 @@ typedef struct {
   guint buffer;         /* in the table's pool */
   gboolean is_reported; /* for the source: it has told the stream of a part, and not of the end */
   gint n_readers;       /* atomic: the stream, and a tap */
+  guint64 first_row;    /* for the stream: how many rows the source has sent before */
 
   const guint8 *data; /* the image and what follows it */
   gsize size;

@@ -25,6 +25,15 @@ get_objection (GgStage *stage)
   return stage->objection == NULL ? &stage->objection : NULL;
 }
 
+/* Each tile gets an image of its own, and so keeps its place on the sensor. */
+static GgShape
+repeat_for_tiles (GgShape shape, const GgShape *input)
+{
+  shape.n_tiles = input->n_tiles;
+  shape.size *= MAX (input->n_tiles, 1);
+  return shape;
+}
+
 void
 gg_stage_declare_output (GgStage *stage, GgOutput output, guint width, guint height,
                          guint n_channels)
@@ -32,7 +41,8 @@ gg_stage_declare_output (GgStage *stage, GgOutput output, guint width, guint hei
   g_return_if_fail (stage != NULL && !stage->is_set_up && output <= GG_OUTPUT_CHW32F);
 
   stage->has_output = TRUE;
-  stage->output = gg_shape_make (output, width, height, n_channels);
+  stage->output =
+      repeat_for_tiles (gg_shape_make (output, width, height, n_channels), &stage->input);
   if (stage->output.n_channels < 1 || stage->output.n_channels > MAX_CHANNELS)
     gg_set_error (get_objection (stage), GG_ERROR_INVALID, "An output has 1 to %d channels, not %u",
                   MAX_CHANNELS, n_channels);
@@ -100,7 +110,8 @@ find_output_shape (const GgStage *stage, const GgShape *input)
   guint height = declared->height == stage->input.height ? MIN (input->height, declared->height)
                                                          : declared->height;
 
-  return gg_shape_make (declared->output, declared->width, height, declared->n_channels);
+  return repeat_for_tiles (
+      gg_shape_make (declared->output, declared->width, height, declared->n_channels), input);
 }
 
 void
@@ -277,7 +288,7 @@ gg_chain_choose (const GgChain *chain, const GPtrArray *disabled, guint *enabled
     const GgStage *stage = &chain->stages[i];
     if (is_listed (stage, disabled))
       continue;
-    if (!gg_shape_equal (&image.shape, &stage->input)) {
+    if (!gg_shape_is_alike (&image.shape, &stage->input)) {
       g_autofree char *got = gg_shape_describe (&image.shape);
       g_autofree char *expected = gg_shape_describe (&stage->input);
       return gg_fail (error, GG_ERROR_INVALID,

@@ -57,7 +57,7 @@ queue_stage (GgImage *image, guint index, GgQueue *queue, GgTimeLimit *limit, GE
   guint8 *device_slot = image->stages.device_slot;
   Call call = {stage,
                {image->plan, image->job, image->shape, .device_data = image->device_data,
-                .input = image->input},
+                .input = image->input, .input_row = image->input_row},
                {0}};
   g_autoptr (GError) failure = NULL;
 

@@ -208,7 +208,34 @@ START_TEST (a_rig_gives_sets_and_says_when_it_has_ended)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NETWORK, an_image_keeps_its_frame_past_the_stream,
+START_TEST (a_batch_holds_each_frames_tiles)
+{
+  Stream stream ("sim", "crop=32x16+0+0 tiles=16x16+0 output=mono8");
+  Rig rig (std::vector{stream});
+
+  stream.camera ().set ("Height", 32);
+  stream.camera ().set_trigger_source ("Software");
+  gg_stream_set_slot_count (stream.get (), 4);
+  rig.set_batch_length (2);
+  rig.start ();
+  for (guint64 n = 1; n <= 2; n++) {
+    rig.trigger ();
+    EVENTUALLY (gg_stream_get_spare_slot_count (stream.get ()) == 4 - n);
+  }
+  FrameSet set = *rig.sets (60s).begin ();
+  Image last = set[1].value ().image ();
+  std::vector<guint8> batch = set.download_batch ();
+
+  ck_assert (set.batch_dimensions () == std::vector<gsize> ({2, 2, 16, 16}));
+  ck_assert (set.mask () == std::vector<guint8> ({1, 1}));
+  ck_assert (last.device_data () == set.batch_data () + 512);
+  ck_assert (std::vector (batch.begin () + 512, batch.end ()) == last.download ());
+  ck_assert (last.tile (1)[0] == 16 && last.map_to_sensor (0, 0, 16, 16, 1)[2] == 32);
+  ck_assert_int_eq (last.first_row (), 32);
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NETWORK, a_batch_holds_each_frames_tiles, an_image_keeps_its_frame_past_the_stream,
            failures_are_thrown_with_their_cause,
            a_range_holds_one_slot_and_ends_with_a_replay_or_a_stop,
            what_a_callback_throws_comes_out_of_the_loop,

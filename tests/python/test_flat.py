@@ -362,6 +362,40 @@ def test_a_rig_gives_each_session_its_frame(pair, backend, by_actions):
     assert [count("get_counter", each, "delivered") for each in pair] == [3, 3, 3]
 
 
+def test_a_batched_rig_is_read_as_one_array(pair, backend):
+    rig, left, right = pair
+    batch, mask = np.ones((2, 128, 128), np.uint8), np.zeros(2, np.uint8)
+    for session in left, right:
+        ok("set_option", session, "backend", backend)
+        ok("set_pipeline", session, "output=mono8")
+    fails(INVALID, "number of frames", "set_option", rig, "batch_length", "many")
+    ok("set_option", rig, "batch", "on")
+    ok("start", rig)
+    ok("stop", left)
+    get("trigger", rig, dtype=np.int64)
+    ok("wait", rig, 60000)
+    assert [count("get_set_value", rig, key) for key in ("count", "size_bytes")] == [2, batch.size]
+    ok("read", rig, batch, batch.size, 0)
+    ok("read_mask", rig, mask, 2)
+    fails(INVALID, "length", "read_mask", rig, mask, 1)
+    ok("read", right, image := np.zeros((128, 128), np.uint8), image.size, 0)
+    assert (mask.tolist(), batch[0].any(), image.any()) == ([0, 1], False, True)
+    assert np.array_equal(batch[1], image)
+
+
+def test_tiles_come_one_after_the_other(arrays, picture):
+    tiles, crop = np.zeros((2, 30, 30), np.uint8), np.zeros((4, 1), np.int32)
+    ok("set_pipeline", arrays, "tiles=30x30+10")
+    for _ in range(2):
+        ok("process", arrays, picture, picture.size, tiles, tiles.size, 0, 60000)
+    assert np.array_equal(tiles, [picture[:, :30], picture[:, 20:]])
+    keys = ("tile_count", "component_count", "first_row", "overlap_rows")
+    assert [count("get_frame_value", arrays, key) for key in keys] == [2, 1, 30, 0]
+    ok("get_tile", arrays, 1, *crop)
+    assert crop.ravel().tolist() == [20, 0, 30, 30]
+    fails(INVALID, "from 0 to 1", "get_tile", arrays, 2, *crop)
+
+
 def test_a_rig_goes_on_without_a_session_that_stops(pair):
     rig, left, right = pair
     ok("start", rig)

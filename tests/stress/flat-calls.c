@@ -49,6 +49,7 @@ read_frame (int session)
 
   gg_flat_wait (session, (int) below (10));
   gg_flat_get_frame_value (session, ONE_OF ("width", "id", "size_bytes", "?"), &value);
+  gg_flat_get_tile (session, (int) below (2), &size, &size, &size, &size);
   gg_flat_get_chunk (session, "ChunkCounterValue", &number);
   gg_flat_read (session, output, below (2) ? sizeof output : 10, 0);
   gg_flat_read_stage_result (session, "tally", output, sizeof output, &size);
@@ -110,6 +111,7 @@ use_a_rig_briefly (void)
   gg_flat_stop (sessions[1]);
   gg_flat_open_rig (sessions, 2, &rig);
   gg_flat_set_option (rig, ONE_OF ("wait_ms", "complete_only", "match"), "1");
+  gg_flat_set_option (rig, "batch", ONE_OF ("on", "off"));
   gg_flat_synchronise (rig, 0);
   gg_flat_use_actions (rig, "", 0);
   record (rig);
@@ -117,6 +119,8 @@ use_a_rig_briefly (void)
   gg_flat_trigger (rig, &value);
   gg_flat_wait (rig, (int) below (40));
   gg_flat_get_set_value (rig, "present", &value);
+  gg_flat_read (rig, output, sizeof output, 0);
+  gg_flat_read_mask (rig, text, below (4));
   gg_flat_get_counter (rig, "delivered", &value);
   gg_flat_get_status (rig, "state", text, sizeof text);
   read_frame (sessions[below (2)]);

@@ -21,6 +21,13 @@ inspect_image (GgImage *image)
   double box[] = {x, y, sensor_x, sensor_y};
   gg_image_map_points_to_sensor (image, box, 2, box);
   gg_image_map_boxes_to_sensor (image, box, 1, box);
+  guint tile = below (gg_image_get_tile_count (image));
+  gg_image_get_tile (image, tile, &x, &y, &width, &height);
+  gg_image_map_tile_points_to_sensor (image, tile, box, 2, box);
+  gg_image_map_tile_boxes_to_sensor (image, tile, box, 1, box);
+  gg_image_locate_tile_on_sensor (image, tile, 0, 0, &sensor_x, &sensor_y);
+  g_assert_cmpuint (gg_image_get_component_count (image), >=, 1);
+  g_assert_cmpint (gg_image_get_first_row (image) + gg_image_get_overlap_rows (image), >=, 0);
   gg_image_get_window (image, &low, &high);
   g_assert_cmpfloat (low, <, high);
   for (guint c = 0; c < gg_image_get_statistics_channel_count (image); c++) {

@@ -126,6 +126,47 @@ public:
     return gg_image_get_size_bytes (image_);
   }
 
+  guint
+  tile_count () const
+  {
+    return gg_image_get_tile_count (image_);
+  }
+
+  guint
+  component_count () const
+  {
+    return gg_image_get_component_count (image_);
+  }
+
+  std::vector<gsize>
+  dimensions () const
+  {
+    std::vector<gsize> sizes (GG_MAX_DIMENSIONS);
+    sizes.resize (gg_image_get_dimensions (image_, sizes.data ()));
+    return sizes;
+  }
+
+  /* x, y, width and height. */
+  std::array<guint, 4>
+  tile (guint index) const
+  {
+    std::array<guint, 4> crop{};
+    gg_image_get_tile (image_, check_tile (index), &crop[0], &crop[1], &crop[2], &crop[3]);
+    return crop;
+  }
+
+  gint64
+  first_row () const
+  {
+    return gg_image_get_first_row (image_);
+  }
+
+  guint
+  overlap_rows () const
+  {
+    return gg_image_get_overlap_rows (image_);
+  }
+
   GgOutput
   output () const
   {
@@ -170,23 +211,31 @@ public:
   }
 
   std::array<double, 2>
-  map_to_sensor (double x, double y) const
+  map_to_sensor (double x, double y, guint tile = 0) const
   {
     std::array point{x, y};
-    gg_image_map_points_to_sensor (image_, point.data (), 1, point.data ());
+    gg_image_map_tile_points_to_sensor (image_, check_tile (tile), point.data (), 1, point.data ());
     return point;
   }
 
   /* A box, by its edges. */
   std::array<double, 4>
-  map_to_sensor (double left, double top, double right, double bottom) const
+  map_to_sensor (double left, double top, double right, double bottom, guint tile = 0) const
   {
     std::array box{left, top, right, bottom};
-    gg_image_map_boxes_to_sensor (image_, box.data (), 1, box.data ());
+    gg_image_map_tile_boxes_to_sensor (image_, check_tile (tile), box.data (), 1, box.data ());
     return box;
   }
 
 private:
+  guint
+  check_tile (guint index) const
+  {
+    if (index >= tile_count ())
+      throw std::out_of_range ("The image has no tile " + std::to_string (index));
+    return index;
+  }
+
   Frame frame_;
   GgImage *image_;
 };

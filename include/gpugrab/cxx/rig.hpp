@@ -44,6 +44,63 @@ public:
   {
     return gg_frame_set_get_trigger_number (get ());
   }
+
+  /* 1 for each frame that is there, and otherwise 0. */
+  std::vector<guint8>
+  mask () const
+  {
+    std::vector<guint8> present (size ());
+    gg_frame_set_get_mask (get (), present.data ());
+    return present;
+  }
+
+  /* Null unless the rig is batched. It lasts as long as the set. */
+  template <typename Sample = guint8>
+  Sample *
+  batch_data () const
+  {
+    return static_cast<Sample *> (gg_frame_set_get_batch_data (get ()));
+  }
+
+  /* Null also unless all streams have a host copy. */
+  template <typename Sample = guint8>
+  Sample *
+  batch_host_data () const
+  {
+    return static_cast<Sample *> (gg_frame_set_get_batch_host_data (get ()));
+  }
+
+  gsize
+  batch_size_bytes () const
+  {
+    return gg_frame_set_get_batch_size_bytes (get ());
+  }
+
+  std::vector<gsize>
+  batch_dimensions () const
+  {
+    std::vector<gsize> sizes (GG_MAX_DIMENSIONS);
+    sizes.resize (gg_frame_set_get_batch_dimensions (get (), sizes.data ()));
+    return sizes;
+  }
+
+  template <typename Sample = guint8>
+  std::vector<Sample>
+  download_batch () const
+  {
+    /* Never empty, so that a set without a batch is refused in words. */
+    std::vector<Sample> samples (batch_size_bytes () / sizeof (Sample) + 1);
+    call (gg_frame_set_download_batch, get (), samples.data (), batch_size_bytes ());
+    samples.resize ((batch_size_bytes () + sizeof (Sample) - 1) / sizeof (Sample));
+    return samples;
+  }
+
+  /* Takes a cudaStream_t. The set's memory is not reused before its work has finished. */
+  void
+  add_cuda_stream (void *stream) const
+  {
+    call (gg_frame_set_add_cuda_stream, get (), stream);
+  }
 };
 
 namespace detail
@@ -105,6 +162,18 @@ public:
   set_policy (GgPolicy policy) const
   {
     gg_rig_set_policy (get (), policy);
+  }
+
+  void
+  set_batched (bool batched) const
+  {
+    gg_rig_set_batched (get (), batched);
+  }
+
+  void
+  set_batch_length (guint n_frames) const
+  {
+    gg_rig_set_batch_length (get (), n_frames);
   }
 
   guint64

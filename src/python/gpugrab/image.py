@@ -1,6 +1,7 @@
 """Images, and how other libraries get at their pixels."""
 
 import ctypes
+import operator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, overload
@@ -45,21 +46,68 @@ class Image(Pixels):
         """x, y, width and height of the part that is not letterbox."""
         return read_outputs(partial(lib.gg_image_get_content, self._c), *4 * [ctypes.c_uint])[1]
 
-    @overload
-    def map_to_sensor(self, x: float, y: float) -> tuple[float, float]: ...
+    @property
+    def tiles(self) -> list[tuple[int, int, int, int]]:
+        """x, y, width and height of the crop that each tile shows; one without `tiles=`."""
+        return [
+            read_outputs(partial(lib.gg_image_get_tile, self._c, tile), *4 * [ctypes.c_uint])[1]
+            for tile in range(lib.gg_image_get_tile_count(self._c))
+        ]
+
+    @property
+    def component_count(self) -> int:
+        """3 with `polar=stokes`, 4 with `polar=angles`, and otherwise 1."""
+        return int(lib.gg_image_get_component_count(self._c))
+
+    @property
+    def first_row(self) -> int:
+        """The running number, since the stream's start, of the row at which it begins."""
+        return int(lib.gg_image_get_first_row(self._c))
+
+    @property
+    def overlap_rows(self) -> int:
+        """How many rows `overlap=` has joined: 0 at first, and after a lost frame."""
+        return int(lib.gg_image_get_overlap_rows(self._c))
+
+    def _check_tile(self, tile: int | None) -> int:
+        count = lib.gg_image_get_tile_count(self._c)
+        if tile is None and count > 1:
+            raise errors.InvalidError(f"The image has {count} tiles; say which with tile=")
+        if not 0 <= (index := operator.index(0 if tile is None else tile)) < count:
+            raise errors.InvalidError(f"tile is from 0 to {count - 1}, not {tile}")
+        return index
+
+    def _map(self, places: NDArray[np.float64], tile: int | None) -> NDArray[np.float64]:
+        """In place."""
+        size = places.shape[-1]
+        call = (
+            lib.gg_image_map_tile_points_to_sensor
+            if size == 2
+            else lib.gg_image_map_tile_boxes_to_sensor
+        )
+        address = places.ctypes.data
+        call(self._c, self._check_tile(tile), address, places.size // size, address)
+        return places
 
     @overload
-    def map_to_sensor(self, x: ArrayLike) -> NDArray[np.float64]: ...
+    def map_to_sensor(
+        self, x: float, y: float, *, tile: int | None = None
+    ) -> tuple[float, float]: ...
 
-    def map_to_sensor(self, x: Any, y: float | None = None) -> Any:
+    @overload
+    def map_to_sensor(
+        self, x: ArrayLike, *, tile: ArrayLike | None = None
+    ) -> NDArray[np.float64]: ...
+
+    def map_to_sensor(self, x: Any, y: float | None = None, *, tile: Any = None) -> Any:
         """Takes a point, or an array of points or boxes, back through the pipeline to the frame.
 
         An array's last axis is (x, y), with pixel centres at whole numbers; or (left, top, right,
-        bottom) as detectors give them, where the whole image is (0, 0, width, height).
+        bottom) as detectors give them, where the whole image is (0, 0, width, height). With
+        `tiles=`, `tile` is the index of the tile that they are in, or an array with one for each.
         """
         if y is not None:
-            trace = partial(lib.gg_image_map_to_sensor, self._c, x, y)
-            return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
+            return tuple(self._map(np.array([x, y], np.float64), tile).tolist())
         places = np.asarray(x, np.float64).copy(order="C")
         if places.shape == (0,):
             return places
@@ -67,14 +115,22 @@ class Image(Pixels):
             raise errors.InvalidError(
                 f"The last axis must hold points (2) or boxes (4), but the shape is {places.shape}"
             )
-        size = places.shape[-1]
-        call = lib.gg_image_map_points_to_sensor if size == 2 else lib.gg_image_map_boxes_to_sensor
-        call(self._c, places.ctypes.data, places.size // size, places.ctypes.data)
+        if np.ndim(tile) == 0:
+            return self._map(places, tile)
+        tiles = np.asarray(tile)
+        if tiles.shape != places.shape[:-1]:
+            raise errors.InvalidError(
+                f"tile must be one index or have the shape {places.shape[:-1]}, not {tiles.shape}"
+            )
+        for index in np.unique(tiles):
+            places[tiles == index] = self._map(places[tiles == index], index)
         return places
 
-    def locate_on_sensor(self, x: float, y: float) -> tuple[float, float]:
+    def locate_on_sensor(
+        self, x: float, y: float, *, tile: int | None = None
+    ) -> tuple[float, float]:
         """As `map_to_sensor`, and on through the camera's region, binning and reversal."""
-        trace = partial(lib.gg_image_locate_on_sensor, self._c, x, y)
+        trace = partial(lib.gg_image_locate_tile_on_sensor, self._c, self._check_tile(tile), x, y)
         return read_outputs(trace, ctypes.c_double, ctypes.c_double)[1]
 
     @property
