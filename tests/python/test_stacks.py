@@ -44,7 +44,7 @@ def test_each_tile_is_its_crop(backend, picture, rest, shape):
     ],
 )
 def test_components_are_channels_of_a_tensor_and_otherwise_an_axis(format, pipeline, shape):
-    image = process("cpu", pipeline, np.full((32, 48), 100, np.uint8), f"Polarized{format}")
+    image = process("cpu", pipeline, np.full((32, 48), 100, np.uint8), format)
     assert np.from_dlpack(image).shape == image.shape == shape
     assert image.component_count == (3 if "stokes" in pipeline else 4)
 
