@@ -10,6 +10,12 @@ run_bare (const Bare *bare, BareFigures *figures, GError **error)
 }
 
 gboolean
+time_npp (const Work *work, const NppStep *chain, guint n_places, double *time_us, GError **error)
+{
+  return run_bare (NULL, NULL, error);
+}
+
+gboolean
 measure_device_bandwidth (double *rate, GError **error)
 {
   return run_bare (NULL, NULL, error);

@@ -131,7 +131,8 @@ measure_ratio (const char *name, const Work *work, Figures *figures, GError **er
 
   if (!add_pictures (&sums, name, work->variant, error))
     return FALSE;
-  *figures = (Figures){sums.bytes / sums.stored_bytes[0], sums.bytes / sums.stored_bytes[1]};
+  *figures =
+      (Figures){.value = sums.bytes / sums.stored_bytes[0], sums.bytes / sums.stored_bytes[1]};
   return TRUE;
 }
 
@@ -155,6 +156,7 @@ measure_compression_rate (const Work *work, Figures *figures, GError **error)
   if (!add_pictures (&sums, "kodak", work->variant, error) ||
       !add_pictures (&sums, "captures", work->variant, error))
     return FALSE;
-  *figures = (Figures){sums.bytes / 1e6 / sums.seconds[0], sums.bytes / 1e6 / sums.seconds[1]};
+  *figures =
+      (Figures){.value = sums.bytes / 1e6 / sums.seconds[0], sums.bytes / 1e6 / sums.seconds[1]};
   return TRUE;
 }

@@ -122,7 +122,8 @@ measure_recording (const Work *work, Figures *figures, GError **error)
     if (!write_plainly (work, &theirs[turn], error) ||
         !record (work, N_FRAMES, turn == 0, &ours[turn], &resident_mb, error))
       return FALSE;
-  *figures = (Figures){find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
+  *figures =
+      (Figures){.value = find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
   return TRUE;
 }
 

@@ -122,7 +122,8 @@ measure_main_loop (const Work *work, Figures *figures, GError **error)
   g_clear_pointer (&bench.source, gg_source_unref);
   run_for (0.5, &pulse);
 
-  *figures = (Figures){(double) pulse.longest_gap_ns / 1e6, (double) idle.longest_gap_ns / 1e6};
+  *figures =
+      (Figures){.value = (double) pulse.longest_gap_ns / 1e6, (double) idle.longest_gap_ns / 1e6};
   return n_reconnects == 2 ||
          gg_fail (error, GG_ERROR_CAMERA, "%u reconnections, not 2", n_reconnects);
 }
@@ -156,7 +157,7 @@ measure_reconnect (const Work *work, Figures *figures, GError **error)
   if (!open_camera (&bench, work, error) || !gg_stream_start (bench.stream, error) ||
       !run_until_a_frame (&bench, error))
     return FALSE;
-  *figures = (Figures){0, (double) (bench.first_ns - back_ns) / 1e6};
+  *figures = (Figures){.value = 0, (double) (bench.first_ns - back_ns) / 1e6};
 
   for (int round = 0; round < 3; round++) {
     inject (&bench, "DeviceReset", "3600000", 0, &pulse);

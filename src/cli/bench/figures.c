@@ -5,6 +5,14 @@
 #include <string.h>
 #include <time.h>
 
+Setup bench_setup;
+
+gboolean
+has_key (const Work *work, const char *text)
+{
+  return strstr (work->pipeline, text) != NULL;
+}
+
 void
 fill_randomly (guint8 *bytes, gsize size)
 {
@@ -16,6 +24,14 @@ fill_randomly (guint8 *bytes, gsize size)
     state ^= state << 17;
     memcpy (bytes + at, &state, MIN (sizeof state, size - at));
   }
+}
+
+void
+note_uploads (Figures *figures, guint n_mapped, guint n_turns)
+{
+  g_snprintf (figures->note, sizeof figures->note,
+              "both sides read mapped memory in %u of %u turns, and copy by DMA otherwise",
+              n_mapped, n_turns);
 }
 
 static int

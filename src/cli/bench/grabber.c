@@ -58,7 +58,8 @@ measure_size (GgSource *source, const Work *work, Figures *figures, GError **err
     ours[round] = grabbed.gigabytes_per_second;
     theirs[round] = fed.gigabytes_per_second;
   }
-  *figures = (Figures){find_quantile (ours, N_ROUNDS, 0.5), find_quantile (theirs, N_ROUNDS, 0.5)};
+  *figures = (Figures){.value = find_quantile (ours, N_ROUNDS, 0.5),
+                       find_quantile (theirs, N_ROUNDS, 0.5)};
   return TRUE;
 }
 

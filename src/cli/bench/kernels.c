@@ -60,42 +60,55 @@ time_kernels (const Work *work, Times *times, GError **error)
   return ok;
 }
 
-/* The variant is NPP's Step. */
 gboolean
 measure_against_npp (const Work *work, Figures *figures, GError **error)
 {
-  Bare bare = {work->width,          work->height,       N_SLOTS,
-               (Step) work->variant, .times_step = TRUE, .seconds = ROUND_SECONDS};
+  Bare bare = {work->width,
+               work->height,
+               N_SLOTS,
+               STEP_NPP,
+               work,
+               .times_step = TRUE,
+               .seconds = ROUND_SECONDS};
   BareFigures npp = {0};
   Times times = {0};
   gboolean ok = run_bare (&bare, &npp, error) && time_kernels (work, &times, error);
 
-  *figures = (Figures){times.kernel_us, npp.median_us};
+  *figures = (Figures){.value = times.kernel_us, npp.median_us};
   return ok;
+}
+
+/* The floor is the time to read the input and write the output once, at the speed of a plain copy.
+ */
+static gboolean
+time_with_floor (const Work *work, Times *times, Figures *figures, GError **error)
+{
+  double gigabytes_per_second = 0;
+
+  if (!measure_device_bandwidth (&gigabytes_per_second, error) ||
+      !time_kernels (work, times, error))
+    return FALSE;
+  figures->value = times->kernel_us;
+  figures->floor =
+      (double) (get_frame_bytes (work) + times->output_bytes) / gigabytes_per_second / 1e3;
+  return TRUE;
 }
 
 gboolean
 measure_against_upload (const Work *work, Figures *figures, GError **error)
 {
   Times times = {0};
-  gboolean ok = time_kernels (work, &times, error);
+  gboolean ok = time_with_floor (work, &times, figures, error);
 
-  *figures = (Figures){times.kernel_us, times.upload_us};
+  figures->baseline = times.upload_us;
   return ok;
 }
 
-/* The floor is the time to read the input and write the output once, at the speed of a plain copy.
- */
 gboolean
 measure_against_floor (const Work *work, Figures *figures, GError **error)
 {
-  double gigabytes_per_second = 0;
-  Times times = {0};
+  gboolean ok = time_with_floor (work, &(Times){0}, figures, error);
 
-  if (!measure_device_bandwidth (&gigabytes_per_second, error) ||
-      !time_kernels (work, &times, error))
-    return FALSE;
-  *figures = (Figures){times.kernel_us, (double) (get_frame_bytes (work) + times.output_bytes) /
-                                            gigabytes_per_second / 1e3};
-  return TRUE;
+  figures->baseline = figures->floor;
+  return ok;
 }

@@ -67,8 +67,10 @@ pull_frames (Turn *turn)
   }
 }
 
+/* `was_mapped` may be NULL. */
 static gboolean
-take_turn (const Work *work, GgPriority priority, double *times_us, GError **error)
+take_turn (const Work *work, GgPriority priority, double *times_us, gboolean *was_mapped,
+           GError **error)
 {
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   Turn turn = {new_line (work, count_buffers (work)), loop, .times_us = times_us};
@@ -86,6 +88,8 @@ take_turn (const Work *work, GgPriority priority, double *times_us, GError **err
     g_main_loop_run (loop);
   }
 
+  if (was_mapped != NULL)
+    *was_mapped = gg_stream_get_upload (stream) == GG_UPLOAD_MAPPED;
   if (ok && turn.last == NULL)
     g_propagate_error (error, gg_stream_dup_error (stream));
   ok = turn.last != NULL && check_frame (work, turn.last, error);
@@ -105,15 +109,18 @@ measure_latency (const Work *work, Figures *figures, GError **error)
                .is_serial = TRUE, .rate_hz = RATE_HZ, .seconds = 0.5};
   double ours[N_TURNS * N_FRAMES], theirs[N_TURNS];
   BareFigures baseline = {0};
+  guint n_mapped = 0;
 
   for (gsize turn = 0; turn < N_TURNS; turn++) {
-    if (!run_bare (&bare, &baseline, error) ||
-        !take_turn (work, GG_PRIORITY_HIGH, ours + turn * N_FRAMES, error))
+    if (!take_turn (work, GG_PRIORITY_HIGH, ours + turn * N_FRAMES, &bare.is_mapped, error) ||
+        !run_bare (&bare, &baseline, error))
       return FALSE;
+    n_mapped += bare.is_mapped;
     theirs[turn] = baseline.median_us;
   }
-  *figures = (Figures){find_quantile (ours, G_N_ELEMENTS (ours), 0.5),
+  *figures = (Figures){.value = find_quantile (ours, G_N_ELEMENTS (ours), 0.5),
                        find_quantile (theirs, N_TURNS, 0.5)};
+  note_uploads (figures, n_mapped, N_TURNS);
   if (!work->variant)
     worst_us = find_quantile (ours, G_N_ELEMENTS (ours), 0.99);
   return TRUE;
@@ -127,11 +134,11 @@ measure_guest (const Work *work, Figures *figures, GError **error)
   gboolean ok = load != NULL;
 
   for (gsize turn = 0; ok && turn < N_TURNS; turn++)
-    ok = take_turn (work, GG_PRIORITY_HIGH, high + turn * N_FRAMES, error) &&
-         take_turn (work, GG_PRIORITY_NORMAL, normal + turn * N_FRAMES, error);
+    ok = take_turn (work, GG_PRIORITY_HIGH, high + turn * N_FRAMES, NULL, error) &&
+         take_turn (work, GG_PRIORITY_NORMAL, normal + turn * N_FRAMES, NULL, error);
   g_clear_pointer (&load, stop_load);
   if (ok)
-    *figures = (Figures){find_quantile (high, G_N_ELEMENTS (high), 0.5),
+    *figures = (Figures){.value = find_quantile (high, G_N_ELEMENTS (high), 0.5),
                          find_quantile (normal, G_N_ELEMENTS (normal), 0.5)};
   return ok;
 }
@@ -141,7 +148,7 @@ measure_worst_latency (const Work *work, Figures *figures, GError **error)
 {
   gboolean ok = worst_us > 0 || measure_latency (work, figures, error);
 
-  *figures = (Figures){worst_us, 1000};
+  *figures = (Figures){.value = worst_us, 1000};
   return ok;
 }
 
@@ -203,6 +210,7 @@ measure_flat (const Work *work, Figures *figures, GError **error)
     theirs[round] = baseline.gigabytes_per_second;
   }
   gg_flat_close (session);
-  *figures = (Figures){find_quantile (ours, N_ROUNDS, 0.5), find_quantile (theirs, N_ROUNDS, 0.5)};
+  *figures = (Figures){.value = find_quantile (ours, N_ROUNDS, 0.5),
+                       find_quantile (theirs, N_ROUNDS, 0.5)};
   return ok;
 }

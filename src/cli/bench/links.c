@@ -156,7 +156,8 @@ measure_gige (const Work *work, Figures *figures, GError **error)
     if (!ok || !receive_with_aravis (simulator, work, &theirs[turn], error))
       return FALSE;
   }
-  *figures = (Figures){find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
+  *figures =
+      (Figures){.value = find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
   return TRUE;
 }
 
@@ -171,7 +172,7 @@ run_rig (GgRig *rig, const Work *work, Figures *figures, GError **error)
   gint64 first_ns = 0;
   guint64 first_ids = 0;
 
-  *figures = (Figures){0, 0};
+  *figures = (Figures){.value = 0, 0};
   if (!gg_rig_start (rig, error))
     return FALSE;
   while (TRUE) {
@@ -236,6 +237,6 @@ measure_rig_rate (const Work *work, Figures *figures, GError **error)
 {
   gboolean ok = rig_gigabytes_per_second > 0 || measure_rig (work, figures, error);
 
-  *figures = (Figures){rig_gigabytes_per_second, 1.1};
+  *figures = (Figures){.value = rig_gigabytes_per_second, 1.1};
   return ok;
 }

@@ -3,15 +3,21 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-Chains *
+Npp *
 load_npp (cudaStream_t stream, GError **error)
 {
   gg_set_error (error, GG_ERROR_UNSUPPORTED, "Built without NPP's headers");
   return NULL;
 }
 
-gboolean
-queue_npp (const Chains *chains, const Bare *bare, const guint8 *in, guint8 *out)
+void
+free_npp (Npp *npp)
 {
-  return FALSE;
+}
+
+gboolean
+queue_npp (Npp *npp, const Work *work, const NppStep *chain, guint8 *in, guint8 *room,
+           GError **error)
+{
+  return load_npp (NULL, error) != NULL;
 }

@@ -75,6 +75,7 @@ measure_opening (const Work *work G_GNUC_UNUSED, Figures *figures, GError **erro
     theirs[turn] = (double) (middle_ns - start_ns) / 1e3;
   }
   remove_folder (folder);
-  *figures = (Figures){find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
+  *figures =
+      (Figures){.value = find_quantile (ours, N_TURNS, 0.5), find_quantile (theirs, N_TURNS, 0.5)};
   return ok;
 }

@@ -207,7 +207,7 @@ compare_cpu_time (const Work *work, gboolean merges, Figures *figures, GError **
         return FALSE;
       rates[receiver][turn] = usage.bytes / 1e9 / usage.cpu_seconds;
     }
-  *figures = (Figures){find_quantile (rates[GG_RECEIVER_DIRECT], N_TURNS, 0.5),
+  *figures = (Figures){.value = find_quantile (rates[GG_RECEIVER_DIRECT], N_TURNS, 0.5),
                        find_quantile (rates[GG_RECEIVER_ARAVIS], N_TURNS, 0.5)};
   return TRUE;
 }
@@ -241,7 +241,8 @@ measure_wall (const Work *work, Figures *figures, GError **error)
   for (guint i = 0; i < count; i++)
     clear_camera (&cameras[i]);
   if (ok)
-    *figures = (Figures){8e-9 * ours.bytes / ours.seconds, 8e-9 * theirs.bytes / theirs.seconds};
+    *figures =
+        (Figures){.value = 8e-9 * ours.bytes / ours.seconds, 8e-9 * theirs.bytes / theirs.seconds};
   return ok;
 }
 

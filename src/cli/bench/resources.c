@@ -9,13 +9,23 @@
 gboolean
 measure_cpu_time (const Work *work, Figures *figures, GError **error)
 {
-  Bare bare = {work->width, work->height,      count_buffers (work),
-               STEP_KERNEL, .is_serial = TRUE, .seconds = ROUND_SECONDS};
-  BareFigures baseline = {0};
   Trial trial = {work, .checks_output = TRUE};
-  gboolean ok = run_bare (&bare, &baseline, error) && run_trial (&trial, error);
+  if (!run_trial (&trial, error))
+    return FALSE;
 
-  *figures = (Figures){trial.cpu_us, baseline.cpu_us};
+  Bare bare = {work->width,
+               work->height,
+               count_buffers (work),
+               STEP_KERNEL,
+               .is_mapped = trial.was_mapped,
+               .overlaps = TRUE,
+               .sleeps = TRUE,
+               .seconds = ROUND_SECONDS};
+  BareFigures baseline = {0};
+  gboolean ok = run_bare (&bare, &baseline, error);
+
+  *figures = (Figures){.value = trial.cpu_us, baseline.cpu_us};
+  note_uploads (figures, (guint) trial.was_mapped, 1);
   return ok;
 }
 
@@ -63,7 +73,7 @@ measure_first_frame (const Work *work, Figures *figures, GError **error)
 
     if (!pass_a_frame (&line, error))
       return FALSE;
-    *figures = (Figures){(double) (gg_now_ns () - start_ns) / 1e6, 1000 / 30.0};
+    *figures = (Figures){.value = (double) (gg_now_ns () - start_ns) / 1e6, 1000 / 30.0};
   }
   return TRUE;
 }
@@ -83,9 +93,10 @@ measure_memory (const Work *work, Figures *figures, GError **error)
     if (!get_free_device_bytes (&before, error) || !pass_a_frame (&line, error) ||
         !get_free_device_bytes (&after, error))
       return FALSE;
-    *figures = work->variant
-                   ? (Figures){(double) (before - after) / 1e6, N_SLOTS * (1 + 3) * frame_mb}
-                   : (Figures){(double) gg_get_pinned_bytes () / 1e6, N_BUFFERS * frame_mb};
+    *figures =
+        work->variant
+            ? (Figures){.value = (double) (before - after) / 1e6, N_SLOTS * (1 + 3) * frame_mb}
+            : (Figures){.value = (double) gg_get_pinned_bytes () / 1e6, N_BUFFERS * frame_mb};
   }
   return TRUE;
 }

@@ -1,22 +1,16 @@
 #include "cli/bench/trial.h"
 
 #include "base/clock.h"
-#include "cli/images.h"
-#include "frame/picture.h"
-
-#include <math.h>
-#include <string.h>
 
 #define POOL_BYTES (256u << 20)
 #define MAX_STREAMS 64
 
 static GgStream *
-new_stream (GgSource *source, const Work *work, guint n_buffers)
+new_stream (GgSource *source, GgPipeline *pipeline, guint n_buffers)
 {
-  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
   GgStream *stream = gg_stream_new (source, pipeline);
 
-  gg_stream_set_backend (stream, GG_BACKEND_CUDA);
+  gg_stream_set_backend (stream, bench_setup.backend);
   gg_stream_set_gpu (stream, bench_setup.gpu);
   gg_stream_set_upload (stream, bench_setup.upload);
   gg_stream_set_timing (stream, bench_setup.has_timing);
@@ -25,10 +19,18 @@ new_stream (GgSource *source, const Work *work, guint n_buffers)
 }
 
 Line
-new_line (const Work *work, guint n_buffers)
+new_line_for (const Work *work, GgPipeline *pipeline, guint n_buffers)
 {
   GgFeed *feed = gg_feed_new (get_format (work), work->width, work->height, NULL);
-  return (Line){.feed = feed, .stream = new_stream (gg_feed_get_source (feed), work, n_buffers)};
+  return (Line){.feed = feed,
+                .stream = new_stream (gg_feed_get_source (feed), pipeline, n_buffers)};
+}
+
+Line
+new_line (const Work *work, guint n_buffers)
+{
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (work->pipeline, NULL);
+  return new_line_for (work, pipeline, n_buffers);
 }
 
 void
@@ -66,6 +68,12 @@ take_buffer (Line *line)
   return buffer;
 }
 
+gconstpointer
+find_input (GgFrame *frame)
+{
+  return (gconstpointer) (guintptr) gg_frame_get_timestamp_ns (frame); /* NOLINT */
+}
+
 gboolean
 submit_buffer (Line *line)
 {
@@ -79,45 +87,6 @@ count_buffers (const Work *work)
   return (guint) CLAMP (POOL_BYTES / get_frame_bytes (work), 20, 4096);
 }
 
-gboolean
-check_output (const Work *work, gconstpointer input, gconstpointer output, gsize size,
-              GError **error)
-{
-  g_auto (Line) line = new_line (work, 1);
-
-  gg_stream_set_backend (line.stream, GG_BACKEND_CPU);
-  g_autoptr (GgFrame) reference =
-      process_once (line.stream, line.feed, input, get_frame_bytes (work), error);
-  if (reference == NULL)
-    return FALSE;
-
-  GgPicture expected = gg_image_view (reference, gg_frame_get_image (reference, NULL)),
-            got = expected;
-  got.data = (gpointer) output;
-  if (size != gg_picture_get_bytes (&expected))
-    return gg_fail (error, GG_ERROR_GPU, "The output has the wrong size");
-  for (gsize i = memcmp (output, expected.data, size) == 0 ? G_MAXSIZE : 0;
-       i < gg_picture_count_samples (&got); i++)
-    if (fabsf (gg_picture_get_sample (&got, i) - gg_picture_get_sample (&expected, i)) >
-        (got.type <= GG_SAMPLE_U16 ? 1 : 1e-4))
-      return gg_fail (error, GG_ERROR_GPU, "The output is wrong at sample %zu", i);
-  return TRUE;
-}
-
-gboolean
-check_frame (const Work *work, GgFrame *frame, GError **error)
-{
-  GgImage *image = gg_frame_get_image (frame, NULL);
-  gsize size = gg_image_get_size_bytes (image);
-  gconstpointer input = NULL, host_copy = gg_image_get_host_data (image);
-  g_autofree guint8 *pixels = g_malloc (size);
-  guint64 address = gg_frame_get_timestamp_ns (frame);
-
-  memcpy (&input, &address, sizeof input);
-  return (host_copy != NULL || gg_image_download (image, pixels, size, 0, error)) &&
-         check_output (work, input, host_copy != NULL ? host_copy : pixels, size, error);
-}
-
 typedef struct {
   Trial *trial;
   GMainLoop *loop;
@@ -129,7 +98,7 @@ typedef struct {
 } Progress;
 
 static void
-on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
+on_frame (GgStream *stream, GgFrame *frame, gpointer data)
 {
   Progress *progress = data;
   Trial *trial = progress->trial;
@@ -152,6 +121,7 @@ on_frame (GgStream *stream G_GNUC_UNUSED, GgFrame *frame, gpointer data)
       n_frames * (double) get_frame_bytes (trial->work) / (double) (now_ns - progress->start_ns);
   trial->cpu_us = 1e6 * (get_cpu_seconds () - progress->cpu_seconds) / n_frames;
 
+  trial->was_mapped = gg_stream_get_upload (stream) == GG_UPLOAD_MAPPED;
   progress->last = gg_frame_ref (frame);
   g_main_loop_quit (progress->loop);
 }
@@ -179,10 +149,10 @@ static gboolean
 start_for_trial (Line *line, Progress *progress, guint n_buffers, GError **error)
 {
   const Trial *trial = progress->trial;
+  g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (trial->work->pipeline, NULL);
 
-  *line = trial->camera != NULL
-              ? (Line){.stream = new_stream (trial->camera, trial->work, n_buffers)}
-              : new_line (trial->work, n_buffers);
+  *line = trial->camera != NULL ? (Line){.stream = new_stream (trial->camera, pipeline, n_buffers)}
+                                : new_line_for (trial->work, pipeline, n_buffers);
   if (trial->is_on_cpu)
     gg_stream_set_backend (line->stream, GG_BACKEND_CPU);
   gg_stream_set_host_copy (line->stream, trial->has_host_copy);

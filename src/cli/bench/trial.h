@@ -1,7 +1,7 @@
 /* Streams on feeds of random data, run to callbacks for a moment. */
 #pragma once
 
-#include "cli/bench/bench.h"
+#include "cli/bench/check.h"
 
 /* Each round has new memory, whose placement moves a rate by a percent or two. */
 #define N_ROUNDS 7
@@ -16,6 +16,7 @@ typedef struct {
 
 /* Set up as the command line says, for the GPU. */
 Line new_line (const Work *work, guint n_buffers);
+Line new_line_for (const Work *work, GgPipeline *pipeline, guint n_buffers);
 void clear_line (Line *line);
 
 /* Starts the stream, and fills its `n_buffers`. */
@@ -25,15 +26,11 @@ gboolean start_line (Line *line, const Work *work, guint n_buffers, GError **err
 GgFeedBuffer *take_buffer (Line *line);
 gboolean submit_buffer (Line *line);
 
+/* The buffer from take_buffer() that the frame was made of. */
+gconstpointer find_input (GgFrame *frame);
+
 /* Enough buffers that they do not stay in any cache. */
 guint count_buffers (const Work *work);
-
-/* Compares a frame from submit_buffer() with what the CPU backend makes of the same bytes. */
-gboolean check_frame (const Work *work, GgFrame *frame, GError **error);
-
-/* The same for `size` bytes of output, and the input that they were made of. */
-gboolean check_output (const Work *work, gconstpointer input, gconstpointer output, gsize size,
-                       GError **error);
 
 typedef struct Trial Trial;
 struct Trial {
@@ -48,6 +45,7 @@ struct Trial {
 
   /* The results. */
   double gigabytes_per_second, cpu_us;
+  gboolean was_mapped;
 };
 
 gboolean run_trial (Trial *trial, GError **error);

@@ -193,7 +193,7 @@ measure_view (const Work *work, Figures *figures, GError **error)
   Rates rates = {0};
   gboolean ok = measure (work, (Behaviour[]){WATCHING}, 1, &rates, error);
 
-  *figures = (Figures){rates.pictures, rates.frames};
+  *figures = (Figures){.value = rates.pictures, rates.frames};
   return ok;
 }
 
@@ -203,6 +203,6 @@ measure_stalled_view (const Work *work, Figures *figures, GError **error)
   Rates rates[2] = {0};
   gboolean ok = measure (work, (Behaviour[]){NO_BROWSER, STALLED}, 2, rates, error);
 
-  *figures = (Figures){rates[1].cpu_ms, rates[0].cpu_ms};
+  *figures = (Figures){.value = rates[1].cpu_ms, rates[0].cpu_ms};
   return ok;
 }
