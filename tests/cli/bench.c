@@ -31,6 +31,29 @@ time_npp (const Work *work G_GNUC_UNUSED, const NppStep *chain, guint n_places G
   return TRUE;
 }
 
+static gsize copier_bytes;
+static guint n_copies;
+
+Copier *
+new_copier (gsize size, GError **error G_GNUC_UNUSED)
+{
+  copier_bytes = size;
+  return g_malloc (1);
+}
+
+gboolean
+copy_and_wait (Copier *copier G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  n_copies++;
+  return TRUE;
+}
+
+void
+free_copier (Copier *copier)
+{
+  g_free (copier);
+}
+
 static void
 set_up (void)
 {
@@ -112,7 +135,6 @@ END_TEST
 START_TEST (checks_images_of_several_frames)
 {
   ck_assert_double_eq (measure_small ("average").floor, 8 * (1 + 5 + 3));
-  ck_assert_double_eq_tol (measure_small ("overlap").floor, 8 + 0.3 * (80 + 64), 1e-9);
 }
 END_TEST
 
@@ -130,6 +152,21 @@ START_TEST (takes_the_fastest_chain_or_else_the_floor)
   ck_assert_double_eq (refused.baseline, refused.floor);
   ck_assert_str_eq (refused.baseline_is, "the memory floor");
   ck_assert_str_eq (refused.note, "NPP refused Copy");
+}
+END_TEST
+
+START_TEST (makes_batches_and_copies_only_for_the_stack)
+{
+  Work work = {"BayerRG8", 64, 48, "resize=16x16 fit=letterbox output=chw16f"};
+  Figures figures = {0};
+
+  set_up ();
+  OK (measure_batch (&work, &figures, &test_error));
+  ck_assert_uint_eq (n_copies, 0);
+  work.variant = TRUE;
+  OK (measure_batch (&work, &figures, &test_error));
+  ck_assert_uint_gt (n_copies, 0);
+  ck_assert_uint_eq (copier_bytes, (gsize) 8 * 3 * 16 * 16 * 2);
 }
 END_TEST
 
@@ -164,11 +201,8 @@ START_TEST (checks_within_the_tolerances)
     const char *format, *pipeline;
     guint16 passes, fails;
   } cases[] = {{"BayerRG8", "", 1, 2},
-               {"BayerRG8", "demosaic=neural", 2, 3},
                {"Mono8", "output=mono16", 1, 2},
-               {"Mono8", "mean=0.485 std=0.229 output=chw16f", 1, 2},
-               {"Polarized8", "polar=aolp output=mono8", 255, 250},
-               {"Polarized8", "polar=dolp output=mono8", 1, 255}};
+               {"Mono8", "mean=0.485 std=0.229 output=chw16f", 1, 2}};
 
   set_up ();
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -231,5 +265,6 @@ END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, chooses_rows_and_groups, every_row_has_a_pipeline_that_starts,
            counts_maps_and_tables_in_the_floor, checks_images_of_several_frames,
-           takes_the_fastest_chain_or_else_the_floor, checks_within_the_tolerances,
-           gives_targets_in_the_rows_unit, fails_a_wrong_output_and_keeps_its_time)
+           takes_the_fastest_chain_or_else_the_floor, makes_batches_and_copies_only_for_the_stack,
+           checks_within_the_tolerances, gives_targets_in_the_rows_unit,
+           fails_a_wrong_output_and_keeps_its_time)

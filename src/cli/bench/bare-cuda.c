@@ -294,6 +294,42 @@ measure_device_bandwidth (double *rate, GError **error)
   return ok;
 }
 
+struct Copier {
+  gsize size;
+  guint8 *memory;
+  cudaStream_t stream;
+};
+
+Copier *
+new_copier (gsize size, GError **error)
+{
+  Copier *copier = g_new0 (Copier, 1);
+
+  copier->size = size;
+  if (!choose_gpu (error) ||
+      !check_cuda (cudaMalloc ((void **) &copier->memory, 2 * size), error) ||
+      !check_cuda (cudaStreamCreateWithFlags (&copier->stream, cudaStreamNonBlocking), error))
+    g_clear_pointer (&copier, free_copier);
+  return copier;
+}
+
+gboolean
+copy_and_wait (Copier *copier, GError **error)
+{
+  return check_cuda (cudaMemcpyAsync (copier->memory + copier->size, copier->memory, copier->size,
+                                      cudaMemcpyDeviceToDevice, copier->stream),
+                     error) &&
+         check_cuda (cudaStreamSynchronize (copier->stream), error);
+}
+
+void
+free_copier (Copier *copier)
+{
+  g_clear_pointer (&copier->stream, cudaStreamDestroy);
+  cudaFree (copier->memory);
+  g_free (copier);
+}
+
 gboolean
 hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error)
 {

@@ -39,6 +39,24 @@ get_gpu_name (void)
   return NULL;
 }
 
+Copier *
+new_copier (gsize size, GError **error)
+{
+  run_bare (NULL, NULL, error);
+  return NULL;
+}
+
+gboolean
+copy_and_wait (Copier *copier, GError **error)
+{
+  return run_bare (NULL, NULL, error);
+}
+
+void
+free_copier (Copier *copier)
+{
+}
+
 Load *
 start_load (GError **error)
 {

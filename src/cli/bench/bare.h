@@ -52,6 +52,12 @@ gboolean get_free_device_bytes (gsize *bytes, GError **error);
 /* NULL if there is no such GPU. (transfer full) */
 char *get_gpu_name (void);
 
+/* Copies of one size within the device. */
+typedef struct Copier Copier;
+Copier *new_copier (gsize size, GError **error);
+gboolean copy_and_wait (Copier *copier, GError **error);
+void free_copier (Copier *copier);
+
 /* Matrix products, back to back on a thread of their own. */
 typedef struct Load Load;
 Load *start_load (GError **error);

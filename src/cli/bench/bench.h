@@ -44,6 +44,9 @@ Measure measure_link, measure_worst_link, measure_pageable, measure_round_trip,
 #define N_LINK_WORKS 4
 extern const Work link_works[N_LINK_WORKS];
 
+/* batch.c: a variant of 0 is at full rate, and 1 a set at a time, against a copy as well. */
+Measure measure_batch;
+
 /* grabber.c */
 Measure measure_gentl;
 

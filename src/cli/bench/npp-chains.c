@@ -302,10 +302,10 @@ queue_step (Pass *pass, NppStep step)
                  (const Npp8u *[]){own, own + N_BINS, own + (gsize) 2 * N_BINS}, 8);
   case TRILINEAR:
     return look_up_trilinearly (pass);
-  case BILATERAL: /* Of 3x3 samples two pixels apart, which are those of one colour. */
+  case BILATERAL: /* Of 5x5 samples two pixels apart, which are those of one colour. */
     out = add_image (pass, size, 1);
     return CALL (FilterBilateralGaussBorder_8u_C1R, PIXELS (in), size, corner, PIXELS (out), size,
-                 2, 2, 64, 4, NPP_BORDER_REPLICATE);
+                 4, 2, 64, 16, NPP_BORDER_REPLICATE);
   case SHARPEN:
     out = add_image (pass, size, 3);
     return CALL (FilterSharpenBorder_8u_C3R, PIXELS (in), size, corner, PIXELS (out), size,

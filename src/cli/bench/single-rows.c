@@ -14,6 +14,7 @@
 #define PACKED "BayerRG12p", 5328, 4608
 #define COLOUR "matrix=1.6,-0.4,-0.2,-0.3,1.5,-0.2,-0.1,-0.5,1.6 gamma=srgb"
 #define TENSOR COLOUR " resize=640x640 output=chw32f"
+#define BATCH "resize=640x640 fit=letterbox output=chw16f"
 
 /* What a row leaves out is zero. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -40,6 +41,10 @@ const Row single_rows[] = {
   {"streams_4", measure_streams, {MB_5, "", 4}, "GB/s", RATE, PINNED},
   {"streams_16", measure_streams, {MB_5, "", 16}, "GB/s", RATE, PINNED},
   {"streams_64", measure_streams, {MB_5, "", 64}, "GB/s", RATE, PINNED},
+  {"batch", measure_batch, {MB_5, BATCH}, "sets/s", RATE, "eight separate streams, all on feeds",
+   {.ratio = 0.95}},
+  {"batch_stack", measure_batch, {MB_5, BATCH, TRUE}, "us", SPEEDUP,
+   "the same and then the copy of a torch.stack; a set at a time", {.ratio = 1}},
   {"latency_spin", measure_latency, {MB_5, "", TRUE}, "us", COST, SPINNING, {.ratio = 1.1}},
   {"latency", measure_latency, {MB_5, ""}, "us", COST, SPINNING, {.ratio = 2}},
   {"latency_p99", measure_worst_latency, {MB_5, ""}, "us", COST, "a millisecond", {.ratio = 1}},

@@ -45,8 +45,12 @@ clear_line (Line *line)
 gboolean
 start_line (Line *line, const Work *work, guint n_buffers, GError **error)
 {
-  if (!gg_stream_start (line->stream, error))
-    return FALSE;
+  return gg_stream_start (line->stream, error) && fill_line (line, work, n_buffers, error);
+}
+
+gboolean
+fill_line (Line *line, const Work *work, guint n_buffers, GError **error)
+{
   for (guint i = 0; i < n_buffers; i++) {
     GgFeedBuffer *buffer = gg_feed_take_buffer (line->feed, 0, error);
     if (buffer == NULL)

@@ -22,6 +22,9 @@ void clear_line (Line *line);
 /* Starts the stream, and fills its `n_buffers`. */
 gboolean start_line (Line *line, const Work *work, guint n_buffers, GError **error);
 
+/* Only fills them, for a stream that a rig has started. */
+gboolean fill_line (Line *line, const Work *work, guint n_buffers, GError **error);
+
 /* The next buffer, as it is. They give NULL and FALSE once the stream has ended. */
 GgFeedBuffer *take_buffer (Line *line);
 gboolean submit_buffer (Line *line);
