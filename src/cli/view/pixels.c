@@ -64,13 +64,14 @@ fetch_band (GgFrame *frame, GgImage *image, guint first_row, guint n_rows, Band 
             GError **error)
 {
   GgPicture *picture = &band->picture;
+  GgOutput output = gg_image_get_output (image);
   gsize stride = gg_image_get_stride_bytes (image), plane_bytes = stride * n_rows;
 
-  *band = (Band){gg_image_view (frame, image),
-                 first_row,
-                 gg_image_get_output (image) == GG_OUTPUT_NV12,
-                 {0},
-                 {0}};
+  *band = (Band){gg_image_view (frame, image), first_row, output == GG_OUTPUT_NV12, {0}, {0}};
+  /* Of a stack, only the first image is shown. */
+  picture->n_channels = gg_image_get_channel_count (image);
+  picture->is_planar = output == GG_OUTPUT_CHW16F || output == GG_OUTPUT_CHW32F;
+  picture->is_bgr = gg_image_is_bgr (image);
   if (band->is_yuv)
     *picture = (GgPicture){.width = gg_image_get_width (image), .n_channels = 3};
   picture->height = n_rows;
