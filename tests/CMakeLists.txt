@@ -219,6 +219,7 @@ if(NOT GPUGRAB_SANITIZE)
   gg_add_mutants(engine/processor "device->ops->host_wait" contract)
   gg_add_mutants(engine/processor "  gg_slot_wait_for_consumers" failures)
   gg_add_mutants(engine/processor "device->ops->drain" failures)
+  gg_add_mutants(frame/batch "device->ops->host_wait" ../rig/batches)
   gg_add_mutants(backend/bounce "device->ops->host_wait" own-memory)
 endif()
 

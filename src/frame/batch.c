@@ -25,13 +25,12 @@ struct GgBatchPool {
 static gboolean
 wait_for_readers (GgBatch *batch, GError **error)
 {
-  gboolean ok = TRUE;
-
   for (GgBatchReaders *at = batch->readers; at <= batch->readers + batch->layout->length; at++) {
-    for (guint i = 0; ok && i < at->consumers.count; i++)
-      ok = at->device->ops->host_wait (at->device, at->consumers.events[i], error);
-    if (!ok)
-      return FALSE;
+    GgDevice *device = at->device;
+
+    for (guint i = 0; i < at->consumers.count; i++)
+      if (!device->ops->host_wait (device, at->consumers.events[i], error))
+        return FALSE;
     at->consumers.count = 0;
     g_clear_pointer (&at->device, gg_device_unref);
   }

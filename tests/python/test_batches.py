@@ -1,8 +1,11 @@
 """A set's images as one tensor."""
 
+from functools import partial
+
 import gpugrab
 import numpy as np
 import pytest
+from gpugrab._native import lib
 
 
 def new_rig(backend, pipeline="", count=3, **options):
@@ -15,6 +18,11 @@ def submit(feeds, picture, trigger, but=None):
     for index, feed in enumerate(feeds):
         if index != but:
             feed.submit(picture // (index + 1), trigger_number=trigger)
+
+
+def count_call(calls, function, *arguments):
+    calls.append(function)
+    return function(*arguments)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +100,22 @@ def test_a_replay_ends_in_a_batch_that_is_not_full(backend, feed, picture, tmp_p
     clips = [(clip.mask.sum(), clip.batch.download()) for clip in gpugrab.Rig([replay], batch=3)]
     assert [count for count, _ in clips] == [3, 3, 1]
     assert np.array_equal(clips[2][1], [picture + np.uint8(6), 0 * picture, 0 * picture])
+
+
+def test_an_export_makes_few_calls_to_the_library(picture, monkeypatch):
+    """Each costs about a microsecond, and they are most of what an export takes."""
+    feeds, rig = new_rig("cpu", count=8)
+    with rig:
+        submit(feeds, picture, 1)
+        frames = rig.pop()
+    calls = []
+    np.from_dlpack(frames), np.from_dlpack(frames[0])
+    for name, function in vars(lib).copy().items():
+        monkeypatch.setattr(lib, name, partial(count_call, calls, function))
+    for exported, most in (frames, 2), (frames[0], 4):
+        calls.clear()
+        np.from_dlpack(exported)
+        assert 0 < len(calls) <= most
 
 
 def test_errors_name_the_cure(feed, picture):

@@ -35,12 +35,12 @@ def test_each_tile_is_its_crop(backend, picture, rest, shape):
 @pytest.mark.parametrize(
     ("format", "pipeline", "shape"),
     [
-        ("Mono8", "polar=stokes output=chw32f", (3, 16, 24)),
-        ("BayerRG8", "polar=stokes output=chw32f", (9, 16, 24)),
-        ("Mono8", "polar=angles output=mono8", (4, 16, 24)),
-        ("BayerRG8", "polar=angles output=rgb8", (4, 16, 24, 3)),
-        ("BayerRG8", "polar=angles tiles=24x32+0 output=rgb8", (2, 4, 16, 12, 3)),
-        ("Mono8", "polar=angles tiles=24x32+0 output=chw16f", (2, 4, 16, 12)),
+        ("Polarized8", "polar=stokes output=chw32f", (3, 16, 24)),
+        ("BayerRGPolarized8", "polar=stokes output=chw32f", (9, 16, 24)),
+        ("Polarized8", "polar=angles output=mono8", (4, 16, 24)),
+        ("BayerRGPolarized8", "polar=angles output=rgb8", (4, 16, 24, 3)),
+        ("BayerRGPolarized8", "polar=angles tiles=24x32+0 output=rgb8", (2, 4, 16, 12, 3)),
+        ("Polarized8", "polar=angles tiles=24x32+0 output=chw16f", (2, 4, 16, 12)),
     ],
 )
 def test_components_are_channels_of_a_tensor_and_otherwise_an_axis(format, pipeline, shape):

@@ -61,6 +61,7 @@ require_batch (GgFrameSet *set, const char *mask, guint64 first)
   guint8 present[8];
 
   ck_assert_uint_eq (gg_frame_set_get_count (set), strlen (mask));
+  fake_note_host_access (gg_frame_set_get_batch_data (set), size, FALSE);
   OK (gg_frame_set_download_batch (set, pixels, size, &test_error));
   fake_note_host_access (host, size, FALSE);
   REQUIRE (memcmp (host, pixels, size) == 0, "The host copy differs");
