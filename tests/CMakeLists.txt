@@ -273,6 +273,7 @@ if(TARGET gstgpugrab)
 else()
   gg_add_test(gst-element sh -c "echo SKIPPED: built without GStreamer && exit 77")
 endif()
+add_subdirectory(gst/cuda)
 
 if(GPUGRAB_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)

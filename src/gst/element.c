@@ -60,6 +60,7 @@ stop (GstBaseSrc *base)
   GstGpugrabSrc *self = GG_GST_SOURCE (base);
 
   g_clear_pointer (&self->frame, gg_frame_unref);
+  g_clear_pointer (&self->cuda_frames, gg_gst_cuda_frames_free);
   g_clear_pointer (&self->stream, gg_stream_unref);
   g_clear_pointer (&self->source, gg_source_unref);
   g_clear_error (&self->failure);
@@ -84,9 +85,14 @@ start (GstBaseSrc *base)
   return TRUE;
 }
 
+/* GStreamer 1.28 also unlocks for a pause. If that is over before the streaming thread has given
+ * up, it is taken for a flush, and no frame follows. Older ones let it wait on, and so does this.
+ */
 static gboolean
 unlock (GstBaseSrc *base)
 {
+  if (g_atomic_pointer_get (&GG_GST_SOURCE (base)->pausing_thread) == g_thread_self ())
+    return TRUE;
   g_atomic_int_set (&GG_GST_SOURCE (base)->is_flushing, TRUE);
   g_main_context_wakeup (GG_GST_SOURCE (base)->context);
   return TRUE;
@@ -103,6 +109,7 @@ unlock_stop (GstBaseSrc *base)
 static void
 start_stream (GstGpugrabSrc *self)
 {
+  gg_stream_set_host_copy (self->stream, !gg_gst_expects_cuda_memory (self));
   g_main_context_push_thread_default (self->context);
   gg_stream_start_async (self->stream, NULL, NULL, NULL);
   g_main_context_pop_thread_default (self->context);
@@ -130,17 +137,6 @@ wait_for_frame (GstGpugrabSrc *self)
     g_main_context_iteration (self->context, TRUE);
   }
   return GST_FLOW_OK;
-}
-
-/* A frame's own caps are the only ones on offer, so there is nothing to agree on before the first.
- */
-static gboolean
-negotiate (GstBaseSrc *base)
-{
-  GstGpugrabSrc *self = GG_GST_SOURCE (base);
-  g_autoptr (GstCaps) caps = self->has_video ? gst_video_info_to_caps (&self->video) : NULL;
-
-  return caps == NULL || gst_base_src_set_caps (base, caps);
 }
 
 static gboolean
@@ -186,6 +182,7 @@ follow_format (GstGpugrabSrc *self, GstVideoInfo *video)
     return TRUE;
   ask_for_rate (self, video);
   self->video = *video;
+  self->gpu = gg_frame_get_gpu (self->frame);
   self->has_video = TRUE;
   if (!gst_base_src_negotiate (GST_BASE_SRC (self)))
     self->has_video = FALSE;
@@ -202,6 +199,7 @@ create (GstPushSrc *push, GstBuffer **buffer)
   GstVideoInfo video;
 
   while ((flow = wait_for_frame (self)) == GST_FLOW_OK &&
+         gg_gst_check_single (gg_frame_get_image (self->frame, NULL), &error) &&
          !gg_gst_describe (gg_frame_get_image (self->frame, NULL), &video)) {
     if (!gg_gst_fall_back_to_rgb8 (self, &error)) {
       if (error == NULL)
@@ -218,18 +216,25 @@ create (GstPushSrc *push, GstBuffer **buffer)
   }
   if (flow != GST_FLOW_OK)
     return flow;
+  if (error != NULL)
+    return fail (self, error);
   if (!follow_format (self, &video))
     return GST_PAD_IS_FLUSHING (GST_BASE_SRC_PAD (self)) ? GST_FLOW_FLUSHING
                                                          : GST_FLOW_NOT_NEGOTIATED;
 
-  *buffer = gg_gst_make_buffer (self, self->frame);
+  *buffer = gg_gst_make_buffer (self, self->frame, &error);
   g_clear_pointer (&self->frame, gg_frame_unref);
-  return GST_FLOW_OK;
+  return *buffer != NULL ? GST_FLOW_OK : fail (self, error);
 }
 
 static gboolean
 query (GstBaseSrc *base, GstQuery *asked)
 {
+  int gpu =
+      GST_QUERY_TYPE (asked) == GST_QUERY_CONTEXT ? gg_gst_expect_gpu (GG_GST_SOURCE (base)) : -1;
+
+  if (gpu >= 0 && gg_gst_cuda_answer_query (GST_ELEMENT (base), gpu, asked))
+    return TRUE;
   if (GST_QUERY_TYPE (asked) != GST_QUERY_LATENCY || !gst_base_src_is_live (base))
     return GST_BASE_SRC_CLASS (gg_gst_source_parent_class)->query (base, asked);
 
@@ -242,11 +247,18 @@ query (GstBaseSrc *base, GstQuery *asked)
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange change)
 {
+  GstGpugrabSrc *self = GG_GST_SOURCE (element);
+
   GST_OBJECT_LOCK (element);
   if (change == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    GG_GST_SOURCE (element)->playing_ns = 1000 * g_get_monotonic_time ();
+    self->playing_ns = 1000 * g_get_monotonic_time ();
   GST_OBJECT_UNLOCK (element);
-  return GST_ELEMENT_CLASS (gg_gst_source_parent_class)->change_state (element, change);
+  if (change == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    g_atomic_pointer_set (&self->pausing_thread, g_thread_self ());
+  GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gg_gst_source_parent_class)->change_state (element, change);
+  g_atomic_pointer_set (&self->pausing_thread, NULL);
+  return result;
 }
 
 static void
@@ -270,13 +282,13 @@ gg_gst_source_init (GstGpugrabSrc *self)
 static void
 gg_gst_source_class_init (GstGpugrabSrcClass *klass)
 {
-  static GstStaticPadTemplate pad =
-      GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GG_GST_CAPS));
+  g_autoptr (GstCaps) caps = gg_gst_make_template_caps ();
   GstBaseSrcClass *base = GST_BASE_SRC_CLASS (klass);
 
   gg_gst_install_properties (G_OBJECT_CLASS (klass));
   G_OBJECT_CLASS (klass)->finalize = finalize;
-  gst_element_class_add_static_pad_template (GST_ELEMENT_CLASS (klass), &pad);
+  gst_element_class_add_pad_template (
+      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
   gst_element_class_set_static_metadata (
       GST_ELEMENT_CLASS (klass), "gpugrab source", "Source/Video",
       "Frames from a GigE Vision or USB3 Vision camera, processed on a CUDA GPU",
@@ -286,7 +298,7 @@ gg_gst_source_class_init (GstGpugrabSrcClass *klass)
   base->stop = stop;
   base->unlock = unlock;
   base->unlock_stop = unlock_stop;
-  base->negotiate = negotiate;
+  base->negotiate = gg_gst_negotiate;
   base->decide_allocation = decide_allocation;
   base->query = query;
   GST_PUSH_SRC_CLASS (klass)->create = create;

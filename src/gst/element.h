@@ -1,6 +1,8 @@
 /* gpugrabsrc. It uses the public API alone. */
 #pragma once
 
+#include "cuda-memory.h"
+
 #include <gpugrab/gpugrab.h>
 #include <gst/base/gstpushsrc.h>
 #include <gst/video/video.h>
@@ -16,8 +18,9 @@ typedef struct {
 
 struct _GstGpugrabSrc { /* NOLINT: GObject's name for it */
   GstPushSrc parent;
-  GMainContext *context; /* for the stream's callbacks, run by the streaming thread */
-  gint is_flushing;      /* atomic */
+  GMainContext *context;   /* for the stream's callbacks, run by the streaming thread */
+  gint is_flushing;        /* atomic */
+  GThread *pausing_thread; /* atomic */
 
   /* Under the object's lock. */
   GgGstSettings settings;
@@ -34,6 +37,8 @@ struct _GstGpugrabSrc { /* NOLINT: GObject's name for it */
 
   gboolean has_video, takes_video_meta;
   GstVideoInfo video;
+  int gpu;                      /* of the frames, or -1 */
+  GgGstCudaFrames *cuda_frames; /* NULL while the caps are of system memory */
   gboolean is_discontinuous;
   guint64 last_id;
   gint64 last_host_time_ns;
@@ -54,9 +59,20 @@ gboolean gg_gst_apply_changes (GstGpugrabSrc *self, GError **error);
  * names its output itself, and on failure. */
 gboolean gg_gst_fall_back_to_rgb8 (GstGpugrabSrc *self, GError **error);
 
+/* In caps.c. */
+GstCaps *gg_gst_make_template_caps (void);
+gboolean gg_gst_negotiate (GstBaseSrc *base);
+
+/* What can be told before the first frame: the GPU, or -1; and whether frames will stay on it. */
+int gg_gst_expect_gpu (GstGpugrabSrc *self);
+gboolean gg_gst_expects_cuda_memory (GstGpugrabSrc *self);
+
 /* In frames.c. */
-#define GG_GST_CAPS GST_VIDEO_CAPS_MAKE ("{ RGB, BGR, RGBA, BGRA, GRAY8, GRAY16_LE, NV12 }")
 
 /* FALSE if GStreamer has no format for it. */
 gboolean gg_gst_describe (GgImage *image, GstVideoInfo *video);
-GstBuffer *gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame);
+
+/* Fails for a stack of pictures. */
+gboolean gg_gst_check_single (GgImage *image, GError **error);
+
+GstBuffer *gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame, GError **error);

@@ -33,6 +33,33 @@ gg_gst_describe (GgImage *image, GstVideoInfo *video)
   return TRUE;
 }
 
+gboolean
+gg_gst_check_single (GgImage *image, GError **error)
+{
+  if (gg_image_get_tile_count (image) <= 1 && gg_image_get_component_count (image) == 1)
+    return TRUE;
+  g_set_error (error, GG_ERROR, GG_ERROR_UNSUPPORTED,
+               "This pipeline makes a stack of pictures of each frame, and a video has one; leave "
+               "out tiles=, and use polar=intensity, dolp or aolp");
+  return FALSE;
+}
+
+/* There is no host copy if the peer had named CUDA memory, and then took this format only here. */
+static GstBuffer *
+get_host_pixels (GgFrame *frame, GError **error)
+{
+  GgImage *image = gg_frame_get_image (frame, NULL);
+  gsize size = gg_image_get_size_bytes (image);
+
+  if (gg_image_get_host_data (image) != NULL)
+    return gst_buffer_new_wrapped_full (0, gg_image_get_host_data (image), size, 0, size,
+                                        gg_frame_ref (frame), (GDestroyNotify) gg_frame_unref);
+  g_autofree guint8 *pixels = g_malloc (size);
+  return gg_image_download (image, pixels, size, 0, error)
+             ? gst_buffer_new_wrapped (g_steal_pointer (&pixels), size)
+             : NULL;
+}
+
 static GstBuffer *
 copy_with_usual_strides (GstVideoInfo *video, GstBuffer *wrapped)
 {
@@ -51,22 +78,21 @@ copy_with_usual_strides (GstVideoInfo *video, GstBuffer *wrapped)
 
 /* GStreamer's rows are padded to four bytes, unless the elements downstream read the meta. */
 static GstBuffer *
-wrap (GstGpugrabSrc *self, GgFrame *frame)
+make_host_buffer (GstGpugrabSrc *self, GgFrame *frame, gboolean may_keep_frame, GError **error)
 {
   GgImage *image = gg_frame_get_image (frame, NULL);
   GstVideoInfo *video = &self->video;
   gsize size = gg_image_get_size_bytes (image), pitch = gg_image_get_stride_bytes (image);
   gsize offsets[GST_VIDEO_MAX_PLANES] = {0, pitch * gg_image_get_height (image)};
   gint strides[GST_VIDEO_MAX_PLANES] = {(gint) pitch, (gint) pitch};
-  GstBuffer *buffer =
-      gst_buffer_new_wrapped_full (0, gg_image_get_host_data (image), size, 0, size,
-                                   gg_frame_ref (frame), (GDestroyNotify) gg_frame_unref);
+  GstBuffer *buffer = get_host_pixels (frame, error);
 
+  if (buffer == NULL)
+    return NULL;
   gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT (video),
                                   (guint) video->width, (guint) video->height,
                                   GST_VIDEO_INFO_N_PLANES (video), offsets, strides);
-  if ((size != video->size && !self->takes_video_meta) ||
-      gg_stream_get_spare_slot_count (self->stream) < KEPT_SLOTS)
+  if ((size != video->size && !self->takes_video_meta) || !may_keep_frame)
     return copy_with_usual_strides (video, buffer);
   return buffer;
 }
@@ -95,11 +121,17 @@ find_recorded_time (GstGpugrabSrc *self, GgFrame *frame)
 }
 
 GstBuffer *
-gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame)
+gg_gst_make_buffer (GstGpugrabSrc *self, GgFrame *frame, GError **error)
 {
-  GstBuffer *buffer = wrap (self, frame);
+  gboolean may_keep_frame = gg_stream_get_spare_slot_count (self->stream) >= KEPT_SLOTS;
+  GstBuffer *buffer =
+      self->cuda_frames != NULL
+          ? gg_gst_cuda_frames_make_buffer (self->cuda_frames, frame, may_keep_frame, error)
+          : make_host_buffer (self, frame, may_keep_frame, error);
   guint64 id = gg_frame_get_id (frame);
 
+  if (buffer == NULL)
+    return NULL;
   self->last_time = gst_base_src_is_live (GST_BASE_SRC (self)) ? find_live_time (self, frame)
                                                                : find_recorded_time (self, frame);
   GST_BUFFER_PTS (buffer) = self->last_time;

@@ -272,7 +272,6 @@ gg_gst_open (GstGpugrabSrc *self, GError **error)
     settings.policy = GG_POLICY_ORDERED;
   }
 
-  gg_stream_set_host_copy (self->stream, TRUE);
   gg_stream_set_backend (self->stream, (GgBackend) settings.backend);
   gg_stream_set_policy (self->stream, (GgPolicy) settings.policy);
   gg_stream_set_slot_count (self->stream, settings.n_slots);

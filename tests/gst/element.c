@@ -12,6 +12,13 @@ typedef struct {
   GstElement *pipeline, *source, *sink;
 } Player;
 
+/* Another build of it can be held to the same tests. */
+static const char *
+get_plugin (void)
+{
+  return g_getenv ("GPUGRAB_TEST_PLUGIN") != NULL ? g_getenv ("GPUGRAB_TEST_PLUGIN") : PLUGIN;
+}
+
 /* Nothing in it drops buffers, so it holds as many as have not been pulled. */
 static Player
 play (const char *settings, const char *properties)
@@ -21,7 +28,7 @@ play (const char *settings, const char *properties)
   g_setenv ("GST_REGISTRY", scratch_path ("registry"), TRUE);
   g_setenv ("GST_REGISTRY_FORK", "no", TRUE);
   gst_init (NULL, NULL);
-  gst_object_unref (gst_plugin_load_file (PLUGIN, NULL));
+  gst_object_unref (gst_plugin_load_file (get_plugin (), NULL));
   g_autofree char *text =
       g_strdup_printf ("gpugrabsrc name=source camera=%s backend=%s features=\"" COUNTING
                        "%s\" %s ! queue max-size-buffers=0 max-size-time=0 max-size-bytes=0 ! "
@@ -47,7 +54,7 @@ clear_player (Player *player)
   gst_clear_object (&player->pipeline);
   /* The plug-in has the shared library, and this program a copy of its own. */
   void (*wait_for_cleanup) (void) = NULL;
-  *(gpointer *) &wait_for_cleanup = dlsym (dlopen (PLUGIN, RTLD_NOW), "gg_wait_for_cleanup");
+  *(gpointer *) &wait_for_cleanup = dlsym (dlopen (get_plugin (), RTLD_NOW), "gg_wait_for_cleanup");
   wait_for_cleanup ();
   gg_simulator_free (player->simulator);
 }
@@ -121,6 +128,44 @@ START_TEST (goes_on_with_live_frames_after_a_pause)
   }
   /* That is the one which it was waiting for at the pause. */
   ck_assert_uint_le (n_stale, 1);
+}
+END_TEST
+
+START_TEST (goes_on_after_pauses_that_end_at_once)
+{
+  g_auto (Player) player = play ("", "");
+  Bench bench = {.simulator = player.simulator};
+
+  for (guint64 i = 0, id = 0; i < 20; i++) {
+    gst_element_get_state (player.pipeline, NULL, NULL, PATIENCE);
+    gst_element_set_state (player.pipeline, GST_STATE_PAUSED);
+    gst_element_set_state (player.pipeline, GST_STATE_PLAYING);
+    for (guint64 sent = ask_simulator (&bench, "SimFramesSent"); id <= sent;) {
+      g_autoptr (GstSample) sample = pull (&player);
+      id = GST_BUFFER_OFFSET (gst_sample_get_buffer (sample));
+    }
+  }
+}
+END_TEST
+
+START_TEST (refuses_a_stack_of_pictures)
+{
+  static const char *const cases[][2] = {
+      {"", "pipeline=tiles=64x64+8"},
+      {"", "pipeline=\"tiles=64x64+8 output=nv12\""},
+      {"PixelFormat=Polarized8", "pipeline=polar=angles"},
+      {"PixelFormat=Polarized8", "pipeline=polar=stokes"},
+      {"PixelFormat=BayerRGPolarized12p", "pipeline=polar=angles"}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_auto (Player) player = play (cases[i][0], cases[i][1]);
+    g_autoptr (GstMessage) message = expect_message (&player, GST_MESSAGE_ERROR);
+    g_autoptr (GError) error = NULL;
+
+    gst_message_parse_error (message, &error, NULL);
+    REQUIRE (strstr (error->message, "stack of pictures") != NULL, "%s: %s", cases[i][1],
+             error->message);
+  }
 }
 END_TEST
 
@@ -258,6 +303,7 @@ START_TEST (a_stream_that_cannot_start_is_an_error)
 END_TEST
 
 TEST_MAIN (NEEDS_NETWORK, takes_the_direct_receiver, goes_on_with_live_frames_after_a_pause,
+           goes_on_after_pauses_that_end_at_once, refuses_a_stack_of_pictures,
            applies_a_pipeline_that_comes_with_refused_features,
            held_buffers_stay_intact_and_stall_nothing,
            timestamps_are_live_and_losses_are_discontinuities,
