@@ -171,6 +171,9 @@ const GgSimFeature gg_sim_features[GG_SIM_N_FEATURES] = {
 static gboolean
 is_offered (const GgFormatInfo *info)
 {
+  /* Codes with the top bit set mean something only from their own vendor. */
+  if (info->polarizers != GG_POLARIZERS_NONE)
+    return info->code >> 31 == 0;
   return gg_colours_are_mosaic (info->colours) || g_str_has_prefix (info->name, "YUV422") ||
          g_str_equal (info->name, "RGB8") ||
          (g_str_has_prefix (info->name, "Mono") && info->encoding.packing != GG_PACKING_FLOAT);

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* The polarization chart has this many squares across and down a period of the scene. */
+#define N_SQUARES 6
+
 /* Bars, a ramp and a chequerboard, under a disc of all hues. */
 static void
 paint (int x, int y, guint8 *rgb)
@@ -69,6 +72,32 @@ put_yuv (const GgEncoding *encoding, guint8 *bytes, guint64 at, guint64 place_in
     group[encoding->places[1]] = (guint8) quantise (128 + (rgb[0] - luma) / 1.402f, 255);
 }
 
+/* The part of the light that passes each polarizer of a cell, in each square of the chart. Squares
+ * go from 0 to 150 degrees across, and from unpolarized to fully polarized down. */
+typedef struct {
+  float parts[N_SQUARES][N_SQUARES][4];
+} Chart;
+
+static void
+fill_chart (Chart *chart)
+{
+  static const double polarizers[4] = {G_PI / 2, G_PI / 4, 3 * G_PI / 4, 0};
+
+  for (int row = 0; row < N_SQUARES; row++)
+    for (int column = 0; column < N_SQUARES; column++)
+      for (int site = 0; site < 4; site++) {
+        double degree = row / (N_SQUARES - 1.0), angle = column * G_PI / N_SQUARES;
+        chart->parts[row][column][site] =
+            (float) (0.5 + 0.5 * degree * cos (2 * (polarizers[site] - angle)));
+      }
+}
+
+static gsize
+find_square (gsize place_in_scene)
+{
+  return place_in_scene % GG_SCENE_PERIOD * N_SQUARES / GG_SCENE_PERIOD;
+}
+
 static void
 put_pixel (const GgLayout *layout, guint8 *bytes, guint x, guint y, const float *rgb)
 {
@@ -77,7 +106,10 @@ put_pixel (const GgLayout *layout, guint8 *bytes, guint x, guint y, const float 
   guint64 bits = (guint64) encoding->bits, at = y * layout->row_bits + x * bits;
   float full_scale = gg_format_get_full_scale (info);
   float luma = 0.299f * rgb[0] + 0.587f * rgb[1] + 0.114f * rgb[2];
-  guint site = (x % 2 + 2 * (y % 2)) ^ info->colours;
+  gboolean has_coloured_cells = info->polarizers == GG_POLARIZERS_RGGB;
+  gboolean is_mono = info->colours == GG_COLOURS_MONO && !has_coloured_cells;
+  guint site =
+      has_coloured_cells ? x / 2 % 2 + 2 * (y / 2 % 2) : (x % 2 + 2 * (y % 2)) ^ info->colours;
 
   if (encoding->packing == GG_PACKING_FLOAT) {
     memcpy (bytes + at / 8, &luma, sizeof luma);
@@ -91,9 +123,8 @@ put_pixel (const GgLayout *layout, guint8 *bytes, guint x, guint y, const float 
     put_yuv (encoding, bytes, at, layout->row_bits == layout->width * bits ? at / bits : x, rgb,
              luma);
   } else {
-    put_sample (
-        encoding, bytes, at,
-        quantise (info->colours == GG_COLOURS_MONO ? luma : rgb[site % 2 + site / 2], full_scale));
+    put_sample (encoding, bytes, at,
+                quantise (is_mono ? luma : rgb[site % 2 + site / 2], full_scale));
   }
 }
 
@@ -111,26 +142,36 @@ gg_scene_expose (const GgPicture *scene, const GgExposure *exposure)
   gsize size = (exposure->n_rows * layout->row_bits + 7) / 8 + 8;
   guint8 *bytes = g_malloc0 (size);
   g_autofree gsize *columns = g_new (gsize, layout->width);
+  gboolean is_polarized = layout->info->polarizers != GG_POLARIZERS_NONE;
+  /* A cell's four polarizers see one point, so that no edge looks polarized. */
+  guint cell = is_polarized ? 2 : 1;
   float gains[3];
+  Chart chart;
 
+  fill_chart (&chart);
   for (int c = 0; c < 3; c++)
     gains[c] =
         (float) (exposure->gains[c] * gg_format_get_full_scale (layout->info) / scene->full_scale);
   for (guint x = 0; x < layout->width; x++)
-    columns[x] = place (layout->x, layout->width, x, exposure->reverse_x,
+    columns[x] = place (layout->x, layout->width, x - x % cell, exposure->reverse_x,
                         scene->width / exposure->binning_x) *
                  exposure->binning_x % scene->width;
 
   for (guint y = 0; y < exposure->n_rows; y++) {
-    gsize row = place (layout->y, exposure->n_rows, y, exposure->reverse_y,
+    gsize row = place (layout->y, exposure->n_rows, y - y % cell, exposure->reverse_y,
                        scene->height / exposure->binning_y) *
                 exposure->binning_y % scene->height;
 
     for (guint x = 0; x < layout->width; x++) {
       gsize pixel = (row * scene->width + columns[x]) * scene->n_channels;
+      float part =
+          is_polarized
+              ? chart.parts[find_square (row)][find_square (columns[x])][x % 2 + 2 * (y % 2)]
+              : 1;
       float rgb[3];
       for (gsize c = 0; c < 3; c++)
-        rgb[c] = gains[c] * gg_picture_get_sample (scene, pixel + (scene->n_channels < 3 ? 0 : c));
+        rgb[c] = part * gains[c] *
+                 gg_picture_get_sample (scene, pixel + (scene->n_channels < 3 ? 0 : c));
       put_pixel (layout, bytes, x, y, rgb);
     }
   }
