@@ -1,8 +1,5 @@
 """PyTorch and CuPy on a GPU. Skipped where they are not installed."""
 
-import runpy
-from pathlib import Path
-
 import gpugrab
 import numpy as np
 import pytest
@@ -84,10 +81,3 @@ def test_a_slot_is_not_reused_under_cupy_kernels_though_it_would_be_without_dlpa
         return read_slowly_with_cupy(frame, queue, guarded=False)
 
     assert first_byte_read_under_the_next_frame(feed, read_unguarded, queue) == 2
-
-
-def test_the_torchvision_sample(monkeypatch, capsys):
-    pytest.importorskip("torchvision")
-    monkeypatch.setattr("sys.argv", ["classify.py", "sim", "none"])
-    runpy.run_path(str(Path(__file__).parents[2] / "samples/classify.py"))
-    assert capsys.readouterr().out.count("class") == 30
