@@ -247,6 +247,7 @@ gg_add_test(camera-models.setup env GPUGRAB_TEST_SETUP=1 $<TARGET_FILE:isolated>
 set_tests_properties(camera-models.cpu PROPERTIES RUN_SERIAL ON)
 
 gg_add_script(cli/address)
+gg_add_script(cli/bench-output)
 gg_add_script(cli/commands)
 gg_add_script(cli/doctor)
 gg_add_script(cli/gentl $<TARGET_FILE:gg_test_producer>)

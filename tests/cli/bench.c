@@ -25,9 +25,12 @@ gboolean
 time_npp (const Work *work G_GNUC_UNUSED, const NppStep *chain, guint n_places G_GNUC_UNUSED,
           double *time_us, GError **error)
 {
-  for (*time_us = 0; !ends_chain (*chain); chain++, *time_us += 10)
-    if (*chain == COPY)
+  int n_steps = 0;
+
+  for (; !ends_chain (chain[n_steps]); n_steps++)
+    if (chain[n_steps] == COPY)
       return gg_fail (error, GG_ERROR_GPU, "NPP refused Copy");
+  *time_us = 10 * n_steps;
   return TRUE;
 }
 

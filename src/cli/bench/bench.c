@@ -17,18 +17,16 @@ run_row (const Row *row, JsonBuilder *json, gboolean prints_table)
   g_autoptr (GError) failure = NULL;
   Figures figures = {0};
 
-  if (!prints_table)
-    say ("Measuring %s\n", row->name);
   row->measure (&row->work, &figures, &failure);
   gg_wait_for_cleanup ();
 
   Result result = {row, &figures, failure};
+  g_autofree char *line = format_result (&result);
+
   add_json_result (json, &result);
-  if (prints_table) {
-    g_autofree char *line = format_result (&result);
-    puts (line);
-    (void) fflush (stdout);
-  }
+  /* The JSON comes only at the end, which a run that is cut short never reaches. */
+  (void) fprintf (prints_table ? stdout : stderr, "%s\n", line);
+  (void) fflush (stdout);
   return !has_failed (&result);
 }
 
