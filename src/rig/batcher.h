@@ -41,10 +41,10 @@ void gg_batcher_start (GgRig *rig, GgBatchPool *pool);
 void gg_batcher_add (GgRig *rig, GgFrameSet *set);
 
 /* Sends a batch in time on its way with the frames that it has. */
-void gg_batcher_end_gathering (GgBatcher *batcher);
+void gg_batcher_end_gathering (GgBatcher *self);
 
 /* Returns the sets that it has, and lets its threads end. */
-GQueue gg_batcher_stop (GgBatcher *batcher);
+GQueue gg_batcher_stop (GgBatcher *self);
 
 static inline gboolean
 gg_batcher_is_empty (const GgBatcher *batcher)

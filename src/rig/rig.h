@@ -94,6 +94,6 @@ void gg_rig_hand_over (GgRig *rig, GgFrameSet *set);
 void gg_rig_account (GgRig *rig, guint place, GgCounter counter);
 
 /* Whether the application keeps one of those streams, given as bits, from going on. */
-gboolean gg_rig_is_held_up (GgRig *rig, guint64 streams);
+gboolean gg_rig_is_held_up (GgRig *rig, guint64 awaited);
 
 void gg_rig_release_struct (GgRig *rig);

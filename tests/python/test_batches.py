@@ -102,6 +102,29 @@ def test_a_replay_ends_in_a_batch_that_is_not_full(backend, feed, picture, tmp_p
     assert np.array_equal(clips[2][1], [picture + np.uint8(6), 0 * picture, 0 * picture])
 
 
+def test_a_recorded_rig_replays_into_the_same_batches(backend, picture, tmp_path):
+    feeds, rig = new_rig(backend, count=2)
+    live = []
+    with gpugrab.Recorder(rig, tmp_path / "run"), rig:
+        for trigger in range(1, 9, 2):
+            submit(feeds, picture + np.uint8(trigger), trigger, but=trigger // 2)
+            submit(feeds, picture, trigger + 1)
+            live += [rig.pop().batch.download(), rig.pop().batch.download()]
+    replays = [gpugrab.Replay(tmp_path / "run" / f"camera-{index}") for index in range(2)]
+    streams = [gpugrab.Stream(replay, backend=backend) for replay in replays]
+    played = [each.batch.download() for each in gpugrab.Rig(streams, batch=True, wait=60)]
+    assert np.array_equal(played, live)
+
+
+def test_batches_go_on_when_the_camera_restarts_with_another_size(backend, camera):
+    stream = gpugrab.Stream(camera, "resize=16x16 output=mono8", backend=backend)
+    with gpugrab.Rig([stream], batch=4) as rig:
+        for width in 32, 48, 64:
+            camera["Width"] = width
+            clip = next(each for each in rig if each.complete and each[0].region[2] == width)
+            assert np.array_equal(clip.numpy(), [frame.numpy() for frame in clip])
+
+
 def test_an_export_makes_few_calls_to_the_library(picture, monkeypatch):
     """Each costs about a microsecond, and they are most of what an export takes."""
     feeds, rig = new_rig("cpu", count=8)
