@@ -1,13 +1,13 @@
 """Cameras into a pretrained classifier as one batch, with no copy between.
 
 Each photograph is shown to a simulated camera, and the label that comes through that camera is held
-against the one that the model gives the file. It needs timm, and runs on the CPU without a GPU.
+against the one that the model gives the file. It needs a recent timm, and no GPU.
 """
 
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gpugrab
 import timm
@@ -22,7 +22,9 @@ def find_centre(length: int, resized: int, size: int) -> tuple[int, int]:
     return round(round((resized - size) / 2) * length / resized), round(size * length / resized)
 
 
-def open_stream(photograph: Path, config: dict[str, Any], backend: str) -> gpugrab.Stream:
+def open_stream(
+    photograph: Path, config: dict[str, Any], backend: Literal["auto", "cuda", "cpu"]
+) -> gpugrab.Stream:
     """Its pipeline does what the model's own transform does: the centre, resized and normalised."""
     camera = gpugrab.Camera(f"sim:{photograph}")
     camera.set_trigger_source("Software")

@@ -198,9 +198,13 @@ create (GstPushSrc *push, GstBuffer **buffer)
   g_autoptr (GError) error = NULL;
   GstVideoInfo video;
 
-  while ((flow = wait_for_frame (self)) == GST_FLOW_OK &&
-         gg_gst_check_single (gg_frame_get_image (self->frame, NULL), &error) &&
-         !gg_gst_describe (gg_frame_get_image (self->frame, NULL), &video)) {
+  while ((flow = wait_for_frame (self)) == GST_FLOW_OK) {
+    GgImage *image = gg_frame_get_image (self->frame, NULL);
+
+    if (!gg_gst_check_single (image, &error))
+      return fail (self, error);
+    if (gg_gst_describe (image, &video))
+      break;
     if (!gg_gst_fall_back_to_rgb8 (self, &error)) {
       if (error == NULL)
         g_set_error (&error, GG_ERROR, GG_ERROR_UNSUPPORTED,
@@ -216,8 +220,6 @@ create (GstPushSrc *push, GstBuffer **buffer)
   }
   if (flow != GST_FLOW_OK)
     return flow;
-  if (error != NULL)
-    return fail (self, error);
   if (!follow_format (self, &video))
     return GST_PAD_IS_FLUSHING (GST_BASE_SRC_PAD (self)) ? GST_FLOW_FLUSHING
                                                          : GST_FLOW_NOT_NEGOTIATED;

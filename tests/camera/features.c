@@ -81,7 +81,7 @@ START_TEST (walks_the_tree_and_keeps_text_printable)
   ck_assert_str_eq (gg_feature_get_category (gain), "AnalogControl");
   ck_assert_str_eq (gg_feature_get_unit (gain), "dB");
   ck_assert_str_eq (gg_feature_get_choices (mode)[1], "On");
-  ck_assert_uint_eq (g_strv_length ((char **) gg_feature_get_choices (format)), 53);
+  ck_assert_uint_eq (g_strv_length ((char **) gg_feature_get_choices (format)), 61);
 
   inject (bench.simulator, "DeviceUserID=\033[2J\xFF\n");
   require_feature (bench.camera, "DeviceUserID", "?[2J\xEF\xBF\xBD?");

@@ -67,6 +67,8 @@ START_TEST (carries_every_format_with_odd_sizes_and_padding)
 {
   g_auto (Bench) probe = new_bench ("");
   g_autoptr (GgFeature) formats = gg_camera_describe_feature (probe.camera, "PixelFormat", NULL);
+  /* A polarizer passes half, and that pixel's cell has a blue filter. */
+  static const int half_of_grey[] = {43, 43, 43}, half_of_blue[] = {15, 15, 15};
   int turn = 0;
 
   for (const char *const *name = gg_feature_get_choices (formats); *name != NULL; name++) {
@@ -77,7 +79,12 @@ START_TEST (carries_every_format_with_odd_sizes_and_padding)
     OK (gg_stream_start (bench.stream, &test_error));
     g_autoptr (GgFrame) frame = next_frame (bench.stream);
     ck_assert_str_eq (gg_format_get_name (gg_frame_get_format (frame)), *name);
-    require_colour (frame, 331, 19, g_str_has_prefix (*name, "Mono") ? red_as_grey : red, *name);
+    require_colour (frame, 331, 19,
+                    g_str_has_prefix (*name, "Mono")               ? red_as_grey
+                    : g_str_has_prefix (*name, "Polarized")        ? half_of_grey
+                    : g_str_has_prefix (*name, "BayerRGPolarized") ? half_of_blue
+                                                                   : red,
+                    *name);
   }
 }
 END_TEST
