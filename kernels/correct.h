@@ -7,103 +7,72 @@
 GG_PIXEL int
 gg_px_channel (const GgInput *in, int x, int y, int plane)
 {
-  return in->is_mosaic ? ((x ^ in->red_x) & 1) + ((y ^ in->red_y) & 1) : plane;
+  int shift = in->is_polarized;
+  return in->is_mosaic ? ((x >> shift ^ in->red_x) & 1) + ((y >> shift ^ in->red_y) & 1) : plane;
+}
+
+/* How far apart the samples of one colour and polarizer are. */
+GG_PIXEL int
+gg_px_find_period (const GgInput *in)
+{
+  return 1 << (in->is_mosaic + in->is_polarized);
 }
 
 GG_PIXEL float
-gg_px_balance (const GgJob *job, int x, int y, int plane)
+gg_px_balance (const GgCorrection *correction, int channel)
 {
-  const GgCorrection *correction = &job->correction;
-  int channel = gg_px_channel (&job->input, x, y, plane);
   return correction->auto_balance ? correction->auto_balance[channel]
                                   : correction->balance[channel];
 }
 
-GG_PIXEL int
-gg_px_has_maps (const GgCorrection *correction)
+GG_PIXEL GgMapEntry
+gg_px_find_entry (const GgJob *job, int x, int y, int plane)
 {
-  return correction->dark || correction->gain || correction->defects;
-}
-
-GG_PIXEL int
-gg_px_is_defect (const GgJob *job, int x, int y)
-{
-  return job->correction.defects[(size_t) y * (size_t) job->correction.map_pitch + (size_t) x];
-}
-
-GG_PIXEL float
-gg_px_level (const GgJob *job, float value, int x, int y, int plane)
-{
-  const GgInput *in = &job->input;
   const GgCorrection *correction = &job->correction;
-  size_t at =
-      ((size_t) y * (size_t) correction->map_pitch + (size_t) x) * (size_t) in->n_planes + plane;
+  size_t pixel = (size_t) y * (size_t) correction->map_pitch + (size_t) x;
+  GgMapEntry neutral = {0, 1};
 
-  value -= correction->black;
-  if (correction->dark)
-    value -= correction->dark[at];
-  if (correction->gain)
-    value *= correction->gain[at];
-  return gg_px_clip (value + correction->pedestal, in->lowest, in->highest);
+  return correction->maps ? correction->maps[pixel * (size_t) job->input.n_planes + plane]
+                          : neutral;
 }
 
-/* The mean of the sound ones among the eight nearest samples at the same site of the mosaic. */
-GG_PIXEL_RARE float
-gg_px_mend (const GgJob *job, float value, int x, int y, int plane)
+GG_PIXEL int
+gg_px_is_defect (GgMapEntry entry)
 {
-  const GgInput *in = &job->input;
-  int step = in->is_mosaic ? 2 : 1;
-  float sum = 0, count = 0;
-
-  for (int ny = y - step; ny <= y + step; ny += step)
-    for (int nx = x - step; nx <= x + step; nx += step)
-      if (nx >= 0 && ny >= 0 && nx < in->width && ny < in->height &&
-          !gg_px_is_defect (job, nx, ny)) {
-        sum += gg_px_level (job, gg_px_read (in, nx, ny, plane), nx, ny, plane);
-        count++;
-      }
-  return count > 0 ? sum / count : value;
+  return (int) (gg_px_float_to_bits (entry.gain) >> 31);
 }
 
+/* All that comes before mending and the balance. */
 GG_PIXEL float
-gg_px_correct (const GgJob *job, float value, int x, int y, int plane)
+gg_px_level (const GgJob *job, float value, GgMapEntry entry)
 {
-  int is_saturated = job->correction.keeps_saturated && value >= job->input.full_scale;
-
-  value = gg_px_level (job, value, x, y, plane);
-  if (job->correction.defects && gg_px_is_defect (job, x, y))
-    value = gg_px_mend (job, value, x, y, plane);
-  else if (is_saturated)
-    return job->input.full_scale;
-  return gg_px_clip (value * gg_px_balance (job, x, y, plane), job->input.lowest,
-                     job->input.highest);
+  return gg_px_clip ((value - job->correction.black - entry.dark) * fabsf (entry.gain) +
+                         job->correction.pedestal,
+                     job->input.lowest, job->input.highest);
 }
 
-/* The same for samples x to x + 3 of a one-plane input. */
-GG_PIXEL void
-gg_px_correct_quad (const GgJob *job, float *values, int x, int y)
+/* A defect becomes the mean of the sound ones among the eight nearest samples at the same site.
+ * This says whether the one that is `number` is sound, and then gives its `level`. */
+GG_PIXEL int
+gg_px_read_neighbour (const GgJob *job, int x, int y, int plane, int number, float *level)
 {
-  if (gg_px_has_maps (&job->correction) || job->correction.pedestal != 0) {
-    GG_UNROLL
-    for (int i = 0; i < 4; i++)
-      values[i] = gg_px_correct (job, values[i], x + i, y, 0);
-    return;
-  }
-
   const GgInput *in = &job->input;
-  float gains[2] = {gg_px_balance (job, x, y, 0), gg_px_balance (job, x + 1, y, 0)};
-  float saturation = job->correction.keeps_saturated ? in->full_scale : 2 * in->highest;
-  GG_UNROLL
-  for (int i = 0; i < 4; i++) {
-    float value =
-        gg_px_clip ((values[i] - job->correction.black) * gains[i & 1], in->lowest, in->highest);
-    values[i] = values[i] >= saturation ? in->highest : value;
-  }
+  int place = number + (number >= 4);
+
+  x += (place % 3 - 1) * gg_px_find_period (in);
+  y += (place / 3 - 1) * gg_px_find_period (in);
+  if (x < 0 || y < 0 || x >= in->width || y >= in->height)
+    return 0;
+  GgMapEntry entry = gg_px_find_entry (job, x, y, plane);
+  *level = gg_px_level (job, gg_px_read (in, x, y, plane), entry);
+  return !gg_px_is_defect (entry);
 }
 
-GG_PIXEL_RARE float
-gg_px_read_corrected (const GgJob *job, int x, int y, int plane)
+/* The last of the step. `is_saturated` is for a sound sample that arrived at full scale. */
+GG_PIXEL float
+gg_px_apply_balance (const GgJob *job, float level, float gain, int is_saturated)
 {
-  float value = gg_px_read (&job->input, x, y, plane);
-  return job->correction.is_active ? gg_px_correct (job, value, x, y, plane) : value;
+  return is_saturated && job->correction.keeps_saturated
+             ? job->input.full_scale
+             : gg_px_clip (level * gain, job->input.lowest, job->input.highest);
 }

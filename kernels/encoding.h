@@ -6,7 +6,7 @@
 typedef enum {
   GG_PACKING_STREAM, /* a little-endian stream of `bits`-wide fields: 8, the p formats, words */
   GG_PACKING_LEGACY, /* GigE's "Packed": two pixels share the middle one of three bytes */
-  GG_PACKING_FLOAT,
+  GG_PACKING_FLOAT,  /* between passes also three planes, one after the other */
   GG_PACKING_RGB,    /* a pixel's three samples lie together */
   GG_PACKING_PLANAR, /* all red samples, then all green ones, then all blue ones */
   GG_PACKING_YUV,

@@ -1,5 +1,5 @@
 /* Everything that the kernels need to turn one frame into one image. Plain data, passed by value.
- * Pixel values are floats in input counts until they are written. */
+ * Its levels are in input counts. */
 #pragma once
 
 #include "encoding.h"
@@ -10,7 +10,7 @@
 #define GG_HISTOGRAM_BINS 256
 
 /* A frame's statistics are summed in at most this many parts per plane. */
-#define GG_MAX_PARTIAL_TOTALS 512
+#define GG_MAX_PARTIAL_TOTALS 1024
 
 typedef struct {
   const uint8_t *data; /* on a GPU, aligned to 4 and readable up to a multiple of 4 bytes */
@@ -22,7 +22,7 @@ typedef struct {
   int is_across_link; /* mapped from the host to a GPU that has memory of its own */
   int n_planes;       /* 3 for RGB and YUV */
   int is_mosaic;
-  int red_x, red_y;       /* the red site in the top left 2x2 cell */
+  int red_x, red_y; /* the red site in the top left 2x2 cell */
   /* With polar=: each 2x2 cell holds the angles 90, 45 above 135, 0. A mosaic is then one of whole
    * cells, and red_x and red_y count cells. */
   int is_polarized;
@@ -43,11 +43,8 @@ typedef struct {
   float black, pedestal;
   int keeps_saturated; /* a sample that arrives at full scale stays there */
   /* Null, or at the input's first pixel in a map whose rows are this many pixels apart: 0 if one
-   * row serves all. `dark` and `gain` have a value per plane, interleaved. */
+   * row serves all. It has an entry per plane, interleaved. */
   int map_pitch;
-  const float *dark;
-  const float *gain;
-  const uint8_t *defects;
   const GgMapEntry *maps;
   float balance[3];
   const float *auto_balance; /* three gains that replace `balance`, or null */
@@ -113,7 +110,6 @@ typedef struct {
 /* Everything in the geometry step but a lone crop, which GgDevelop's region covers. */
 typedef struct {
   int is_active;
-  float *linear; /* the developed region, plane after plane */
   GgWarp warp;
   GgLens lens;
   const float *table; /* (x, y) pairs */
@@ -146,11 +142,12 @@ typedef struct {
   const GgAutoWindow *auto_window; /* replaces `low` and `scale`, or is null */
 } GgTone;
 
-/* Follows the tone step, which it makes active. A value's place on an axis is value * scale + offset,
- * clipped to the table. */
+/* Follows the tone step, which it makes active. A value's place on an axis is value * scale +
+ * offset, clipped to the table. */
 typedef struct {
-  const float *entries; /* red, green, blue from 0 to 1, and a fourth unused; null without a table */
-  int size, is_3d;      /* in three dimensions, red changes fastest */
+  const float
+      *entries;    /* red, green, blue from 0 to 1, and a fourth unused; null without a table */
+  int size, is_3d; /* in three dimensions, red changes fastest */
   float scale[3], offset[3];
 } GgLut;
 
@@ -214,15 +211,8 @@ typedef struct {
 /* Every kernel's tiles divide this, so a band has the very tiles of the whole frame. */
 #define GG_BAND_ROWS 96
 
-/* Rows of output in a tile, chosen to keep each method's planes within 48 KiB of shared memory. */
-#define GG_DEVELOP_ROWS(method)                                                                    \
-  ((method) == GG_METHOD_BEST                                   ? 12                               \
-   : (method) == GG_METHOD_COLOUR || (method) == GG_METHOD_BIN2 ? 16                               \
-                                                                : 32)
-#define GG_RESAMPLE_ROWS 4
-#define GG_STATISTICS_ROWS 32
-
-/* overlap=. The input is the frame's own rows; all else is laid out for those and the joined ones. */
+/* overlap=. The input is the frame's own rows; all else is laid out for those and the joined ones.
+ */
 typedef struct {
   int n_rows;      /* 0 without it */
   int is_joined;   /* the image begins with the rows that the frame before has left in `joined` */

@@ -1,11 +1,9 @@
-/* The statistics pass, and the automatic balance and window that follow from it. */
+/* A frame's totals, and the automatic balance and window that follow from them. */
 #pragma once
 
-#include "tile.h"
+#include "correct.h"
 
 #include <float.h>
-
-#define GG_STATISTICS_FLOATS GG_TILE_FLOATS (GG_STATISTICS_ROWS, 2)
 
 GG_PIXEL GgTotals
 gg_px_empty_totals (void)
@@ -25,91 +23,31 @@ gg_px_merge_totals (GgTotals *into, const GgTotals *from)
   into->saturated += from->saturated;
 }
 
-/* Saturation is a matter of the sample as it arrived, before any correction. */
+/* Only float input has no limit below. Floats between passes keep the range of their counts. */
 GG_PIXEL int
-gg_px_is_saturated (const GgJob *job, float corrected, int x, int y, int plane)
+gg_px_has_counts (const GgInput *in)
 {
-  if (gg_px_has_maps (&job->correction) || job->correction.pedestal != 0)
-    return gg_px_read (&job->input, x, y, plane) >= job->input.full_scale;
-  return corrected >= job->input.full_scale - job->correction.black;
+  return in->lowest == 0;
+}
+
+/* Statistics treat a polarization sensor as mono. */
+GG_PIXEL int
+gg_px_meters_mosaic (const GgInput *in)
+{
+  return in->is_mosaic && !in->is_polarized;
+}
+
+/* Of a site of the 2x2 cell. */
+GG_PIXEL int
+gg_px_find_metered_channel (const GgInput *in, int site, int plane)
+{
+  return gg_px_meters_mosaic (in) ? gg_px_channel (in, site % 2, site / 2, 0) : plane;
 }
 
 GG_PIXEL float
 gg_px_count_bins_per_count (const GgInput *in)
 {
-  return in->encoding.packing == GG_PACKING_FLOAT ? GG_HISTOGRAM_BINS
-                                                  : GG_HISTOGRAM_BINS / (in->full_scale + 1);
-}
-
-/* Adds the samples at one site of a window at input pixel (x, y). */
-GG_PIXEL void
-gg_px_sum_site (const GgJob *job, const GgWindow *window, int x, int y, int plane, int site,
-                GgTotals *totals, uint32_t *histograms)
-{
-  const GgInput *in = &job->input;
-  uint32_t *histogram =
-      histograms + GG_HISTOGRAM_BINS * gg_px_channel (in, site % 2, site / 2, plane);
-  const GgRect *region = &job->metering.region;
-  float bins_per_count = gg_px_count_bins_per_count (in);
-  int row = site / 2;
-  /* Short sums stay in floats, as many GPUs are slow with doubles. */
-  float sum = 0, focus = 0;
-
-  GG_UNROLL_SPAN
-  for (int i = site % 2; i < GG_SPAN; i += 2) {
-    if (x + i >= region->x + region->width || y + row >= region->y + region->height)
-      break;
-    if (x + i < region->x || y + row < region->y)
-      continue;
-    float value = gg_px_at (window, i, row);
-    float right = in->is_mosaic ? gg_px_at (window, i + 2, row) : gg_px_at (window, i + 1, row);
-    float below = in->is_mosaic ? gg_px_at (window, i, row + 2) : gg_px_at (window, i, row + 1);
-
-    sum += value;
-    focus += (right - value) * (right - value) + (below - value) * (below - value);
-    totals->minimum = value < totals->minimum ? value : totals->minimum;
-    totals->maximum = value > totals->maximum ? value : totals->maximum;
-    totals->count++;
-    totals->saturated += (uint32_t) gg_px_is_saturated (job, value, x + i, y + row, plane);
-    GG_COUNT (&histogram[(int) gg_px_clip (value * bins_per_count, 0, GG_HISTOGRAM_BINS - 1)]);
-  }
-  totals->sum += sum;
-  totals->focus += focus;
-}
-
-/* Adds every `tile_step`th tile of a plane, from `first_tile` on, to the thread's `part` and the
- * team's three `histograms`. */
-GG_PIXEL void
-gg_px_sum_tiles (const GgJob *job, int plane, int first_tile, int tile_step, float *scratch,
-                 GgPartialTotals *part, uint32_t *histograms)
-{
-  const int stride = GG_TILE_STRIDE (2);
-  const GgRect *region = &job->metering.region;
-  /* Tiles start on a cell of the mosaic, so that their sites are the frame's. */
-  int left = region->x & ~1, top = region->y & ~1;
-  int n_across = (region->x + region->width - left + GG_TILE_WIDTH - 1) / GG_TILE_WIDTH;
-  int n_tiles =
-      n_across * ((region->y + region->height - top + GG_STATISTICS_ROWS - 1) / GG_STATISTICS_ROWS);
-
-  GG_UNROLL
-  for (int site = 0; site < 4; site++)
-    part->sites[site] = gg_px_empty_totals ();
-
-  for (int tile = first_tile; tile < n_tiles; tile += tile_step) {
-    int x = left + tile % n_across * GG_TILE_WIDTH, y = top + tile / n_across * GG_STATISTICS_ROWS;
-
-    gg_px_load_tile (job, x, y, GG_STATISTICS_ROWS, 2, plane, scratch);
-    GG_SYNC_TEAM ();
-    for (int row = 2 * GG_WARP; row < GG_STATISTICS_ROWS; row += 2 * GG_WARPS) {
-      GgWindow window;
-      gg_px_open_window (&window, scratch + (row + 2) * stride + 2 + GG_LANE * GG_SPAN, stride);
-      GG_UNROLL
-      for (int site = 0; site < 4; site++)
-        gg_px_sum_site (job, &window, x + GG_LANE * GG_SPAN, y + row, plane, site,
-                        &part->sites[site], histograms);
-    }
-    GG_SYNC_TEAM ();
-  }
+  return !gg_px_has_counts (in) ? GG_HISTOGRAM_BINS : GG_HISTOGRAM_BINS / (in->full_scale + 1);
 }
 
 /* Widens the window to a channel's samples after `gain`, but for `n_left_out` at each end. */
@@ -118,7 +56,7 @@ gg_px_widen_window (const GgInput *in, const uint32_t *histogram, const GgTotals
                     uint32_t n_left_out, float gain, GgAutoWindow *window)
 {
   float width = 1 / gg_px_count_bins_per_count (in);
-  float step = in->encoding.packing == GG_PACKING_FLOAT ? 0 : 1;
+  float step = !gg_px_has_counts (in) ? 0 : 1;
   int first = 0, last = 0;
   uint32_t below = 0;
 
@@ -147,7 +85,7 @@ gg_px_find_window (const GgJob *job, GgStatistics *statistics)
 {
   const GgInput *in = &job->input;
   const float *gains = job->metering.has_auto_balance ? statistics->balance : job->metering.balance;
-  float least_width = in->encoding.packing == GG_PACKING_FLOAT ? 1e-9f : 1;
+  float least_width = !gg_px_has_counts (in) ? 1e-9f : 1;
   GgAutoWindow window = {0, 0, 0};
 
   for (int keeps_all = 0; keeps_all < 2 && window.high - window.low < least_width; keeps_all++) {
@@ -178,7 +116,7 @@ gg_px_conclude (const GgJob *job, const GgPartialTotals *planes, GgStatistics *s
     channels[c] = gg_px_empty_totals ();
   for (int plane = 0; plane < in->n_planes; plane++)
     for (int site = 0; site < 4; site++)
-      gg_px_merge_totals (&channels[gg_px_channel (in, site % 2, site / 2, plane)],
+      gg_px_merge_totals (&channels[gg_px_find_metered_channel (in, site, plane)],
                           &planes[plane].sites[site]);
 
   for (int c = 0; c < 3; c++) {

@@ -2,23 +2,49 @@
 #pragma once
 
 #include "job.h"
-#include "team.h"
+#include "pixel.h"
 
 typedef struct {
   float x, y;
 } GgPoint;
 
-/* OpenCV's distortion model, with the undistorted image keeping the camera matrix. */
+/* OpenCV's rational model, with the undistorted image keeping the camera matrix. */
 GG_PIXEL GgPoint
 gg_px_distort (const GgLens *lens, float x, float y)
 {
-  float u = (x - lens->cx) / lens->fx, v = (y - lens->cy) / lens->fy, r2 = u * u + v * v;
-  float radial = r2 * (lens->k1 + r2 * (lens->k2 + r2 * lens->k3));
+  float u = (x - lens->cx) * (1 / lens->fx), v = (y - lens->cy) * (1 / lens->fy),
+        r2 = u * u + v * v;
+  float below = r2 * (lens->k4 + r2 * (lens->k5 + r2 * lens->k6));
+  float radial =
+      (r2 * (lens->k1 + r2 * (lens->k2 + r2 * lens->k3)) - below) * gg_px_reciprocal (1 + below);
   /* Adding the displacement to the pixel keeps the precision that a float has for it. */
   GgPoint point = {x + lens->fx * (u * radial + 2 * lens->p1 * u * v + lens->p2 * (r2 + 2 * u * u)),
                    y + lens->fy *
                            (v * radial + lens->p1 * (r2 + 2 * v * v) + 2 * lens->p2 * u * v)};
   return point;
+}
+
+/* OpenCV's fisheye model, likewise. */
+GG_PIXEL GgPoint
+gg_px_distort_fisheye (const GgLens *lens, float x, float y)
+{
+  float u = (x - lens->cx) * (1 / lens->fx), v = (y - lens->cy) * (1 / lens->fy);
+  float radius = sqrtf (u * u + v * v), angle = atanf (radius), a2 = angle * angle;
+  float bend = a2 * (lens->k1 + a2 * (lens->k2 + a2 * (lens->k3 + a2 * lens->k4)));
+  float radial = radius > 1e-9f ? (angle - radius + angle * bend) * gg_px_reciprocal (radius) : 0;
+  GgPoint point = {x + (x - lens->cx) * radial, y + (y - lens->cy) * radial};
+  return point;
+}
+
+/* From the first tile's corner to that of tile `number`, in input pixels. */
+GG_PIXEL void
+gg_px_find_tile (const GgTiles *tiles, int number, int *x, int *y)
+{
+  *x = *y = 0;
+  if (number == 0)
+    return;
+  *x = gg_px_min (number % tiles->n_across * tiles->step_x, tiles->last_x);
+  *y = gg_px_min (number / tiles->n_across * tiles->step_y, tiles->last_y);
 }
 
 /* In input pixels. A binned pixel is at the centre of its cell. */
@@ -31,6 +57,8 @@ gg_px_warp (const GgGeometry *geometry, int column, int row)
 
   if (geometry->warp == GG_WARP_LENS)
     return gg_px_distort (&geometry->lens, (float) x + centre, (float) y + centre);
+  if (geometry->warp == GG_WARP_FISHEYE)
+    return gg_px_distort_fisheye (&geometry->lens, (float) x + centre, (float) y + centre);
   for (int i = 0; i < n * n; i++) {
     size_t at = 2 * ((size_t) (y + i / 2) * (size_t) geometry->table_width + (size_t) (x + i % 2));
     point.x += share * geometry->table[at];

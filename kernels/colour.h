@@ -1,0 +1,103 @@
+/* The arithmetic of the colour, tone and write steps. */
+#pragma once
+
+#include "job.h"
+#include "pixel.h"
+
+/* sRGB is GG_SRGB_SLOPE * v up to the toe, and then GG_SRGB_GAIN * v ^ GG_SRGB_EXPONENT less an
+ * offset. */
+#define GG_SRGB_TOE 0.0031308f
+#define GG_SRGB_SLOPE 12.92f
+#define GG_SRGB_GAIN 1.055f
+#define GG_SRGB_EXPONENT (1 / 2.4f)
+#define GG_SRGB_OFFSET 0.055f
+
+/* BT.601, in a form that leaves greys exact. */
+GG_PIXEL float
+gg_px_luma (float r, float g, float b)
+{
+  return g + 0.299f * (r - g) + 0.114f * (b - g);
+}
+
+/* The next four take RGB from 0 to 255 to limited-range BT.709, not yet rounded. */
+GG_PIXEL float
+gg_px_luma_709 (float r, float g, float b)
+{
+  return 0.2126f * r + 0.7152f * g + 0.0722f * b;
+}
+
+GG_PIXEL float
+gg_px_encode_luma (float luma)
+{
+  return 16 + 219.0f / 255 * luma;
+}
+
+GG_PIXEL float
+gg_px_encode_u (float blue, float luma)
+{
+  return 128 + 224 / (255 * 1.8556f) * (blue - luma);
+}
+
+GG_PIXEL float
+gg_px_encode_v (float red, float luma)
+{
+  return 128 + 224 / (255 * 1.5748f) * (red - luma);
+}
+
+GG_PIXEL void
+gg_px_add_entry (const GgLut *lut, int index, float weight, GgRgb *sum)
+{
+#ifdef __CUDACC__
+  float4 loaded = __ldg ((const float4 *) lut->entries + index);
+  const float entry[] = {loaded.x, loaded.y, loaded.z};
+#else
+  const float *entry = lut->entries + 4 * (size_t) index;
+#endif
+  GG_UNROLL
+  for (int c = 0; c < 3; c++)
+    sum->c[c] += weight * entry[c];
+}
+
+/* Linear in one dimension, and tetrahedral in three. */
+GG_PIXEL GgRgb
+gg_px_look_up (const GgLut *lut, GgRgb colour)
+{
+  int size = lut->size, below[3];
+  float share[3];
+  GgRgb out = {{0, 0, 0}};
+
+  GG_UNROLL
+  for (int c = 0; c < 3; c++) {
+    float place = gg_px_clip (colour.c[c] * lut->scale[c] + lut->offset[c], 0, (float) (size - 1));
+    below[c] = gg_px_min ((int) place, size - 2);
+    share[c] = place - gg_px_to_float ((uint32_t) below[c]);
+  }
+  if (!lut->is_3d) {
+    GG_UNROLL
+    for (int c = 0; c < 3; c++) {
+      const float *entry = lut->entries + 4 * (size_t) below[c] + c;
+      out.c[c] = entry[0] + share[c] * (entry[4] - entry[0]);
+    }
+    return out;
+  }
+
+  /* The tetrahedron's edges lead along the axes in the order of their shares. */
+  float r = share[0], g = share[1], b = share[2];
+  float most = fmaxf (fmaxf (r, g), b), least = fminf (fminf (r, g), b);
+  float middle = fmaxf (fminf (r, g), fminf (fmaxf (r, g), b));
+  int first = below[0] + size * (below[1] + size * below[2]), last = first + 1 + size + size * size;
+
+  gg_px_add_entry (lut, first, 1 - most, &out);
+  gg_px_add_entry (lut,
+                   first + (r == most   ? 1
+                            : g == most ? size
+                                        : size * size),
+                   most - middle, &out);
+  gg_px_add_entry (lut,
+                   last - (b == least   ? size * size
+                           : g == least ? size
+                                        : 1),
+                   middle - least, &out);
+  gg_px_add_entry (lut, last, least, &out);
+  return out;
+}
