@@ -83,8 +83,8 @@ gg_px_look_up (const GgLut *lut, GgRgb colour)
 
   /* The tetrahedron's edges lead along the axes in the order of their shares. */
   float r = share[0], g = share[1], b = share[2];
-  float most = fmaxf (fmaxf (r, g), b), least = fminf (fminf (r, g), b);
-  float middle = fmaxf (fminf (r, g), fminf (fmaxf (r, g), b));
+  float most = gg_px_larger (gg_px_larger (r, g), b), least = gg_px_smaller (gg_px_smaller (r, g), b);
+  float middle = gg_px_larger (gg_px_smaller (r, g), gg_px_smaller (gg_px_larger (r, g), b));
   int first = below[0] + size * (below[1] + size * below[2]), last = first + 1 + size + size * size;
 
   gg_px_add_entry (lut, first, 1 - most, &out);

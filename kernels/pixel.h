@@ -33,6 +33,27 @@ gg_px_max (int a, int b)
   return a > b ? a : b;
 }
 
+/* Not for NaN. On a CPU, fminf and fmaxf are calls. */
+GG_PIXEL float
+gg_px_smaller (float a, float b)
+{
+#ifdef __CUDACC__
+  return fminf (a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+GG_PIXEL float
+gg_px_larger (float a, float b)
+{
+#ifdef __CUDACC__
+  return fmaxf (a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
 /* NaN becomes `low`. */
 GG_PIXEL float
 gg_px_clip (float v, float low, float high)

@@ -18,11 +18,11 @@ set(shared_sources base/descriptors.c base/matrix.c base/messages.c base/path.c 
 add_library(gg_image OBJECT ${image_sources} ${shared_sources})
 target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION)
 
-gg_sources_in(core_sources address backend base camera control diagnose engine flat frame genicam gentl gige memory pipeline
+gg_sources_in(core_sources address backend backend/cpu base camera control diagnose engine flat frame genicam gentl gige memory pipeline
   platform/${platform} record rig sim simulator source stage stream transport twin)
 list(TRANSFORM shared_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM core_sources ${shared_sources})
-list(FILTER core_sources EXCLUDE REGEX "/(backend/(cuda|cuda-survey|no-cuda)|console)\\.c$")
+list(FILTER core_sources EXCLUDE REGEX "/(backend/(cuda|cuda-survey|no-cuda|cpu/variant-avx2)|console)\\.c$")
 add_library(gg_core OBJECT ${core_sources})
 target_link_libraries(gg_core PUBLIC gg_image PkgConfig::ARAVIS PkgConfig::XML PkgConfig::YAML)
 if(GPUGRAB_HAS_CUDA)
@@ -32,10 +32,25 @@ else()
   target_sources(gg_core PRIVATE backend/no-cuda.c)
 endif()
 if(NOT GPUGRAB_SANITIZE)
-  set_source_files_properties(backend/cpu-kernels.c PROPERTIES
-    COMPILE_OPTIONS "-O3;-g1;-fno-trapping-math;-fno-math-errno;-ffp-contract=off")
   set_source_files_properties(${codec_sources} PROPERTIES COMPILE_OPTIONS "-O3;-g1")
 endif()
+
+# The CPU's pixel code is compiled once for each instruction set, and optimised in every build.
+set(pixel_options $<IF:$<BOOL:${GPUGRAB_SANITIZE}>,-O1,-O3> -g1 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
+set_source_files_properties(backend/cpu/variant-baseline.c PROPERTIES COMPILE_OPTIONS "${pixel_options}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  target_sources(gg_core PRIVATE backend/cpu/variant-avx2.c)
+  set_source_files_properties(backend/cpu/variant-avx2.c PROPERTIES
+    COMPILE_OPTIONS "${pixel_options};-mavx2;-mfma;-mf16c;${platform_avx_options}")
+  set_source_files_properties(backend/cpu/runner.c PROPERTIES COMPILE_DEFINITIONS GG_HAS_AVX2)
+endif()
+
+# A compiler cache cannot see into the assembler's file, so its hash is part of the command.
+set(network ${PROJECT_SOURCE_DIR}/kernels/network.bin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${network})
+file(SHA256 ${network} network_hash)
+set_source_files_properties(backend/network.c PROPERTIES OBJECT_DEPENDS ${network} COMPILE_OPTIONS -fno-lto
+  COMPILE_DEFINITIONS "GG_NETWORK_PATH=\"${network}\";GG_NETWORK_HASH=\"${network_hash}\"")
 
 add_library(gpugrab SHARED)
 add_library(gpugrab::gpugrab ALIAS gpugrab)

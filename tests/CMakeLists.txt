@@ -57,9 +57,9 @@ function(gg_add_receiver suite receiver)
   endforeach()
 endfunction()
 
-gg_add_suite(backend/examples cpu cuda)
-gg_add_suite(backend/oracle cpu cuda)
-gg_add_suite(backend/sequences cpu cuda)
+gg_add_suite(backend/examples cpu cpu-baseline cuda)
+gg_add_suite(backend/oracle cpu cpu-baseline cuda)
+gg_add_suite(backend/sequences cpu cpu-baseline cuda)
 if(GPUGRAB_HAS_CUDA)
   gg_add_suite(backend/cuda cuda)
   # It takes all of the GPU's memory.

@@ -73,6 +73,9 @@ typedef struct {
   /* Whether work on one of the application's queues would now join a graph instead of running.
    * NULL for a backend without graphs. */
   gboolean (*is_capturing) (GgDevice *device, GgQueue *queue);
+
+  /* The bytes of `scratch` that a plan's largest job, or that of any shorter frame, may need. */
+  gsize (*measure_scratch) (GgDevice *device, const GgJob *job);
 } GgDeviceOps;
 
 /* Backends extend this struct, and allocate it with g_atomic_rc_box. */

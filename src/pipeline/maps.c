@@ -246,33 +246,6 @@ mark_defects (const GgPlan *plan, GgMapEntry *entries)
   }
 }
 
-/* For the kernels that read each map on its own. */
-static gboolean
-split_maps (GgPlan *plan, const GgMapEntry *entries, GError **error)
-{
-  const GgSetting *settings = plan->pipeline->settings;
-  gsize count = count_entries (plan), n_planes = (gsize) plan->job.input.n_planes;
-  float *dark = NULL, *gain = NULL;
-  guint8 *defects = NULL;
-
-  if ((settings[GG_KEY_DARK].is_given &&
-       !(dark = allocate (&plan->auxiliaries[GG_AUXILIARY_DARK], 4 * count, error))) ||
-      (settings[GG_KEY_FLAT].is_given &&
-       !(gain = allocate (&plan->auxiliaries[GG_AUXILIARY_GAIN], 4 * count, error))) ||
-      (settings[GG_KEY_DEFECTS].is_given &&
-       !(defects = allocate (&plan->auxiliaries[GG_AUXILIARY_DEFECTS], count / n_planes, error))))
-    return FALSE;
-  for (gsize i = 0; i < count; i++) {
-    if (dark != NULL)
-      dark[i] = entries[i].dark;
-    if (gain != NULL)
-      gain[i] = fabsf (entries[i].gain);
-    if (defects != NULL)
-      defects[i / n_planes] = signbit (entries[i].gain) != 0;
-  }
-  return TRUE;
-}
-
 static gboolean
 pack_maps (GgPlan *plan, GError **error)
 {
@@ -294,7 +267,7 @@ pack_maps (GgPlan *plan, GError **error)
     return FALSE;
   if (settings[GG_KEY_DEFECTS].is_given)
     mark_defects (plan, entries);
-  return split_maps (plan, entries, error);
+  return TRUE;
 }
 
 static gboolean
@@ -388,13 +361,4 @@ gg_maps_aim (const GgPlan *plan, const GgLayout *layout, gpointer const *auxilia
   correction->maps = auxiliaries[GG_AUXILIARY_MAPS] != NULL
                          ? (const GgMapEntry *) auxiliaries[GG_AUXILIARY_MAPS] + sample
                          : NULL;
-  correction->dark = auxiliaries[GG_AUXILIARY_DARK] != NULL
-                         ? (const float *) auxiliaries[GG_AUXILIARY_DARK] + sample
-                         : NULL;
-  correction->gain = auxiliaries[GG_AUXILIARY_GAIN] != NULL
-                         ? (const float *) auxiliaries[GG_AUXILIARY_GAIN] + sample
-                         : NULL;
-  correction->defects = auxiliaries[GG_AUXILIARY_DEFECTS] != NULL
-                            ? (const guint8 *) auxiliaries[GG_AUXILIARY_DEFECTS] + corner
-                            : NULL;
 }

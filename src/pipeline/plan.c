@@ -368,11 +368,6 @@ gg_plan_new (GgPipeline *pipeline, const GgLayout *layout, gsize payload_bytes, 
   if ((!job->is_copy && !gg_shape_check (&shape, error)) || !gg_maps_prepare (plan, error))
     return NULL;
 
-  /* A resize that the full frame does not need may be needed by a shorter one. */
-  if (job->geometry.is_active || pipeline->settings[GG_KEY_RESIZE].is_given)
-    plan->auxiliaries[GG_AUXILIARY_LINEAR].size = sizeof (float) * (gsize) job->develop.width *
-                                                  (gsize) job->develop.height *
-                                                  (gg_plan_has_colour (plan) ? 3 : 1);
   if (job->develop.denoise > 0)
     plan->auxiliaries[GG_AUXILIARY_DENOISED].size =
         sizeof (float) * layout->width * (gsize) gg_plan_count_rows (job);
@@ -476,7 +471,6 @@ aim_auxiliaries (gpointer const *auxiliaries, GgJob *job)
   job->average.means = auxiliaries[GG_AUXILIARY_MEANS];
   job->denoised = auxiliaries[GG_AUXILIARY_DENOISED];
   job->geometry.table = auxiliaries[GG_AUXILIARY_TABLE];
-  job->geometry.linear = auxiliaries[GG_AUXILIARY_LINEAR];
   job->write.lut.entries = auxiliaries[GG_AUXILIARY_LUT];
   job->partial_totals = auxiliaries[GG_AUXILIARY_PARTIAL_TOTALS];
   job->scratch = auxiliaries[GG_AUXILIARY_SCRATCH];

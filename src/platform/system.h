@@ -51,6 +51,9 @@ void gg_affinity_restore (GgAffinity *affinity);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgAffinity, gg_affinity_restore)
 
+/* Those that the calling thread may run on; at least 1. */
+guint gg_count_allowed_cpus (void);
+
 /* Shared libraries. */
 
 extern const char gg_cuda_driver_name[];

@@ -1,5 +1,7 @@
 # What the build does differently for Windows, with MinGW-w64.
 set(platform windows)
+# GCC cannot align the stack to 32 bytes here, but spills vectors as if it had.
+set(platform_avx_options -Wa,-muse-unaligned-vector-move)
 set(platform_definitions _WIN32_WINNT=0x0A00 _FILE_OFFSET_BITS=64)
 set(platform_libraries ws2_32 iphlpapi)
 set(python_module_suffix .pyd)

@@ -1,6 +1,7 @@
 #include "record/columns.h"
 
-#include "team.h"
+#include "pixel.h"
+#include "platform/vectors.h"
 
 const GgGroupShape gg_group_shapes[GG_N_GROUP_KINDS] = {
     [GG_GROUP_BYTES] = {4, 8, 4},      [GG_GROUP_3_BYTES] = {3, 8, 3},
@@ -87,7 +88,7 @@ split (GgGroupKind kind, gsize n_groups, const guint8 *row, guint16 *const *colu
   const GgGroupShape shape = gg_group_shapes[kind];
   guint16 *const to[] = {columns[0], columns[1], columns[2], columns[3]};
 
-  GG_UNROLL_SPAN
+  GG_INDEPENDENT
   for (gsize i = 0; i < n_groups; i++) {
     GG_UNROLL
     for (guint column = 0; column < shape.n_columns; column++) {
@@ -111,7 +112,7 @@ join (GgGroupKind kind, gsize n_groups, guint8 *row, guint16 *const *columns)
   const GgGroupShape shape = gg_group_shapes[kind];
   const guint16 *const from[] = {columns[0], columns[1], columns[2], columns[3]};
 
-  GG_UNROLL_SPAN
+  GG_INDEPENDENT
   for (gsize i = 0; i < n_groups; i++) {
     guint64 group = 0;
 

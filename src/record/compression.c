@@ -1,9 +1,10 @@
 /* docs/recording-format.md specifies the bytes. */
 #include "record/compression.h"
 
+#include "platform/vectors.h"
 #include "record/predictor.h"
-#include "team.h"
 
+#include <string.h>
 #include <zstd.h>
 
 #define MAX_CHUNK_BYTES 65536
@@ -114,7 +115,7 @@ subtract (const GgWindow *window, guint column, guint shift, guint8 *low)
   guint16 kept = (guint16) (0xFFFF << shift), scale = (guint16) (1 << spare);
   int down = (int) (spare + shift) & 15;
 
-  GG_UNROLL_SPAN
+  GG_INDEPENDENT
   for (gsize i = 0; i < count; i++) {
     gint16 difference = (gint16) ((gint16) ((samples[i] - (residuals[i] & kept)) * scale) >> down);
     seen |= samples[i];
@@ -137,7 +138,7 @@ add (const GgWindow *window, guint column, guint shift, const guint8 *low)
   guint16 kept = (guint16) (((1u << window->shape.bits) - 1) & 0xFFFFu << shift);
   guint16 high_scale = is_wide ? 256 : 0, scale = (guint16) (1 << shift);
 
-  GG_UNROLL_SPAN
+  GG_INDEPENDENT
   for (gsize i = 0; i < count; i++) {
     guint16 residual = (guint16) (low[i] + high[i] * high_scale);
     gint16 difference = (gint16) (residual >> 1 ^ -(residual & 1));

@@ -1,6 +1,9 @@
 #include "record/predictor.h"
 
-#include "team.h"
+#include "platform/vectors.h"
+
+#include <math.h>
+#include <string.h>
 
 #define MARGIN 2 /* groups on each side, for GG_MAX_DX */
 
@@ -78,7 +81,7 @@ predict (const GgWindow *window, guint column, const GgPredictor *predictor)
 
   find_neighbours (window, column, predictor, neighbours);
   if (window->shape.bits == 8) {
-    GG_UNROLL_SPAN
+    GG_INDEPENDENT
     for (gsize i = 0; i < count; i++) {
       guint16 sum = (guint16) own.bias;
       for (int k = 0; k < GG_N_NEIGHBOURS; k++)
@@ -87,7 +90,7 @@ predict (const GgWindow *window, guint column, const GgPredictor *predictor)
     }
     return;
   }
-  GG_UNROLL_SPAN
+  GG_INDEPENDENT
   for (gsize i = 0; i < count; i++) {
     guint32 sum = own.bias;
     for (int k = 0; k < GG_N_NEIGHBOURS; k++)

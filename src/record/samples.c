@@ -1,9 +1,11 @@
 /* A recorded frame's samples, by the pipeline's own read step. */
 #include "record/recording.h"
 
+#include "backend/cpu/runner.h"
 #include "base/error.h"
 #include "pipeline/plan.h"
-#include "unpack.h"
+
+#include <string.h>
 
 static void
 store (gpointer samples, gsize index, int depth, float value)
@@ -17,23 +19,23 @@ store (gpointer samples, gsize index, int depth, float value)
 static void
 unpack_row (const GgInput *in, int y, guint8 *samples)
 {
-  GgQuads quads = gg_px_choose_quads (in);
-  int depth = in->encoding.depth, x = 0;
+  int depth = in->encoding.depth;
+  float planes[3 * GG_MAX_READ_PIXELS];
 
   if (in->n_planes == 1 && in->encoding.bits == depth && depth % 8 == 0) {
     memcpy (samples, in->data + (gsize) y * in->row_bits / 8,
             (gsize) in->width * (gsize) depth / 8);
     return;
   }
-  for (float four[4]; quads != GG_QUADS_NONE && x + 4 <= in->width; x += 4) {
-    gg_px_read_quad (in, quads, x, y, four);
-    for (int i = 0; i < 4; i++)
-      store (samples, (gsize) x + (gsize) i, depth, four[i]);
-  }
-  for (; x < in->width; x++)
+  for (int x = 0; x < in->width; x += GG_MAX_READ_PIXELS) {
+    int n = MIN (in->width - x, GG_MAX_READ_PIXELS);
+
+    gg_cpu_choose_variant ()->read_row (in, x, y, n, planes, GG_MAX_READ_PIXELS);
     for (int plane = 0; plane < in->n_planes; plane++)
-      store (samples, (gsize) x * (gsize) in->n_planes + (gsize) plane, depth,
-             gg_px_read (in, x, y, plane));
+      for (int i = 0; i < n; i++)
+        store (samples, (gsize) (x + i) * (gsize) in->n_planes + (gsize) plane, depth,
+               planes[plane * GG_MAX_READ_PIXELS + i]);
+  }
 }
 
 static gboolean

@@ -1,7 +1,7 @@
 /* Order is tracked with vector clocks: for each queue, how many of its operations come before. */
 #include "support/fake-device.h"
 
-#include "backend/cpu-kernels.h"
+#include "backend/cpu/runner.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
@@ -50,7 +50,7 @@ typedef struct {
   gboolean is_job;
   GgJob job;
   FakeKernel kernel;
-  Range ranges[8]; /* for a copy, the source and then the destination */
+  Range ranges[16]; /* for a copy, the source and then the destination */
 } Operation;
 
 static struct {
@@ -367,19 +367,33 @@ fake_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
   LOCK;
   /* A band must not need the rows that are still arriving. */
   gsize n_rows = (gsize) job->develop.y + GG_BAND_MARGIN +
-                 (gsize) job->band.end * (job->develop.method == GG_METHOD_BIN2 ? 2 : 1);
+                 (gsize) job->band.end * (gsize) job->geometry.binning;
   gsize n_read = gg_job_is_partial (job) ? n_rows * job->input.row_bits / 8 : job->input.size;
-  gsize n_pixels = (gsize) job->input.width * (gsize) job->input.height;
+  /* A first byte stands for all of a block that is only used whole. */
   return enqueue (device, queue,
                   (Operation){.is_job = TRUE,
                               .job = *job,
                               .ranges = {{job->input.data, n_read, FALSE},
                                          {job->write.data, job->write.size, TRUE},
                                          {(guint8 *) job->statistics, sizeof (GgStatistics), TRUE},
-                                         {(guint8 *) job->geometry.linear, 1, TRUE},
                                          {(guint8 *) job->partial_totals, 1, TRUE},
-                                         {(guint8 *) job->correction.dark, 4 * n_pixels, FALSE}}},
+                                         {job->scratch, 1, TRUE},
+                                         {job->overlap.joined, 1, TRUE},
+                                         {(guint8 *) job->average.history, 1, TRUE},
+                                         {(guint8 *) job->average.sums, 1, TRUE},
+                                         {(guint8 *) job->average.means, 1, TRUE},
+                                         {(guint8 *) job->denoised, 1, TRUE},
+                                         {(const guint8 *) job->correction.maps, 1, FALSE},
+                                         {(const guint8 *) job->geometry.table, 1, FALSE},
+                                         {(const guint8 *) job->write.lut.entries, 1, FALSE}}},
                   error);
+}
+
+/* It asks where a GPU would, so that the engine's order of that memory is checked. */
+static gsize
+fake_measure_scratch (GgDevice *device, const GgJob *job)
+{
+  return job->geometry.is_active ? 256 : 0;
 }
 
 static gpointer captured_queue; /* atomic */
@@ -507,12 +521,13 @@ fake_capture (gpointer cuda_stream)
 }
 
 static const GgDeviceOps fake_ops = {
-    fake_pin,         fake_unpin,       fake_is_pinned,  fake_map,        fake_alloc_pinned,
-    fake_free_pinned, fake_alloc,       fake_free,       fake_fill,       fake_queue_new,
-    fake_queue_free,  fake_event_new,   fake_event_free, fake_copy,       fake_copy_rows,
-    fake_clear,       fake_call,        fake_run,        fake_record,     fake_queue_wait,
-    fake_host_wait,   fake_drain,       fake_has_passed, fake_elapsed_ns, fake_abandon,
-    fake_close,       fake_is_capturing};
+    fake_pin,          fake_unpin,       fake_is_pinned,    fake_map,
+    fake_alloc_pinned, fake_free_pinned, fake_alloc,        fake_free,
+    fake_fill,         fake_queue_new,   fake_queue_free,   fake_event_new,
+    fake_event_free,   fake_copy,        fake_copy_rows,    fake_clear,
+    fake_call,         fake_run,         fake_record,       fake_queue_wait,
+    fake_host_wait,    fake_drain,       fake_has_passed,   fake_elapsed_ns,
+    fake_abandon,      fake_close,       fake_is_capturing, fake_measure_scratch};
 
 GgDevice *
 fake_open (int index, GError **error)

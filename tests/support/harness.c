@@ -1,5 +1,6 @@
 #include "support/harness.h"
 
+#include "backend/cpu/device.h"
 #include "support/fake-device.h"
 #include "support/namespace.h"
 
@@ -34,9 +35,18 @@ test_backend_is (const char *prefix)
   return g_str_has_prefix (backend_name, prefix);
 }
 
+/* As on a CPU without the newer instructions. */
+static GgDevice *
+open_baseline (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  return gg_cpu_open_variant (&gg_cpu_baseline, 1);
+}
+
 GgDeviceOpener
 test_device_opener (void)
 {
+  if (test_backend_is ("cpu-baseline"))
+    return open_baseline;
   if (test_backend_is ("fake"))
     return test_backend_is ("fake-unregistrable") ? fake_open_unregistrable : fake_open;
   return test_backend_is ("cuda") ? gg_cuda_open : gg_cpu_open;

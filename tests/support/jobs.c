@@ -91,6 +91,7 @@ run_job (GgDeviceOpener open_device, const char *text, const char *format, guint
   OK (gg_layout_init (&layout, code, gg_format_find (code), width, height, &test_error));
   OK (stride == 0 || gg_layout_set_stride (&layout, stride, &test_error));
   OK (result.plan = gg_plan_new (pipeline, &layout, g_bytes_get_size (payload), &test_error));
+  gg_plan_reserve_scratch (result.plan, device->ops->measure_scratch (device, &result.plan->job));
   execute (device, &layout, payload, &result);
 
   const GgWrite *write = &result.job.write;

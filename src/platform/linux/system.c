@@ -142,6 +142,16 @@ gg_affinity_restore (GgAffinity *affinity)
   g_free (affinity);
 }
 
+/* GLib's own count heeds the affinity only in its later versions. */
+guint
+gg_count_allowed_cpus (void)
+{
+  cpu_set_t cpus;
+
+  return sched_getaffinity (0, sizeof cpus, &cpus) == 0 ? (guint) CPU_COUNT (&cpus)
+                                                        : g_get_num_processors ();
+}
+
 const char gg_cuda_driver_name[] = "libcuda.so.1";
 
 gpointer

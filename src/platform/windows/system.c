@@ -168,6 +168,12 @@ gg_affinity_restore (GgAffinity *affinity G_GNUC_UNUSED)
 {
 }
 
+guint
+gg_count_allowed_cpus (void)
+{
+  return g_get_num_processors ();
+}
+
 const char gg_cuda_driver_name[] = "nvcuda.dll";
 
 /* With a folder, the DLLs that it needs are looked for beside it, as vendors expect. */

@@ -1,7 +1,7 @@
 /* The CPU as a device: work is done as it is queued, so there is never anything to wait for. */
-#include "backend/backend.h"
+#include "backend/cpu/device.h"
 
-#include "backend/cpu-kernels.h"
+#include "backend/cpu/runner.h"
 #include "base/clock.h"
 #include "memory/pages.h"
 
@@ -9,6 +9,14 @@
 
 /* The table sets the parameters, and most mean nothing here. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* With more, most pipelines only wait for memory. */
+#define MAX_THREADS 16
+
+typedef struct {
+  GgDevice base;
+  GgCpuRunner runner;
+} Device;
 
 static gpointer
 cpu_alloc (GgDevice *device, gsize size, GError **error)
@@ -69,8 +77,14 @@ cpu_call (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data, GE
 static gboolean
 cpu_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
 {
-  gg_cpu_run_job (job);
+  gg_cpu_runner_run (&((Device *) device)->runner, job);
   return TRUE;
+}
+
+static gsize
+cpu_measure_scratch (GgDevice *device, const GgJob *job)
+{
+  return 0;
 }
 
 static gboolean
@@ -113,6 +127,7 @@ cpu_elapsed_ns (GgDevice *device, GgEvent *from, GgEvent *to)
 static void
 cpu_close (GgDevice *device)
 {
+  gg_cpu_runner_clear (&((Device *) device)->runner);
 }
 
 /* A host device is never asked to pin, map, copy or abandon. */
@@ -134,14 +149,23 @@ static const GgDeviceOps cpu_ops = {
     .has_passed = cpu_has_passed,
     .elapsed_ns = cpu_elapsed_ns,
     .close = cpu_close,
+    .measure_scratch = cpu_measure_scratch,
 };
+
+GgDevice *
+gg_cpu_open_variant (const GgCpuVariant *variant, guint n_threads)
+{
+  Device *device = g_atomic_rc_box_new (Device);
+
+  device->base = (GgDevice){
+      &cpu_ops,         GG_BACKEND_CPU, GG_MEMORY_PAGEABLE, g_strdup ("chosen by request"), -1, 1,
+      GG_UPLOAD_MAPPED, NULL,           GG_PRIORITY_NORMAL};
+  gg_cpu_runner_init (&device->runner, variant, n_threads);
+  return &device->base;
+}
 
 GgDevice *
 gg_cpu_open (int index, GError **error)
 {
-  GgDevice *device = g_atomic_rc_box_new (GgDevice);
-  *device = (GgDevice){
-      &cpu_ops,         GG_BACKEND_CPU, GG_MEMORY_PAGEABLE, g_strdup ("chosen by request"), -1, 1,
-      GG_UPLOAD_MAPPED, NULL,           GG_PRIORITY_NORMAL};
-  return device;
+  return gg_cpu_open_variant (gg_cpu_choose_variant (), MIN (gg_count_allowed_cpus (), MAX_THREADS));
 }
