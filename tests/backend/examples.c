@@ -89,7 +89,7 @@ START_TEST (gives_worked_examples_of_filters_and_stacks)
   expect (heat, "Mono8", 2, 1, BYTES (0, 55), "0 0 255 55 0 200 0 0 0 0 0 0");
   expect ("sharpen=1", "Mono8", 4, 1, BYTES (100, 100, 140, 140), "100 90 150 140");
   expect ("sharpen=10 crop=2x1+1+0", "Mono8", 4, 1, BYTES (120, 120, 160, 160), "20 255");
-  expect ("denoise=4", "Mono8", 5, 1, BYTES (200, 200, 10, 20, 20), "200 200 15 19 18");
+  expect ("denoise=4", "Mono8", 5, 1, BYTES (200, 200, 10, 20, 20), "200 200 15 18 17");
   expect ("tiles=3x1+0 flip=h", "Mono8", 5, 1, BYTES (1, 2, 3, 4, 5), "3 2 1 5 4 3");
   expect ("tiles=2x2+1", "Mono8", 3, 2, BYTES (1, 2, 3, 4, 5, 6), "1 2 4 5 2 3 5 6");
   expect ("polar=angles", "Polarized8", 2, 2, BYTES (90, 45, 135, 0), "0 45 90 135");

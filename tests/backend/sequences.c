@@ -34,7 +34,10 @@ download_and_free (const Run *run, gpointer place, gpointer bytes, gsize size)
 {
   GgDevice *device = run->device;
 
-  OK (device->ops->copy (device, run->queue, bytes, place, size, GG_COPY_DOWN, &test_error));
+  if (gg_device_is_host (device))
+    memcpy (bytes, place, size);
+  else
+    OK (device->ops->copy (device, run->queue, bytes, place, size, GG_COPY_DOWN, &test_error));
   OK (device->ops->drain (device, run->queue, &test_error));
   device->ops->free (device, place, gg_round_up (size, 4));
 }
@@ -63,6 +66,7 @@ start_run (const Recipe *largest)
 
   OK (pipeline != NULL && run.device != NULL);
   OK (run.plan = gg_plan_new (pipeline, &layout, gg_layout_get_bytes (&layout), &test_error));
+  gg_plan_reserve_scratch (run.plan, run.device->ops->measure_scratch (run.device, &run.plan->job));
   run.queue = run.device->ops->queue_new (run.device, NULL);
   for (int i = 0; i < GG_N_AUXILIARIES; i++)
     if (run.plan->auxiliaries[i].size > 0)

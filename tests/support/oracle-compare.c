@@ -45,10 +45,10 @@ compare_pixels (const Recipe *recipe, const Raster *samples, const Result *resul
   for (guint i = 0; i < lowest->len; i++) {
     double low = g_array_index (lowest, double, i), high = g_array_index (highest, double, i);
     double got = gg_picture_get_sample (&result->output, i);
-    double slack = type <= GG_SAMPLE_U16
-                       ? 1 + 65535 * edge
-                       : 1e-5 + 5 * edge + (type == GG_SAMPLE_F16 ? fabs (high) / 2000 : 0);
-    REQUIRE (isnan (low) || (got >= low - slack && got <= high + slack),
+    double slack = type <= GG_SAMPLE_U16 ? 1 + 65535 * edge : 1e-5 + 5 * edge;
+    double rounding = type == GG_SAMPLE_F16 ? 1.0 / 2000 : 0;
+    REQUIRE (isnan (low) || (got >= low - slack - rounding * fabs (low) &&
+                             got <= high + slack + rounding * fabs (high)),
              "value %u is %.9g, not %.9g to %.9g: %s", i, got, low, high, label);
   }
 }
