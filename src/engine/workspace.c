@@ -110,6 +110,8 @@ gboolean
 gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous, const GgPipelineSet *set,
                       GgBlockCache *cache, const GgSettings *settings, GError **error)
 {
+  GgDevice *device = gg_block_cache_get_device (cache);
+
   workspace->cache = cache;
   workspace->has_host_copy = settings->has_host_copy;
   workspace->is_batched = settings->batch_length > 0;
