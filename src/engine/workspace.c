@@ -117,9 +117,11 @@ gg_workspace_measure (GgWorkspace *workspace, const GgWorkspace *previous, const
   workspace->is_batched = settings->batch_length > 0;
   for (guint i = 0; i < workspace->n_branches; i++) {
     GgBranch *branch = &workspace->branches[i];
-    if (!give_state (branch, find_same (previous, branch), gg_block_cache_get_device (cache),
-                     error))
+    if (!give_state (branch, find_same (previous, branch), device, error))
       return blame_pipeline (set, i, error);
+    if (device->ops->measure_scratch != NULL)
+      gg_plan_reserve_scratch (branch->plan,
+                               device->ops->measure_scratch (device, &branch->plan->job));
     place_results (workspace, branch);
   }
   workspace->results_bytes = workspace->host_slot_bytes = workspace->slot_bytes;
