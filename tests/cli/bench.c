@@ -138,6 +138,7 @@ END_TEST
 START_TEST (checks_images_of_several_frames)
 {
   ck_assert_double_eq (measure_small ("average").floor, 8 * (1 + 5 + 3));
+  ck_assert_double_eq_tol (measure_small ("overlap").floor, 8 + 0.3 * (80 + 64), 1e-9);
 }
 END_TEST
 
@@ -204,8 +205,11 @@ START_TEST (checks_within_the_tolerances)
     const char *format, *pipeline;
     guint16 passes, fails;
   } cases[] = {{"BayerRG8", "", 1, 2},
+               {"BayerRG8", "demosaic=neural", 2, 3},
                {"Mono8", "output=mono16", 1, 2},
-               {"Mono8", "mean=0.485 std=0.229 output=chw16f", 1, 2}};
+               {"Mono8", "mean=0.485 std=0.229 output=chw16f", 1, 2},
+               {"Polarized8", "polar=aolp output=mono8", 255, 250},
+               {"Polarized8", "polar=dolp output=mono8", 1, 255}};
 
   set_up ();
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
