@@ -53,11 +53,11 @@ def test_the_built_in_scene_lies_under_the_same_chart():
 @pytest.fixture(params=["Polarized12p", "BayerRGPolarized12p"])
 def measure(request, take, backend):
     """Gives the middle of each square by component and channel, and the light in each channel."""
-    light = COLOUR if request.param.startswith("Bayer") else np.full(3, GREY)
+    light = COLOUR if request.param.startswith("Bayer") else np.array([GREY])
 
     def measure(polar):
         planes = take(request.param, f"polar={polar} output=chw32f", backend)
-        return planes[..., 20::40, 20::40].reshape(-1, 3, 6, 6), light[:, None, None] / 255
+        return planes[..., 20::40, 20::40].reshape(-1, len(light), 6, 6), light[:, None, None] / 255
 
     return measure
 
@@ -69,7 +69,7 @@ def test_intensity_is_half_the_light_everywhere(measure):
 
 def test_the_degree_is_the_charts(measure):
     (found,), _ = measure("dolp")
-    np.testing.assert_allclose(found, [DEGREE] * 3, atol=2e-3)
+    np.testing.assert_allclose(found, [DEGREE] * len(found), atol=2e-3)
 
 
 def test_the_angle_is_the_charts(measure):
