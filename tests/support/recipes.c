@@ -297,7 +297,7 @@ make_random_recipe (const char *format, int width, int height, Extras extras, GR
 Recipe
 make_random_recipe_of_height (const char *format, int height, GRand *random)
 {
-  return make_random_recipe (format, 0, height, 0, random);
+  return make_random_recipe (format, 0, height, pick_extras (random), random);
 }
 
 void

@@ -21,6 +21,8 @@ Extras pick_extras (GRand *random);
 /* A valid mix of steps for the format. A side of 0 is random, and one that is given is at least 2.
  */
 Recipe make_random_recipe (const char *format, int width, int height, Extras extras, GRand *random);
+
+/* With random extras. */
 Recipe make_random_recipe_of_height (const char *format, int height, GRand *random);
 void clear_recipe (Recipe *recipe);
 
