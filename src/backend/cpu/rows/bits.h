@@ -111,5 +111,5 @@ round_product (float value, float gain, float highest)
 #else
   float shifted = (float) ((double) value * gain + 0x1.8p52 - (0x1.8p52 - shift));
 #endif
-  return gg_px_float_to_bits (gg_px_clip (shifted, shift, shift + highest)) & 0xFFFF;
+  return gg_px_float_to_bits (clip_positive (shifted, shift, shift + highest)) & 0xFFFF;
 }

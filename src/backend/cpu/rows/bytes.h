@@ -8,9 +8,12 @@
 
 #define BYTES_WIDTH 2048
 
+/* Malvar's 2, the other pixel of a pair, and the other byte of a word. */
+#define BYTES_HALO 4
+
 typedef struct {
-  alignas (64) int16_t rows[5][BYTES_WIDTH + 2 * MARGIN]; /* the latest of the mosaic */
-  alignas (64) uint16_t pixels[2 * BYTES_WIDTH];          /* RGBA, two channels to each */
+  alignas (64) uint8_t rows[5][BYTES_WIDTH + 128];     /* the latest of the mosaic */
+  alignas (64) uint16_t pixels[2 * (BYTES_WIDTH + 2)]; /* RGBA, two channels to each */
   alignas (64) uint32_t words[BYTES_WIDTH];
 } Bytes;
 
@@ -36,18 +39,32 @@ find_byte_row (const GgInput *in, int y)
   return in->data + (size_t) gg_px_mirror (y, in->height) * (in->row_bits / 8);
 }
 
-/* With two more samples at each end. */
+/* With BYTES_HALO more samples at each end. */
 STEP void
-widen_bytes (const GgInput *in, int x, int y, int n, int16_t *restrict out)
+load_bytes (const GgInput *in, int x, int y, int n, uint8_t *restrict out)
 {
   const uint8_t *bytes = find_byte_row (in, y);
 
-  for (int i = 0; i < n; i++)
-    out[i] = bytes[x + i];
-  for (int i = 0; i < 2; i++) {
+  memcpy (out, bytes + x, (size_t) n);
+  for (int i = 0; i < BYTES_HALO; i++) {
     out[-1 - i] = bytes[gg_px_mirror (x - 1 - i, in->width)];
     out[n + i] = bytes[gg_px_mirror (x + n + i, in->width)];
   }
+}
+
+/* Reading it as half of a word takes every other sample without a shuffle. */
+TEMPLATE int16_t
+get_byte (const uint8_t *at)
+{
+  uint16_t word;
+  memcpy (&word, at, sizeof word);
+  return (int16_t) (word & 0xFF);
+}
+
+TEMPLATE int16_t
+add_bytes (const uint8_t *a, const uint8_t *b)
+{
+  return (int16_t) (get_byte (a) + get_byte (b));
 }
 
 /* To nearest, with ties to even. */
@@ -60,47 +77,68 @@ round_sixteenths (int16_t sum)
   return (int16_t) (rounded < 255 ? rounded : 255);
 }
 
-/* gg_px_bilinear and gg_px_malvar, times 16. `rows` has the five around the one that is made. */
+/* gg_px_bilinear and gg_px_malvar, times 16, at column `x` of the middle one of five rows. */
 TEMPLATE void
-demosaic_bytes (GgMethod method, int16_t *const *rows, Site site, int is_own_first, int n,
+demosaic_byte (GgMethod method, const uint8_t *const *rows, int x, int at_green, int is_own_first,
+               uint16_t *pixel)
+{
+  const int is_malvar = method == GG_METHOD_MALVAR;
+  const uint8_t *above = rows[1] + x, *at = rows[2] + x, *below = rows[3] + x;
+  const int16_t centre = get_byte (at);
+  const int16_t across1 = add_bytes (at - 1, at + 1), down1 = add_bytes (above, below);
+  const int16_t across2 = add_bytes (at - 2, at + 2), down2 = add_bytes (rows[0] + x, rows[4] + x);
+  const int16_t corners =
+      (int16_t) (add_bytes (above - 1, below - 1) + add_bytes (above + 1, below + 1));
+  const int16_t common = (int16_t) (10 * centre - 2 * corners);
+  const int16_t curvature = (int16_t) (4 * centre - across2 - down2);
+  const int16_t a = round_sixteenths (
+      (int16_t) (at_green ? 8 * across1 + is_malvar * (common - 2 * across2 + down2)
+                          : 4 * (across1 + down1) + is_malvar * 2 * curvature));
+  const int16_t b =
+      round_sixteenths ((int16_t) (at_green ? 8 * down1 + is_malvar * (common - 2 * down2 + across2)
+                                            : 4 * corners + is_malvar * 3 * curvature));
+  const int own = at_green ? a : centre, green = at_green ? centre : a;
+
+  pixel[0] = (uint16_t) ((is_own_first ? own : b) | green << 8);
+  pixel[1] = (uint16_t) ((is_own_first ? b : own) | 0xFF00);
+}
+
+/* Each pair is a red or blue site, and a green one. */
+TEMPLATE void
+demosaic_pairs (GgMethod method, const uint8_t *const *rows, int is_own_first, int n_pairs,
                 uint16_t *restrict pixels)
 {
-  const int16_t *top = rows[0], *above = rows[1], *row = rows[2], *below = rows[3],
-                *bottom = rows[4];
-  const int is_malvar = method == GG_METHOD_MALVAR;
-  uint16_t place = (uint16_t) (site.x + site.y);
-
-  for (int i = 0; i < n; i++, place++) {
-    const int16_t centre = row[i], across1 = (int16_t) (row[i - 1] + row[i + 1]);
-    const int16_t down1 = (int16_t) (above[i] + below[i]);
-    const int16_t across2 = (int16_t) (row[i - 2] + row[i + 2]);
-    const int16_t down2 = (int16_t) (top[i] + bottom[i]);
-    const int16_t corners = (int16_t) (above[i - 1] + above[i + 1] + below[i - 1] + below[i + 1]);
-    const int16_t common = (int16_t) (10 * centre - 2 * corners);
-    const int16_t curvature = (int16_t) (4 * centre - across2 - down2);
-    const int16_t green_a = (int16_t) (8 * across1 + is_malvar * (common - 2 * across2 + down2));
-    const int16_t green_b = (int16_t) (8 * down1 + is_malvar * (common - 2 * down2 + across2));
-    const int16_t colour_a = (int16_t) (4 * (across1 + down1) + is_malvar * 2 * curvature);
-    const int16_t colour_b = (int16_t) (4 * corners + is_malvar * 3 * curvature);
-    const int16_t a = round_sixteenths ((int16_t) (place & 1 ? green_a : colour_a));
-    const int16_t b = round_sixteenths ((int16_t) (place & 1 ? green_b : colour_b));
-    const int16_t own = (int16_t) (place & 1 ? a : centre);
-    const int16_t green = (int16_t) (place & 1 ? centre : a);
-
-    pixels[2 * i] = (uint16_t) ((is_own_first ? own : b) | green << 8);
-    pixels[2 * i + 1] = (uint16_t) ((is_own_first ? b : own) | 0xFF00);
+  GG_INDEPENDENT
+  for (int i = 0; i < n_pairs; i++) {
+    demosaic_byte (method, rows, 2 * i, 0, is_own_first, pixels + 4 * i);
+    demosaic_byte (method, rows, 2 * i + 1, 1, is_own_first, pixels + 4 * i + 2);
   }
 }
 
 STEP void
-store_pixels (const GgJob *job, Bytes *bytes, int n, uint8_t *out)
+demosaic_bytes (GgMethod method, const uint8_t *const *rows, int is_own_first, int n_pairs,
+                uint16_t *restrict pixels)
 {
-  const void *pixels = bytes->pixels;
+  const uint8_t *const own[] = {rows[0], rows[1], rows[2], rows[3], rows[4]};
 
+  if (method == GG_METHOD_MALVAR && is_own_first)
+    demosaic_pairs (GG_METHOD_MALVAR, own, 1, n_pairs, pixels);
+  else if (method == GG_METHOD_MALVAR)
+    demosaic_pairs (GG_METHOD_MALVAR, own, 0, n_pairs, pixels);
+  else if (is_own_first)
+    demosaic_pairs (GG_METHOD_BILINEAR, own, 1, n_pairs, pixels);
+  else
+    demosaic_pairs (GG_METHOD_BILINEAR, own, 0, n_pairs, pixels);
+}
+
+STEP void
+store_pixels (const GgJob *job, const uint8_t *pixels, int n, uint32_t *restrict words,
+              uint8_t *out)
+{
   if (job->geometry.mirror_x) {
     for (int i = 0; i < n; i++)
-      memcpy (&bytes->words[i], &bytes->pixels[2 * (n - 1 - i)], 4);
-    pixels = bytes->words;
+      memcpy (words + i, pixels + 4 * (n - 1 - i), 4);
+    pixels = (const uint8_t *) words;
   }
   if (job->write.n_channels == 3)
     store_triples (pixels, n, out);
@@ -137,21 +175,21 @@ convert_bytes (const GgJob *job, int image, GgRect area, Bytes *bytes)
                    (size_t) line * write->pitch + (size_t) column * (size_t) write->n_channels;
     const Site site = find_site (in, x, y + row);
     const int is_own_first = site.y == (write->swap_red_blue != 0);
-    int16_t *rows[5];
+    const int skipped = is_green (site, 0);
+    const uint8_t *rows[5];
 
     if (job->develop.method == GG_METHOD_MONO) {
       copy_bytes (find_byte_row (in, y + row) + x, g->mirror_x, n, out);
       continue;
     }
     for (int i = 0; i < 5; i++) {
-      rows[i] = bytes->rows[(row + i) % 5] + MARGIN;
+      uint8_t *samples = bytes->rows[(row + i) % 5] + 64;
       if (row == 0 || i == 4)
-        widen_bytes (in, x, y + row + i - 2, n, rows[i]);
+        load_bytes (in, x, y + row + i - 2, n, samples);
+      rows[i] = samples - skipped;
     }
-    if (job->develop.method == GG_METHOD_MALVAR)
-      demosaic_bytes (GG_METHOD_MALVAR, rows, site, is_own_first, n, bytes->pixels);
-    else
-      demosaic_bytes (GG_METHOD_BILINEAR, rows, site, is_own_first, n, bytes->pixels);
-    store_pixels (job, bytes, n, out);
+    demosaic_bytes (job->develop.method, rows, is_own_first, divide_up (skipped + n, 2),
+                    bytes->pixels);
+    store_pixels (job, (const uint8_t *) (bytes->pixels + 2 * skipped), n, bytes->words, out);
   }
 }

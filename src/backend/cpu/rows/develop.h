@@ -109,7 +109,7 @@ get_developed_row (Developer *developer, int row, Row *out)
     demosaic_bilinear (in, site, samples, n, out);
     break;
   case GG_METHOD_MALVAR:
-    demosaic_row (in, GG_METHOD_MALVAR, site, samples, NULL, n, out);
+    demosaic_malvar (in, site, samples, n, out);
     break;
   case GG_METHOD_BEST:
     demosaic_row (in, GG_METHOD_BEST, site, samples, extra, n, out);

@@ -15,9 +15,9 @@ mend (const GgJob *job, int x, int y, int plane)
       sum += level;
       count++;
     }
-  level = count > 0
-              ? sum / count
-              : gg_px_level (job, gg_px_read (in, x, y, plane), gg_px_find_entry (job, x, y, plane));
+  level = count > 0 ? sum / count
+                    : gg_px_level (job, gg_px_read (in, x, y, plane),
+                                   gg_px_find_entry (job, x, y, plane));
   return gg_px_apply_balance (job, level,
                               gg_px_balance (&job->correction, gg_px_channel (in, x, y, plane)), 0);
 }
@@ -45,6 +45,7 @@ correct_samples (const GgJob *job, Balances balances, const GgMapEntry *entries,
 {
   /* The compiler keeps a copy's numbers in registers. */
   const GgJob own = {.input = job->input, .correction = job->correction};
+  const float saturation = own.correction.keeps_saturated ? own.input.full_scale : INFINITY;
   int has_defect = 0;
 
   for (int i = 0; i < n; i++) {
@@ -54,9 +55,9 @@ correct_samples (const GgJob *job, Balances balances, const GgMapEntry *entries,
       entry.gain = entries[i * entry_step].gain;
     }
     has_defect |= gg_px_is_defect (entry);
-    values[i] = gg_px_apply_balance (&own, gg_px_level (&own, values[i], entry),
-                                     (x + i) & balances.bit ? balances.odd : balances.even,
-                                     values[i] >= own.input.full_scale);
+    float balanced = gg_px_apply_balance (&own, gg_px_level (&own, values[i], entry),
+                                          (x + i) & balances.bit ? balances.odd : balances.even, 0);
+    values[i] = values[i] >= saturation ? saturation : balanced;
   }
   return has_defect;
 }

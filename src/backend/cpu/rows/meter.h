@@ -51,7 +51,7 @@ meter_row (const GgInput *in, const float *values, const float *arrived, int n,
     columns->maximum[i] = gg_px_larger (value, columns->maximum[i]);
     columns->saturated[i] += arrived[i] >= full_scale;
     places[i] = (i & (N_TURNS - 1)) * GG_HISTOGRAM_BINS +
-                (int) gg_px_clip (value * bins_per_count, 0, GG_HISTOGRAM_BINS - 1);
+                (int) clip_positive (value * bins_per_count, 0, GG_HISTOGRAM_BINS - 1);
   }
   GG_UNROLL
   for (int i = 0; i < n; i++)

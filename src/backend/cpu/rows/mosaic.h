@@ -18,7 +18,7 @@ find_site (const GgInput *in, int x, int y)
 TEMPLATE int
 is_green (Site site, int i)
 {
-  return (i + site.x + site.y) & 1;
+  return (i + (site.x ^ site.y)) & 1;
 }
 
 TEMPLATE GgNeighbours
@@ -69,6 +69,12 @@ STEP void
 demosaic_bilinear (const GgInput *in, Site site, const float *mosaic, int n, Row *out)
 {
   demosaic_row (in, GG_METHOD_BILINEAR, site, mosaic, NULL, n, out);
+}
+
+STEP void
+demosaic_malvar (const GgInput *in, Site site, const float *mosaic, int n, Row *out)
+{
+  demosaic_row (in, GG_METHOD_MALVAR, site, mosaic, NULL, n, out);
 }
 
 /* One pixel of each cell along two rows. */

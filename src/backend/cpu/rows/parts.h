@@ -1,6 +1,11 @@
 /* How each pass falls into parts, which are bands of rows. */
 #pragma once
 
+/* These move the arms of a choice apart, which leaves a loop scalar or full of masks. */
+#ifndef __clang__
+#pragma GCC optimize("no-thread-jumps", "no-tree-pre", "no-tree-sink")
+#endif
+
 #include "average.h"
 #include "backend/cpu/rows/bytes.h"
 #include "backend/cpu/rows/meter.h"

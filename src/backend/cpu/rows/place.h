@@ -4,12 +4,11 @@
 #include "backend/cpu/rows/resize.h"
 #include "backend/cpu/rows/write.h"
 
-/* With the axes swapped, a patch is nearly square, so that both rows read and rows written are
- * long. */
-#define TURNED_WIDTH 128
-#define TURNED_HEIGHT 192
+/* With the axes swapped, a patch is less flat, so that the rows written are long enough too. */
+#define TURNED_WIDTH 256
+#define TURNED_HEIGHT 96
 
-_Static_assert ((TURNED_WIDTH + AREA_PADDING) * TURNED_HEIGHT <= AREA_FLOATS, "An area must fit");
+_Static_assert((TURNED_WIDTH + AREA_PADDING) * TURNED_HEIGHT <= AREA_FLOATS, "An area must fit");
 
 /* A patch of a shrunk image is cut so that it reads about this many rows. */
 #define ROWS_TO_READ (2 * BLOCK_HEIGHT)
@@ -109,8 +108,8 @@ place_patch (Placer *placer, const GgJob *job, GgRect patch)
 
   if (shown.width > 0) {
     make_area (resizer, job, area);
-    first = (g->mirror_x ? area.width - 1 : 0) +
-            (g->mirror_y ? area.height - 1 : 0) * resizer->stride;
+    first =
+        (g->mirror_x ? area.width - 1 : 0) + (g->mirror_y ? area.height - 1 : 0) * resizer->stride;
     across = g->mirror_x ? -1 : 1;
     down = g->mirror_y ? -resizer->stride : resizer->stride;
   }

@@ -44,7 +44,7 @@ polar_row (const GgJob *job, GgRect area, Plane *planes, int row, Row *stokes, R
   const GgInput *in = &job->input;
   const GgPolar polar = job->develop.polar;
   const float full_scale = in->full_scale;
-  const int n = area.width;
+  const int n = area.width, n_channels = gg_job_count_channels (job);
 
   for (int i = 0; i < (is_made_of_stokes (polar) ? 3 : 1); i++) {
     Row *to = is_made_of_stokes (polar) ? &stokes[i] : out;
@@ -54,7 +54,7 @@ polar_row (const GgJob *job, GgRect area, Plane *planes, int row, Row *stokes, R
     else
       copy_floats (to->c[0], plane_row (&planes[i], row), n);
   }
-  for (int c = 0; c < gg_job_count_channels (job); c++) {
+  for (int c = 0; c < n_channels; c++) {
     const float *s0 = stokes[0].c[c], *s1 = stokes[1].c[c], *s2 = stokes[2].c[c];
     if (polar == GG_POLAR_DOLP) {
       GG_INDEPENDENT

@@ -96,7 +96,8 @@ read_yuv (const GgInput *in, int x, int y, int n, float *restrict out, int plane
   size_t pixel = (size_t) x + (runs_on ? (size_t) y * (size_t) in->width : 0);
   size_t n_whole = (size_t) in->width * (size_t) (runs_on ? in->height : 1) / group * group;
   int n_plain = pixel + n <= n_whole ? n : pixel < n_whole ? (int) (n_whole - pixel) : 0;
-  int skipped = (int) (pixel % group), n_groups = n_plain ? divide_up (skipped + n_plain, group) : 0;
+  int skipped = (int) (pixel % group),
+      n_groups = n_plain ? divide_up (skipped + n_plain, group) : 0;
   const uint8_t *bytes = run + pixel / group * (group + 2);
   float yuv[3][MAX_READ];
 
@@ -110,9 +111,9 @@ read_yuv (const GgInput *in, int x, int y, int n, float *restrict out, int plane
   for (int plane = 0; plane < 3; plane++, out += plane_step) {
     const float *w = in->yuv_to_rgb[plane];
     for (int i = 0; i < n_plain; i++)
-      out[i] = gg_px_clip (w[0] * yuv[0][skipped + i] + w[1] * yuv[1][skipped + i] +
-                               w[2] * yuv[2][skipped + i] + w[3],
-                           0, 255);
+      out[i] = clip_positive (w[0] * yuv[0][skipped + i] + w[1] * yuv[1][skipped + i] +
+                                  w[2] * yuv[2][skipped + i] + w[3],
+                              0, 255);
     for (int i = n_plain; i < n; i++)
       out[i] = gg_px_read (in, x + i, y, plane);
   }

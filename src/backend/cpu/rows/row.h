@@ -46,6 +46,15 @@ divide_up (int n, int unit)
   return (n + unit - 1) / unit;
 }
 
+/* For limits of 0 or more, where floats are in the order of their bits. If the limits are
+ * constants, GCC makes far better code of this than of gg_px_clip. */
+TEMPLATE float
+clip_positive (float value, float low, float high)
+{
+  int bits = gg_px_max ((int) gg_px_float_to_bits (value), (int) gg_px_float_to_bits (low));
+  return gg_px_float_from_bits ((uint32_t) gg_px_min (bits, (int) gg_px_float_to_bits (high)));
+}
+
 static inline void
 copy_floats (float *to, const float *from, int n)
 {

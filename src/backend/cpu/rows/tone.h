@@ -13,7 +13,7 @@ apply_tone (const GgTone *tone, int n, float *restrict values)
   const float exponent = tone->exponent;
 
   for (int i = 0; i < n; i++)
-    values[i] = gg_px_clip ((values[i] - low) * scale, 0, 1);
+    values[i] = clip_positive ((values[i] - low) * scale, 0, 1);
 
   if (tone->gamma == GG_GAMMA_POWER) {
     for (int i = 0; i < n; i++)
