@@ -58,46 +58,68 @@ gg_px_add_entry (const GgLut *lut, int index, float weight, GgRgb *sum)
     sum->c[c] += weight * entry[c];
 }
 
+/* Where a colour lies on each axis: past which entry, and by what share of the way to the next. */
+typedef struct {
+  int below[3];
+  float share[3];
+} GgLutPlace;
+
+GG_PIXEL GgLutPlace
+gg_px_find_lut_place (const GgLut *lut, GgRgb colour)
+{
+  GgLutPlace at;
+
+  GG_UNROLL
+  for (int c = 0; c < 3; c++) {
+    float place =
+        gg_px_clip (colour.c[c] * lut->scale[c] + lut->offset[c], 0, (float) (lut->size - 1));
+    at.below[c] = gg_px_min ((int) place, lut->size - 2);
+    at.share[c] = place - gg_px_to_float ((uint32_t) at.below[c]);
+  }
+  return at;
+}
+
+typedef struct {
+  int index[4];
+  float weight[4];
+} GgTetrahedron;
+
+/* Its edges lead along the axes in the order of their shares. */
+GG_PIXEL GgTetrahedron
+gg_px_find_tetrahedron (GgLutPlace at, int size)
+{
+  float r = at.share[0], g = at.share[1], b = at.share[2];
+  float most = gg_px_larger (gg_px_larger (r, g), b);
+  float least = gg_px_smaller (gg_px_smaller (r, g), b);
+  float middle = gg_px_larger (gg_px_smaller (r, g), gg_px_smaller (gg_px_larger (r, g), b));
+  int first = at.below[0] + size * (at.below[1] + size * at.below[2]);
+  int last = first + 1 + size + size * size;
+  int first_step = r == most ? 1 : g == most ? size : size * size;
+  int last_step = b == least ? size * size : g == least ? size : 1;
+  GgTetrahedron corners = {{first, first + first_step, last - last_step, last},
+                           {1 - most, most - middle, middle - least, least}};
+  return corners;
+}
+
 /* Linear in one dimension, and tetrahedral in three. */
 GG_PIXEL GgRgb
 gg_px_look_up (const GgLut *lut, GgRgb colour)
 {
-  int size = lut->size, below[3];
-  float share[3];
+  GgLutPlace at = gg_px_find_lut_place (lut, colour);
   GgRgb out = {{0, 0, 0}};
 
-  GG_UNROLL
-  for (int c = 0; c < 3; c++) {
-    float place = gg_px_clip (colour.c[c] * lut->scale[c] + lut->offset[c], 0, (float) (size - 1));
-    below[c] = gg_px_min ((int) place, size - 2);
-    share[c] = place - gg_px_to_float ((uint32_t) below[c]);
-  }
   if (!lut->is_3d) {
     GG_UNROLL
     for (int c = 0; c < 3; c++) {
-      const float *entry = lut->entries + 4 * (size_t) below[c] + c;
-      out.c[c] = entry[0] + share[c] * (entry[4] - entry[0]);
+      const float *entry = lut->entries + 4 * (size_t) at.below[c] + c;
+      out.c[c] = entry[0] + at.share[c] * (entry[4] - entry[0]);
     }
     return out;
   }
 
-  /* The tetrahedron's edges lead along the axes in the order of their shares. */
-  float r = share[0], g = share[1], b = share[2];
-  float most = gg_px_larger (gg_px_larger (r, g), b), least = gg_px_smaller (gg_px_smaller (r, g), b);
-  float middle = gg_px_larger (gg_px_smaller (r, g), gg_px_smaller (gg_px_larger (r, g), b));
-  int first = below[0] + size * (below[1] + size * below[2]), last = first + 1 + size + size * size;
-
-  gg_px_add_entry (lut, first, 1 - most, &out);
-  gg_px_add_entry (lut,
-                   first + (r == most   ? 1
-                            : g == most ? size
-                                        : size * size),
-                   most - middle, &out);
-  gg_px_add_entry (lut,
-                   last - (b == least   ? size * size
-                           : g == least ? size
-                                        : 1),
-                   middle - least, &out);
-  gg_px_add_entry (lut, last, least, &out);
+  GgTetrahedron corners = gg_px_find_tetrahedron (at, lut->size);
+  GG_UNROLL
+  for (int i = 0; i < 4; i++)
+    gg_px_add_entry (lut, corners.index[i], corners.weight[i], &out);
   return out;
 }

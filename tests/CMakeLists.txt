@@ -57,9 +57,12 @@ function(gg_add_receiver suite receiver)
   endforeach()
 endfunction()
 
+gg_add_suite(backend/blocks cpu cpu-baseline)
 gg_add_suite(backend/examples cpu cpu-baseline cuda)
 gg_add_suite(backend/oracle cpu cpu-baseline cuda)
 gg_add_suite(backend/sequences cpu cpu-baseline cuda)
+gg_add_suite(backend/power cpu)
+gg_add_suite(backend/threads cpu)
 if(GPUGRAB_HAS_CUDA)
   gg_add_suite(backend/cuda cuda)
   # It takes all of the GPU's memory.

@@ -158,13 +158,16 @@ oracle_demosaic (const Recipe *recipe, const Raster *mosaic)
       if (colour (&sensor, x, y) != 1)
         AT (differences, x + 1, y + 1, 0) = find_difference (&sensor, x, y);
 
+  gboolean is_neural = g_str_equal (method, "neural");
   for (int y = 0; y < mosaic->height; y++)
     for (int x = 0; x < mosaic->width; x++)
       for (int c = 0; c < 3; c++)
-        AT (image, x, y, c) = colour (&sensor, x, y) == c      ? sample (&sensor, x, y)
-                              : g_str_equal (method, "malvar") ? malvar (&sensor, x, y, c)
-                              : g_str_equal (method, "bilinear")
-                                  ? bilinear (&sensor, x, y, c)
-                                  : best (&sensor, differences, x, y, c);
+        AT (image, x, y, c) =
+            colour (&sensor, x, y) == c                   ? sample (&sensor, x, y)
+            : is_neural || g_str_equal (method, "malvar") ? malvar (&sensor, x, y, c)
+            : g_str_equal (method, "bilinear")            ? bilinear (&sensor, x, y, c)
+                                                          : best (&sensor, differences, x, y, c);
+  if (is_neural)
+    oracle_add_network (recipe, mosaic, image);
   return image;
 }

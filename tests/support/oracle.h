@@ -86,6 +86,9 @@ GArray *oracle_write (const Recipe *recipe, const GPtrArray *images, double nudg
 double oracle_mirrored (const Raster *raster, int x, int y, int c);
 Raster *oracle_demosaic (const Recipe *recipe, const Raster *mosaic);
 
+/* In oracle-network.c. Adds what demosaic=neural adds to Malvar's image. */
+void oracle_add_network (const Recipe *recipe, const Raster *mosaic, Raster *image);
+
 /* In oracle-polar.c. */
 int oracle_count_components (const Recipe *recipe);
 Raster *oracle_polar (const Recipe *recipe, const Raster *sensor, int component, double doubt);

@@ -4,7 +4,7 @@ target_sources(gg_test_support PRIVATE windows/namespace.c)
 # Check's header claims the printf of a runtime that lacked %zu.
 target_compile_options(gg_test_support PUBLIC -Wno-format)
 
-foreach(suite backend/examples backend/oracle base/mailbox camera/descriptions camera/discover camera/faults
+foreach(suite backend/examples backend/oracle backend/threads base/mailbox camera/descriptions camera/discover camera/faults
     camera/feature-file camera/features camera/triggers control/automatic gentl/devices gentl/streaming image/files
     pipeline/text record/compression record/events record/reading record/replay record/rigs rig/actions rig/cameras
     rig/sets sim/twins stream/callbacks stream/changes stream/contract stream/stages)

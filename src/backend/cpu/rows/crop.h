@@ -17,9 +17,6 @@
 /* A point's left or top for one that lies outside. */
 #define NOWHERE INT_MIN
 
-/* Three channels and a coverage of 1. Outside the frame, all are 0. */
-typedef float Pixel __attribute__ ((vector_size (16)));
-
 /* A row of a piece: the upper left of the four pixels around each point, and the way from there. */
 typedef struct {
   alignas (64) int left[PIECE_WIDTH], top[PIECE_WIDTH];
@@ -33,7 +30,7 @@ typedef struct {
   Points points[BLOCK_HEIGHT];
   Row developed;
   Pixel warped[BLOCK_HEIGHT][BLOCK_WIDTH + 4];
-  Pixel window[WINDOW_PIXELS];
+  Pixel window[WINDOW_PIXELS]; /* with a coverage of 1; outside the frame, all 0 */
 } Cropper;
 
 /* Into dx and dy, in input pixels. */

@@ -29,6 +29,9 @@ typedef struct {
 
 #define COVERAGE 3
 
+/* The same four together, for what must be done pixel by pixel. */
+typedef float Pixel __attribute__ ((vector_size (16)));
+
 /* Of a block with its halo. */
 typedef struct {
   alignas (64) float values[PLANE_FLOATS];

@@ -27,17 +27,58 @@ apply_tone (const GgTone *tone, int n, float *restrict values)
   }
 }
 
+/* Vector code finds the entries and their weights. Only fetching them is done pixel by pixel. */
 STEP void
-apply_lut (const GgLut *lut, int n_channels, int n, Row *restrict row)
+apply_cube (const GgLut *lut, int n, Row *restrict row)
 {
   const GgLut own = *lut;
+  int indices[4][BLOCK_WIDTH];
+  float weights[4][BLOCK_WIDTH];
 
-  for (int c = n_channels; c < 3; c++)
-    copy_floats (row->c[c], row->c[0], n);
+  for (int i = 0; i < n; i++) {
+    GgLutPlace at =
+        gg_px_find_lut_place (&own, (GgRgb){{row->c[0][i], row->c[1][i], row->c[2][i]}});
+    GgTetrahedron corners = gg_px_find_tetrahedron (at, own.size);
+    GG_UNROLL
+    for (int k = 0; k < 4; k++) {
+      indices[k][i] = corners.index[k];
+      weights[k][i] = corners.weight[k];
+    }
+  }
+  for (int i = 0; i < n; i++) {
+    Pixel sum = {0}, entry;
+    GG_UNROLL
+    for (int k = 0; k < 4; k++) {
+      memcpy (&entry, own.entries + 4 * (size_t) indices[k][i], sizeof entry);
+      sum += weights[k][i] * entry;
+    }
+    GG_UNROLL
+    for (int c = 0; c < 3; c++)
+      row->c[c][i] = sum[c];
+  }
+}
+
+STEP void
+apply_curves (const GgLut *lut, int n, Row *restrict row)
+{
+  GgLut own = *lut;
+
+  own.is_3d = 0;
   for (int i = 0; i < n; i++) {
     GgRgb colour = gg_px_look_up (&own, (GgRgb){{row->c[0][i], row->c[1][i], row->c[2][i]}});
     GG_UNROLL
     for (int c = 0; c < 3; c++)
       row->c[c][i] = colour.c[c];
   }
+}
+
+static void
+apply_lut (const GgLut *lut, int n_channels, int n, Row *row)
+{
+  for (int c = n_channels; c < 3; c++)
+    copy_floats (row->c[c], row->c[0], n);
+  if (lut->is_3d)
+    apply_cube (lut, n, row);
+  else
+    apply_curves (lut, n, row);
 }
