@@ -42,7 +42,7 @@ void
 gg_team_free (GgTeam *team)
 {
   if (team->pool != NULL)
-    g_thread_pool_free (team->pool, FALSE, TRUE);
+    g_thread_pool_free (team->pool, TRUE, TRUE);
   /* Shows ThreadSanitizer that a late helper has left. */
   g_mutex_lock (&team->lock);
   g_mutex_unlock (&team->lock);
@@ -56,7 +56,8 @@ gg_team_free (GgTeam *team)
 static void
 work (GgTeam *team, guint place)
 {
-  guint8 *room = team->rooms + -(guintptr) team->rooms % GG_ROOM_ALIGNMENT + place * team->room_bytes;
+  guint8 *room =
+      team->rooms + -(guintptr) team->rooms % GG_ROOM_ALIGNMENT + place * team->room_bytes;
 
   for (int part; (part = g_atomic_int_add (&team->next_part, 1)) < team->n_parts;)
     team->pass->run_part (team->job, part, room);

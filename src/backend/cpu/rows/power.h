@@ -25,10 +25,10 @@ power (float base, float exponent)
   const float shifted = large + small + 0x1.8p23f, nearest = shifted - 0x1.8p23f;
   const float f = (large - nearest) + small;
   const float fraction =
-      1 + f * (0.693146978f +
-               f * (0.240222421f + f * (0.0555073374f + f * (0.00967151264f + f * 0.00132647272f))));
+      1 + f * (0.693146978f + f * (0.240222421f + f * (0.0555073374f +
+                                                       f * (0.00967151264f + f * 0.00132647272f))));
   const float result = gg_px_float_from_bits (gg_px_float_to_bits (fraction) +
                                               (gg_px_float_to_bits (shifted) << 23));
 
-  return (base >= FLT_MIN) & (nearest > -126) ? result : 0;
+  return ((base >= FLT_MIN) & (nearest > -126)) ? result : 0;
 }

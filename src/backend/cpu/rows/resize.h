@@ -13,14 +13,14 @@
 
 typedef struct {
   Cropper cropper;
+  Row rows[2], sums;
+  alignas (64) float planes[4][AREA_FLOATS];
   int width, height; /* of the resized image */
   /* The part of the cropped image that is being read, from top to bottom. */
   GgRect strip;
   int next_row;
-  Row rows[2], sums;
   GgTaps across[BLOCK_WIDTH];
-  int stride;
-  alignas (64) float planes[4][AREA_FLOATS];
+  int stride; /* of the planes */
 } Resizer;
 
 static void
@@ -37,8 +37,8 @@ aim_resizer (Resizer *resizer, const GgJob *job, int image)
 static unsigned
 find_planes (const GgJob *job)
 {
-  return (gg_job_count_channels (job) == 3 ? 7 : 1) |
-         (job->geometry.warp != GG_WARP_NONE) << COVERAGE;
+  return (gg_job_count_channels (job) == 3 ? 7 : 1) | (job->geometry.warp != GG_WARP_NONE)
+                                                          << COVERAGE;
 }
 
 static void

@@ -5,10 +5,10 @@
 
 typedef struct {
   Developer developer;
-  GgRect block, developed;
   /* The latest developed rows, and each one's number. */
   Row rows[3];
   int numbers[3];
+  GgRect block, developed;
 } Sharpener;
 
 static void
