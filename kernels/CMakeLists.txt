@@ -1,11 +1,19 @@
-set(modules tiles strip-develop strip-shrink)
-set(nvcc_options -ftz=true --threads=0)
-add_library(gg_kernels STATIC launch.c strips.c)
+set(modules warp develop-filters develop-mosaic develop-plain neural resize statistics average)
+set(nvcc_options --threads=0)
+add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c)
+target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 
+# The network's weights as an initialiser, which nvcc rearranges as it compiles.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS network.bin)
+file(READ network.bin weights HEX)
+string(REGEX REPLACE "(..)(..)" "0x\\2\\1,\n" weights ${weights})
+file(CONFIGURE OUTPUT network.inc CONTENT "${weights}")
+
 if(NOT GPUGRAB_LOAD_KERNELS)
+  list(TRANSFORM modules PREPEND gpu/)
   list(TRANSFORM modules APPEND .cu)
-  target_sources(gg_kernels PRIVATE entries-linked.c ${modules})
+  target_sources(gg_kernels PRIVATE gpu/entries-linked.c ${modules})
   # Without exceptions and guarded statics, the library needs no C++ runtime.
   target_compile_options(gg_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;${nvcc_options}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fvisibility=hidden>")
@@ -30,14 +38,15 @@ foreach(architecture IN LISTS architectures)
   endif()
 endforeach()
 
-file(GLOB headers CONFIGURE_DEPENDS *.h)
+file(GLOB headers CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cuh)
 foreach(module IN LISTS modules)
   string(REPLACE - _ name ${module})
-  add_custom_command(OUTPUT ${name}.fatbin DEPENDS ${module}.cu ${headers} VERBATIM
-    COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${nvcc_options} -o ${name}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu)
+  add_custom_command(OUTPUT ${name}.fatbin DEPENDS gpu/${module}.cu network.bin ${headers} VERBATIM
+    COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${nvcc_options} -I${CMAKE_CURRENT_SOURCE_DIR} -I. -o ${name}.fatbin
+      ${CMAKE_CURRENT_SOURCE_DIR}/gpu/${module}.cu)
   list(APPEND fat_binaries ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
 endforeach()
-target_sources(gg_kernels PRIVATE entries-loaded.c)
+target_sources(gg_kernels PRIVATE gpu/entries-loaded.c)
 target_link_libraries(gg_kernels PRIVATE PkgConfig::GPUGRAB_GIO)
-set_source_files_properties(entries-loaded.c PROPERTIES OBJECT_DEPENDS "${fat_binaries}"
+set_source_files_properties(gpu/entries-loaded.c PROPERTIES OBJECT_DEPENDS "${fat_binaries}"
   COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_BINARY_DIR})

@@ -120,6 +120,7 @@ typedef struct {
   /* From the output back to the cropped image: swap the axes first, then mirror. */
   int transpose, mirror_x, mirror_y;
   GgRect content; /* the part of the output that is not letterbox */
+  int may_resize; /* resize= is given, so a frame of another height is resized if this is not */
   GgTiles tiles;
 } GgGeometry;
 

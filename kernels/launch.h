@@ -8,6 +8,9 @@
 /* Loads every kernel now, so that no frame waits for that. */
 cudaError_t gg_kernels_load (void);
 
+/* The bytes of job->scratch that it needs, or the job of any shorter frame. */
+size_t gg_kernels_measure_scratch (const GgJob *job);
+
 /* Queues all passes of a job. */
 cudaError_t gg_kernels_launch (const GgJob *job, cudaStream_t queue);
 

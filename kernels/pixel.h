@@ -96,8 +96,9 @@ gg_px_float_to_bits (float value)
 GG_PIXEL float
 gg_px_reciprocal (float v)
 {
-#ifdef __CUDACC__
-  return __fdividef (1, v);
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(v));
+  return v;
 #else
   return 1 / v;
 #endif

@@ -22,16 +22,21 @@ gg_px_weigh_angles (GgPolar polar, int component)
   return polar == GG_POLAR_INTENSITY ? mean : polar == GG_POLAR_ANGLES ? one : stokes;
 }
 
-/* From 0 to 1. */
+/* From 0 to 1. `square` is the sum of the squares of S1 and S2. */
 GG_PIXEL float
-gg_px_find_dolp (float s0, float s1, float s2)
+gg_px_find_dolp_of_square (float s0, float square)
 {
-  float square = s1 * s1 + s2 * s2;
 #ifdef __CUDACC__
-  return __saturatef (square * rsqrtf (square) * gg_px_reciprocal (s0));
+  return s0 > 0 ? __saturatef (square * rsqrtf (square) * gg_px_reciprocal (s0)) : 0;
 #else
   return s0 > 0 ? gg_px_clip (sqrtf (square) / s0, 0, 1) : 0;
 #endif
+}
+
+GG_PIXEL float
+gg_px_find_dolp (float s0, float s1, float s2)
+{
+  return gg_px_find_dolp_of_square (s0, s1 * s1 + s2 * s2);
 }
 
 /* From 0 to 1, for 0 to 180 degrees. The polynomial is within 1e-7 of the arc tangent's turns. */

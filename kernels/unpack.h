@@ -36,12 +36,18 @@ gg_px_read_field (const GgInput *in, uint64_t at, int bits)
 
 /* Infinities and NaN would spread through every sum they touch. */
 GG_PIXEL float
+gg_px_clean_float (const GgInput *in, float value)
+{
+  return isnan (value) ? 0 : gg_px_clip (value, in->lowest, in->highest);
+}
+
+GG_PIXEL float
 gg_px_read_float (const GgInput *in, uint64_t at)
 {
   const uint8_t *bytes = in->data + (at >> 3);
   float value = gg_px_float_from_bits (bytes[0] | (uint32_t) bytes[1] << 8 |
                                        (uint32_t) bytes[2] << 16 | (uint32_t) bytes[3] << 24);
-  return isnan (value) ? 0 : gg_px_clip (value, in->lowest, in->highest);
+  return gg_px_clean_float (in, value);
 }
 
 /* A last group may be cut short; it then borrows the chroma of the one before. */

@@ -12,8 +12,8 @@ typedef struct {
 GG_PIXEL GgPoint
 gg_px_distort (const GgLens *lens, float x, float y)
 {
-  float u = (x - lens->cx) * (1 / lens->fx), v = (y - lens->cy) * (1 / lens->fy),
-        r2 = u * u + v * v;
+  float u = (x - lens->cx) * gg_px_reciprocal (lens->fx),
+        v = (y - lens->cy) * gg_px_reciprocal (lens->fy), r2 = u * u + v * v;
   float below = r2 * (lens->k4 + r2 * (lens->k5 + r2 * lens->k6));
   float radial =
       (r2 * (lens->k1 + r2 * (lens->k2 + r2 * lens->k3)) - below) * gg_px_reciprocal (1 + below);
@@ -28,7 +28,8 @@ gg_px_distort (const GgLens *lens, float x, float y)
 GG_PIXEL GgPoint
 gg_px_distort_fisheye (const GgLens *lens, float x, float y)
 {
-  float u = (x - lens->cx) * (1 / lens->fx), v = (y - lens->cy) * (1 / lens->fy);
+  float u = (x - lens->cx) * gg_px_reciprocal (lens->fx),
+        v = (y - lens->cy) * gg_px_reciprocal (lens->fy);
   float radius = sqrtf (u * u + v * v), angle = atanf (radius), a2 = angle * angle;
   float bend = a2 * (lens->k1 + a2 * (lens->k2 + a2 * (lens->k3 + a2 * lens->k4)));
   float radial = radius > 1e-9f ? (angle - radius + angle * bend) * gg_px_reciprocal (radius) : 0;

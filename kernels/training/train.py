@@ -12,6 +12,7 @@ from torch.nn import functional
 
 CHANNELS, N_LAYERS, N_INPUTS = 24, 6, 40
 FLOOR = 2**-12
+DECAY = 0.15
 MARGIN = 2 + N_LAYERS
 BATCH, BATCHES_PER_DRAW = 64, 128
 N_PASSES = 3  # over each draw, which costs nearly as much as a pass
@@ -129,13 +130,16 @@ def make_step(network: Network, batch: list[Tensor], rate: Tensor) -> Callable[[
         network.zero_grad()
         loss = compiled(*batch)
         torch.autograd.backward(loss)
+        # A gate that opens beside a flat area now and then gives a gradient many times the usual.
+        nn.utils.clip_grad_norm_(network.parameters(), 1e-3)
         adam.step()
+        network.biases.data.clamp_(0, 1)
         assert network.first.grad is not None and network.layers.grad is not None
         first = functional.pad(network.first.grad, (0, 4 * CHANNELS - N_INPUTS))
         gradients = torch.cat([first[None], network.layers.grad])
         update = 2 * orthogonalise(gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95))
-        network.first.data -= rate * (update[0, :, :N_INPUTS] + 0.02 * network.first.data)
-        network.layers.data -= rate * (update[1:] + 0.02 * network.layers.data)
+        network.first.data -= rate * (update[0, :, :N_INPUTS] + DECAY * network.first.data)
+        network.layers.data -= rate * (update[1:] + DECAY * network.layers.data)
         return loss.detach()
 
     if not is_on_gpu:
@@ -170,6 +174,7 @@ def main() -> None:
     parser.add_argument("weights", type=Path)
     parser.add_argument("--steps", type=int, default=160_000)
     parser.add_argument("--generated", type=int, default=32_768, help="scenes")
+    parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 
@@ -186,7 +191,7 @@ def main() -> None:
     n_draws = options.steps // STEPS_PER_DRAW
     start = time.monotonic()
     for number in range(n_draws):
-        rate.fill_(2e-3 * min((number + 1) / 3, 1 - number / n_draws))
+        rate.fill_(options.rate * min((number + 1) / 3, 1 - number / n_draws))
         for parts in N_PASSES * list(zip(*draw_batches(scenes), strict=True)):
             torch._foreach_copy_(batch, parts)
             loss = step()

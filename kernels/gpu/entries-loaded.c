@@ -8,9 +8,14 @@
   static cudaLibrary_t file;                                                                       \
   __asm__(".data\n.balign 64\ngg_" #file "_fatbin:\n.incbin \"" #file ".fatbin\"\n.text")
 
-EMBED (tiles);
-EMBED (strip_develop);
-EMBED (strip_shrink);
+EMBED (develop_plain);
+EMBED (develop_mosaic);
+EMBED (develop_filters);
+EMBED (neural);
+EMBED (warp);
+EMBED (resize);
+EMBED (statistics);
+EMBED (average);
 
 static cudaKernel_t entries[GG_N_KERNELS];
 

@@ -1,0 +1,85 @@
+/* What the kernels and their host code must agree on. */
+#pragma once
+
+#include "job.h"
+
+#define GG_LANES 32
+#define GG_WARPS 4
+#define GG_THREADS (GG_LANES * GG_WARPS)
+
+/* Tiles are in developed pixels. A lane has four columns of one, and a warp a quarter of its rows.
+ */
+#define GG_TILE_WIDTH 128
+#define GG_TILE_ROWS 32
+#define GG_LOW_TILE_ROWS 16 /* where a pixel is made of three or four samples */
+
+/* The tiles of a warp, and of the last pass of a resize. */
+#define GG_SQUARE_SIDE 32
+
+/* The network's tile leaves room for what its layers reach, and a block makes many of them. */
+#define GG_NEURAL_TILE_WIDTH 112
+#define GG_NEURAL_TILE_ROWS 8
+
+#define GG_TILE_ROW_SHIFT 30
+
+#define GG_CONCLUDING_THREADS 512
+
+typedef enum {
+  GG_READER_BYTES,
+  GG_READER_STREAM, /* any whole numbers of one plane */
+  GG_READER_FLOATS,
+  GG_READER_PAIRS,  /* two pixels of three bytes' samples, within eight bytes */
+  GG_READER_PIXELS, /* any other RGB and YUV */
+} GgReader;
+
+typedef enum {
+  GG_CORRECTOR_NONE,
+  GG_CORRECTOR_GAINS, /* a level and a gain for each colour, applied while reading */
+  GG_CORRECTOR_MAPS,  /* the whole step, on the tile */
+} GgCorrector;
+
+typedef struct {
+  GgReader reader;
+  GgCorrector corrector;
+  uint32_t n_words, mask;
+  int n_rows_ahead;
+  int first_inner_row, end_of_inner_rows; /* between which a tile can be read without checks */
+  uint32_t row_words, row_rest; /* from a plane's row to its next: whole words, and bits more */
+  uint32_t bits;                /* of a pixel in a plane, or of a group of YUV */
+  uint32_t row_pixels;          /* the width if groups of YUV run on across rows, and otherwise 0 */
+  int group_shift, has_short_group;
+  /* By a pixel's place in its group: its samples' bits, or the bytes of it and the next as nibbles.
+   */
+  uint32_t bit_picks[4][3], byte_picks[4][3];
+  float yuv_to_rgb[3][4]; /* in units */
+} GgReading;
+
+/* One axis of a resize. The first pass sums its `n_in` pixels to `n_sums`, which is the smaller of
+ * the two sizes. Each `piece` of the input has sums of its own, so sum i of piece p lies at i + p.
+ */
+typedef struct {
+  int n_in, n_sums, n_out, piece, n_places;
+} GgAxisSums;
+
+typedef struct {
+  GgAxisSums across, down;
+  float *sums; /* null if nothing is resized; the channels, and then how much of them is picture */
+  int lanes_per_sum;
+} GgResizing;
+
+typedef struct {
+  GgJob job;
+  /* Kernels work on counts times `unit`, which brings full scale to 1, where clipping costs
+   * nothing. For results that must be exact it is a power of two, and full scale a little less. */
+  float unit, counts_per_unit, lowest, highest;
+  GgReading reading;
+  int transpose, mirror_x, mirror_y; /* what the reader or the warp does of the geometry */
+  int width, height;                 /* of what is made, in that orientation */
+  int first_row, rows_per_block;
+  int left, top, block_step_x,
+      block_step_y;             /* of the first block's input, and from there to the next's */
+  uint32_t tile_row_multiplier; /* divides by the columns of tiles= */
+  int n_tiles_across, n_tiles, n_parts; /* of the statistics */
+  GgResizing resizing;
+  int has_window, clips_to_highest, is_aligned;
+} GgArgument;

@@ -1,0 +1,17 @@
+/* The sources in which a pixel needs no neighbours. */
+#include "develop.cuh"
+
+KERNEL (mono, GG_THREADS, 8)
+{
+  develop_tile<Mono, GG_TILE_ROWS> (arg);
+}
+
+KERNEL (colour, GG_THREADS, 6)
+{
+  develop_tile<Colour, GG_LOW_TILE_ROWS> (arg);
+}
+
+KERNEL (bin2, GG_THREADS, 5)
+{
+  develop_tile<Bin2, GG_LOW_TILE_ROWS> (arg);
+}

@@ -1,0 +1,94 @@
+/* The kernel for all jobs without a warp: a source's tile goes to a writer, or is shrunk. */
+#pragma once
+
+#include "shrink.cuh"
+#include "sources.cuh"
+#include "warp.h"
+#include "write.cuh"
+
+enum class Use {
+  write,
+  shrink,
+  either
+};
+
+/* From the first of `tiles=` to the block's. */
+GG_PIXEL int2
+find_tile (const GgArgument &arg)
+{
+  const GgTiles &tiles = arg.job.geometry.tiles;
+  int row = (int) ((uint64_t) blockIdx.z * arg.tile_row_multiplier >> GG_TILE_ROW_SHIFT),
+      column = (int) blockIdx.z - row * tiles.n_across;
+
+  return make_int2 (min (column * tiles.step_x, tiles.last_x),
+                    min (row * tiles.step_y, tiles.last_y));
+}
+
+/* The grid's rows are the input's, however the output is turned, so that blocks which run together
+ * read together. */
+GG_PIXEL View
+find_view (const GgArgument &arg, int2 offset)
+{
+  return {arg.left + (int) blockIdx.x * arg.block_step_x + offset.x,
+          arg.top + (int) blockIdx.y * arg.block_step_y + offset.y, arg.transpose != 0,
+          arg.mirror_x != 0, arg.mirror_y != 0};
+}
+
+/* Makes the `n_rows` of a warp from row `y` on. `develop (row)` gives each few of them. */
+template <Use use, typename Writer, int n_channels, int n_rows, typename Develop>
+GG_PIXEL void
+make_rows (const GgArgument &arg, Target target, const Columns &columns, Staging &staging,
+           Develop develop)
+{
+  bool shrinks = use == Use::shrink || (use == Use::either && arg.resizing.sums != nullptr);
+  Shrinker<n_channels> shrinker = {arg.resizing, columns, (float *) staging.words};
+  int end = min (n_rows, arg.height - target.y);
+
+  if (end <= 0)
+    return;
+  if (shrinks)
+    shrinker.begin (target.image, target.y);
+#pragma unroll 1
+  for (int row = 0; row < end; row += Writer::n_rows, target.y += Writer::n_rows) {
+    Pixels<n_channels, Writer::n_rows> pixels = develop (row);
+
+    if (!Writer::has_matrix)
+      apply_matrix (arg, pixels);
+    if (shrinks)
+      shrinker.add (pixels);
+    else
+      Writer::write (RowWriter<GG_LANES>{arg, staging, target}, pixels);
+  }
+  if (shrinks)
+    shrinker.end ();
+}
+
+template <template <int, int> typename SourceOf, int n_rows, Use use = Use::either,
+          typename Writer = AnyOutput, bool has_components = false>
+GG_PIXEL void
+develop_tile (const GgArgument &arg)
+{
+  using Source = SourceOf<GG_TILE_WIDTH, n_rows>;
+  constexpr int warp_rows = n_rows / GG_WARPS;
+  __shared__ __align__ (16) float floats[Source::n_floats];
+  __shared__ Staging stagings[GG_WARPS];
+  __shared__ Columns columns;
+  const GgJob &job = arg.job;
+  int x = (arg.transpose ? blockIdx.y : blockIdx.x) * GG_TILE_WIDTH;
+  int y = (arg.transpose ? blockIdx.x : blockIdx.y) * n_rows + arg.first_row;
+  int n_components = has_components ? job.write.n_images / (int) gridDim.z : 1,
+      top = WARP * warp_rows;
+  Source source = {arg, floats};
+
+  if (use != Use::write && arg.resizing.sums != nullptr)
+    columns.find (arg.resizing.across, x);
+  source.load (find_view (arg, find_tile (arg)), GG_TILE_WIDTH, n_rows);
+#pragma unroll 1
+  for (int component = 0; component < n_components; component++) {
+    Target target = {(int) blockIdx.z * n_components + component, x, y + top, arg.width - x};
+    make_rows<use, Writer, Source::n_channels, warp_rows> (
+        arg, target, columns, stagings[WARP], [&] (int row) {
+          return source.template develop<Writer::n_rows> (4 * LANE, top + row, component);
+        });
+  }
+}

@@ -1,0 +1,94 @@
+/* Filling a tile with corrected samples. */
+#pragma once
+
+#include "correct-tile.cuh"
+#include "read-colours.cuh"
+
+/* Mirrors the `halo` columns beyond each side of the frame. Those whose counterparts are not in the
+ * tile are further from its pixels than that. */
+template <int n_planes, int halo, int cell_shift>
+GG_PIXEL void
+mirror_columns (const GgArgument &arg, const Tile &tile)
+{
+  const GgRect &rect = tile.rect;
+  int width = arg.job.input.width & ~cell_shift;
+
+  if (rect.x >= 0 && rect.x + rect.width <= width)
+    return;
+#pragma unroll 1
+  for (int i = THREAD; i < 2 * halo * rect.height; i += GG_THREADS) {
+    int row = i / (2 * halo), side = i % (2 * halo) - halo, x = side < 0 ? side : width + side;
+    uint32_t to = x - rect.x, from = mirror<cell_shift> (x, width) - rect.x;
+
+    if (max (to, from) < (uint32_t) rect.width)
+      FOR (plane, n_planes)
+    tile.find (to, row)[plane * tile.plane_floats] =
+        tile.find (from, row)[plane * tile.plane_floats];
+  }
+  __syncthreads ();
+}
+
+/* For a tile of that many samples: as few batches as registers allow, and those equally full. */
+constexpr __host__ __device__ int
+count_turns (int n_samples)
+{
+  int n_turns = (n_samples / 8 + GG_THREADS - 1) / GG_THREADS, n_batches = (n_turns + 4) / 5;
+  return (n_turns + n_batches - 1) / n_batches;
+}
+
+/* A tile's samples in shared memory: up to `most_width` x `most_height`, and a halo `before` and
+ * `after` them each way. `n_mirrored` columns beyond the frame's sides are needed. */
+template <int n_planes, int most_width, int most_height, int before, int after = before,
+          int cell_shift = 0, int n_mirrored = before>
+struct Samples {
+  static constexpr int pitch = most_width + before + after,
+                       plane_floats = pitch * (most_height + before + after);
+  static constexpr int n_floats = n_planes * plane_floats, n_turns = count_turns (plane_floats);
+  /* Wide tiles are always whole, and mostly upright, which has code of its own with constant steps.
+   */
+  static constexpr bool is_whole = most_width >= GG_TILE_WIDTH;
+
+  /* The whole block must call it. `look_at_counts ()` gets the samples as they arrived, if the
+   * whole correct step is to follow. */
+  template <typename Look>
+  static METHOD void
+  fill (const GgArgument &arg, View view, int width, int height, float *floats, Look look_at_counts)
+  {
+    auto place = [&] (View of) {
+      return of.place (width, height, before, after, floats, pitch, plane_floats);
+    };
+    Tile upright = place ({view.x, view.y});
+    bool is_upright = is_whole && n_planes == 1 && !view.is_turned ();
+    bool is_read =
+        is_upright && read_inner_tile<n_turns, true> (arg, upright, Raster (pitch / 4, true));
+
+    /* Most tiles need nothing more. */
+    if (is_read && arg.reading.corrector != GG_CORRECTOR_MAPS &&
+        (n_mirrored == 0 ||
+         (upright.rect.x >= 0 && upright.rect.x + pitch < arg.job.input.width))) {
+      __syncthreads ();
+      return;
+    }
+
+    Tile tile = place (view);
+    if constexpr (n_planes == 3)
+      read_colours (arg, tile);
+    else if (!is_read && (is_upright || !read_inner_tile<n_turns, !is_whole> (
+                                            arg, tile, Raster (tile.rect.width / 4))))
+      read_plane<2, cell_shift> (arg, tile, 0);
+    __syncthreads ();
+    if (arg.reading.corrector == GG_CORRECTOR_MAPS) {
+      look_at_counts ();
+      correct_tile<n_planes, cell_shift> (arg, tile);
+      __syncthreads ();
+    }
+    if constexpr (n_mirrored > 0)
+      mirror_columns<n_planes, n_mirrored, cell_shift> (arg, tile);
+  }
+
+  static METHOD void
+  fill (const GgArgument &arg, View view, int width, int height, float *floats)
+  {
+    fill (arg, view, width, height, floats, [] {});
+  }
+};

@@ -1,0 +1,97 @@
+#include "launch.h"
+
+#include "choice.h"
+#include "passes.h"
+
+#include <nvtx3/nvToolsExt.h>
+
+void
+gg_nvtx_push (const char *name)
+{
+  nvtxRangePushA (name);
+}
+
+void
+gg_nvtx_pop (void)
+{
+  nvtxRangePop ();
+}
+
+static int
+launch (const char *name, GgLaunches *launches, cudaStream_t queue)
+{
+  cudaError_t status = cudaSuccess;
+
+  gg_nvtx_push (name);
+  for (GgLaunch *one = launches->at; one < launches->at + launches->count && status == cudaSuccess;
+       one++)
+    status = cudaLaunchKernel (gg_entries_get (one->kernel),
+                               (dim3){one->n_across, one->n_down, one->n_deep},
+                               (dim3){one->n_threads, 1, 1}, (void *[]){&one->argument}, 0, queue);
+  gg_nvtx_pop ();
+  return (int) status;
+}
+
+/* A device that cannot be asked will also fail the launch. */
+static int
+count_multiprocessors (void)
+{
+  int device = 0, count = 1;
+
+  if (cudaGetDevice (&device) == cudaSuccess)
+    cudaDeviceGetAttribute (&count, cudaDevAttrMultiProcessorCount, device);
+  return count;
+}
+
+static int
+copy (void *to, const void *from, size_t size, void *queue)
+{
+  return (int) cudaMemcpyAsync (to, from, size, cudaMemcpyDefault, queue);
+}
+
+static int
+average (const GgJob *job, void *queue)
+{
+  GgLaunches launches;
+
+  gg_choose_averaging (job, &launches);
+  return launch ("average", &launches, queue);
+}
+
+static int
+take_statistics (const GgJob *job, void *queue)
+{
+  cudaError_t status = cudaMemsetAsync (job->statistics, 0, sizeof (GgStatistics), queue);
+  GgLaunches launches;
+
+  gg_choose_statistics (job, count_multiprocessors (), &launches);
+  return status != cudaSuccess ? (int) status : launch ("statistics", &launches, queue);
+}
+
+static int
+develop (const GgJob *job, void *queue)
+{
+  GgLaunches launches;
+
+  gg_choose_developing (job, job->develop.method == GG_METHOD_NEURAL ? count_multiprocessors () : 0,
+                        &launches);
+  return launch ("develop", &launches, queue);
+}
+
+cudaError_t
+gg_kernels_launch (const GgJob *job, cudaStream_t queue)
+{
+  static const GgPasses passes = {copy, average, take_statistics, develop};
+  return (cudaError_t) gg_job_run (job, &passes, queue);
+}
+
+cudaError_t
+gg_kernels_load (void)
+{
+  struct cudaFuncAttributes attributes;
+  cudaError_t status = gg_entries_find ();
+
+  for (GgKernel kernel = 0; kernel < GG_N_KERNELS && status == cudaSuccess; kernel++)
+    status = cudaFuncGetAttributes (&attributes, gg_entries_get (kernel));
+  return status;
+}

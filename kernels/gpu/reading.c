@@ -1,0 +1,111 @@
+#include "reading.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The most that a tile reads beyond a row's end, and the longest rows whose bits it can count. */
+#define MOST_OVERHANG_BITS (16 * (2 * GG_TILE_WIDTH + 16))
+#define MOST_INNER_ROW_BITS (1 << 21)
+
+static GgReader
+choose_reader (const GgInput *in)
+{
+  const GgEncoding *encoding = &in->encoding;
+
+  switch (encoding->packing) {
+  case GG_PACKING_FLOAT:
+    return GG_READER_FLOATS;
+  case GG_PACKING_RGB:
+  case GG_PACKING_YUV:
+    return encoding->depth == 8 ? GG_READER_PAIRS : GG_READER_PIXELS;
+  default:
+    return encoding->bits == 8 ? GG_READER_BYTES : GG_READER_STREAM;
+  }
+}
+
+/* Gains alone do unless something is clipped between the level and the balance, or needs more than
+ * the place in a 2x2 cell. */
+static GgCorrector
+choose_corrector (const GgJob *job, const GgReading *reading)
+{
+  const GgCorrection *correction = &job->correction;
+  const float *balance = correction->balance;
+  bool only_brightens =
+      !correction->auto_balance && fminf (fminf (balance[0], balance[1]), balance[2]) >= 1;
+
+  if (reading->has_short_group)
+    return GG_CORRECTOR_MAPS;
+  if (!correction->is_active)
+    return GG_CORRECTOR_NONE;
+  return correction->maps || job->input.lowest < 0 ||
+                 (job->input.is_polarized && job->input.is_mosaic) ||
+                 (correction->pedestal > correction->black && !only_brightens)
+             ? GG_CORRECTOR_MAPS
+             : GG_CORRECTOR_GAINS;
+}
+
+/* Where a channel lies from the start of a group, for a pixel of that group or a later one. */
+static uint32_t
+find_bit (const GgEncoding *encoding, int pixel, int channel)
+{
+  if (encoding->packing == GG_PACKING_RGB)
+    return (uint32_t) (pixel * encoding->bits + encoding->places[channel]);
+  int place = encoding->places[channel == 0 ? 2 + pixel % encoding->group : channel - 1];
+  return (uint32_t) (pixel / encoding->group * encoding->group * encoding->bits + 8 * place);
+}
+
+static void
+plan_colours (const GgInput *in, GgReading *reading)
+{
+  const GgEncoding *encoding = &in->encoding;
+  bool is_yuv = encoding->packing == GG_PACKING_YUV;
+  int group = is_yuv ? encoding->group : 1;
+  bool runs_on = group > 1 && in->row_bits == (uint64_t) in->width * (uint64_t) encoding->bits;
+
+  reading->bits = (uint32_t) (group * encoding->bits);
+  reading->group_shift = group / 2;
+  reading->has_short_group = (int64_t) in->width * (runs_on ? in->height : 1) % group != 0;
+  if (runs_on) {
+    reading->row_pixels = (uint32_t) in->width;
+    reading->row_words = reading->row_rest = 0;
+  }
+  for (int pixel = 0; pixel < group; pixel++)
+    for (int c = 0; c < 3; c++) {
+      uint32_t bit = find_bit (encoding, pixel, c);
+      reading->bit_picks[pixel][c] = bit;
+      reading->byte_picks[pixel][c] = bit / 8 | (find_bit (encoding, pixel + 1, c) / 8 & 7) << 4;
+    }
+  for (int i = 0; i < 12; i++)
+    reading->yuv_to_rgb[i / 4][i % 4] = in->yuv_to_rgb[i / 4][i % 4] * (1 / 255.0f);
+}
+
+void
+gg_argument_plan_reading (GgArgument *argument, bool is_wanted_exact)
+{
+  const GgInput *in = &argument->job.input;
+  GgReading *reading = &argument->reading;
+  int n_parts = in->encoding.packing == GG_PACKING_PLANAR ? 3 : 1;
+  uint64_t row_bits = in->row_bits / (uint64_t) n_parts;
+
+  *reading = (GgReading){.reader = choose_reader (in),
+                         .n_words = (uint32_t) ((in->size + 3) / 4),
+                         .row_words = (uint32_t) (row_bits / 32),
+                         .row_rest = (uint32_t) (row_bits % 32),
+                         .bits = (uint32_t) (in->encoding.bits / n_parts)};
+  reading->mask = (uint32_t) (((uint64_t) 1 << in->encoding.depth) - 1);
+  if (reading->reader <= GG_READER_STREAM && row_bits < MOST_INNER_ROW_BITS) {
+    reading->first_inner_row = (int) ((MOST_OVERHANG_BITS + row_bits - 1) / row_bits);
+    reading->end_of_inner_rows = in->height - reading->first_inner_row - in->is_polarized;
+    reading->n_rows_ahead =
+        getenv ("GG_AHEAD") && !in->is_across_link ? atoi (getenv ("GG_AHEAD")) : 0;
+  }
+  if (reading->reader >= GG_READER_PAIRS)
+    plan_colours (in, reading);
+  reading->corrector = choose_corrector (&argument->job, reading);
+
+  bool is_exact = is_wanted_exact && in->encoding.packing != GG_PACKING_YUV;
+  argument->counts_per_unit = in->lowest < 0 ? 1 : in->full_scale + (float) is_exact;
+  argument->unit = 1 / argument->counts_per_unit;
+  argument->lowest = in->lowest;
+  argument->highest = in->lowest < 0 || is_exact ? in->highest * argument->unit : 1;
+}

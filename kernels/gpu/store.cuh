@@ -1,0 +1,93 @@
+/* From the lanes' words to the output's rows, in wide contiguous stores wherever a row begins. */
+#pragma once
+
+#include "block.cuh"
+
+/* Where a warp lines up its words. A shifted copy reads one past them. */
+struct alignas (16) Staging {
+  static constexpr int words_per_lane = 12;
+  uint32_t words[words_per_lane * GG_LANES + 4];
+};
+
+/* A part of some rows of the output, which each `n_lanes` of a warp have to themselves. */
+struct Destination {
+  uint8_t *first;
+  size_t pitch;
+  int n_rows, n_bytes; /* that lie inside the image; either may be more than the lanes have */
+};
+
+/* Whole words go where they are aligned, and the bytes before and after them singly. */
+template <int n_lanes, int n_words>
+GG_PIXEL void
+copy_shifted (const uint32_t *from, uint8_t *to, int n_bytes)
+{
+  int lane = LANE % n_lanes, head = min ((int) -(uintptr_t) to & 3, n_bytes),
+      n_whole = (n_bytes - head) >> 2;
+  int byte = lane < 4 ? lane : head + 4 * n_whole + lane - 4;
+
+  FOR (turn, n_words)
+  {
+    int i = turn * n_lanes + lane;
+    if (i < n_whole)
+      ((uint32_t *) (to + head))[i] = __funnelshift_r (from[i], from[i + 1], 8 * head);
+  }
+  if (byte < (lane < 4 ? head : n_bytes))
+    to[byte] = ((const uint8_t *) from)[byte];
+}
+
+/* The whole warp must call it. With `is_aligned`, rows begin and end on multiples of 16 bytes, or
+ * of what a lane has if that is 4 or 8. */
+template <int n_lanes, int n_rows, int n_words>
+GG_PIXEL void
+store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_aligned,
+            Staging &staging)
+{
+  constexpr int row_words = n_lanes * n_words;
+  constexpr int n_staged = n_rows * n_words <= Staging::words_per_lane ? n_rows : 2;
+  int lane = LANE % n_lanes, n_bytes = min (to.n_bytes, 4 * row_words);
+  uint32_t *staged = staging.words + LANE / n_lanes * n_staged * row_words;
+
+  if (is_aligned && n_words % 3 != 0) {
+    FOR (y, n_rows)
+    {
+      uint8_t *place = to.first + y * to.pitch + 4 * n_words * lane;
+      const uint32_t *w = words[y];
+
+      if (y >= to.n_rows || 4 * n_words * lane >= n_bytes)
+        break;
+      if constexpr (n_words == 1)
+        *(uint32_t *) place = w[0];
+      else if constexpr (n_words == 2)
+        *(uint2 *) place = make_uint2 (w[0], w[1]);
+      else if constexpr (n_words == 4)
+        *(uint4 *) place = make_uint4 (w[0], w[1], w[2], w[3]);
+    }
+    return;
+  }
+
+  FOR (batch, n_rows / n_staged)
+  {
+    int top = batch * n_staged;
+
+    __syncwarp ();
+    FOR (y, n_staged)
+    FOR (i, n_words)
+    staged[y * row_words + lane * n_words + i] = words[top + y][i];
+    __syncwarp ();
+    if (is_aligned && n_words % 3 == 0) {
+      FOR (y, n_staged)
+      FOR (turn, (n_words + 3) / 4)
+      {
+        int i = turn * n_lanes + lane;
+        if (16 * i < n_bytes && top + y < to.n_rows)
+          ((uint4 *) (to.first + (top + y) * to.pitch))[i] =
+              ((const uint4 *) (staged + y * row_words))[i];
+      }
+    } else {
+#pragma unroll 1
+      for (int y = 0; y < min (n_staged, to.n_rows - top); y++)
+        copy_shifted<n_lanes, n_words> (staged + y * row_words, to.first + (top + y) * to.pitch,
+                                        n_bytes);
+    }
+  }
+}
