@@ -134,7 +134,8 @@ def make_step(network: Network, batch: list[Tensor], rate: Tensor) -> Callable[[
         nn.utils.clip_grad_norm_(network.parameters(), 1e-3)
         adam.step()
         network.biases.data.clamp_(0, 1)
-        assert network.first.grad is not None and network.layers.grad is not None
+        assert network.first.grad is not None
+        assert network.layers.grad is not None
         first = functional.pad(network.first.grad, (0, 4 * CHANNELS - N_INPUTS))
         gradients = torch.cat([first[None], network.layers.grad])
         update = 2 * orthogonalise(gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95))
@@ -196,10 +197,8 @@ def main() -> None:
             torch._foreach_copy_(batch, parts)
             loss = step()
         if number % 50 == 0 or number == n_draws - 1:
-            print(
-                f"step {(number + 1) * STEPS_PER_DRAW}: loss {float(loss):.5f} after {time.monotonic() - start:.2f} s",
-                flush=True,
-            )
+            seconds = time.monotonic() - start
+            print(f"draw {number + 1} of {n_draws}: loss {loss:.5f}, {seconds:.2f} s", flush=True)
             network.save(options.weights)
 
 
