@@ -9,9 +9,9 @@ KERNEL (average, GG_THREADS, 12)
   float values[4];
 
   FOR (i, 4)
-  values[i] = gg_px_read (&in, min (left + i * GG_THREADS, in.width - 1), y, plane);
+    values[i] = gg_px_read (&in, min (left + i * GG_THREADS, in.width - 1), y, plane);
   FOR (i, 4)
-  if (left + i * GG_THREADS < in.width)
-    gg_px_average (&arg.job, values[i],
-                   ((size_t) plane * in.height + y) * in.width + left + i * GG_THREADS);
+    if (left + i * GG_THREADS < in.width)
+      gg_px_average (&arg.job, values[i],
+                     ((size_t) plane * in.height + y) * in.width + left + i * GG_THREADS);
 }

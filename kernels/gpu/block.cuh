@@ -24,7 +24,9 @@ template <int n_channels, int n_rows> struct Pixels {
   float at[n_channels][n_rows][4];
 };
 
-#define FOR_EACH_PIXEL(y, x, n_rows) FOR (y, n_rows) FOR (x, 4)
+#define FOR_EACH_PIXEL(y, x, n_rows)                                                               \
+  FOR (y, n_rows)                                                                                  \
+    FOR (x, 4)
 
 GG_PIXEL void
 load_quad (float *values, const float *place)
@@ -48,8 +50,8 @@ template <int width, int height> struct Window {
   load (const float *corner, int pitch)
   {
     FOR (y, height)
-    FOR (quad, width / 4)
-    load_quad (&at[y][4 * quad], corner + y * pitch + 4 * quad);
+      FOR (quad, width / 4)
+        load_quad (&at[y][4 * quad], corner + y * pitch + 4 * quad);
   }
 };
 
@@ -65,8 +67,7 @@ struct Raster {
 
   /* For a width that is a constant. */
   METHOD
-  Raster (int width, bool)
-      : width (width), multiplier ((1u << 22) / width + 1)
+  Raster (int width, bool) : width (width), multiplier ((1u << 22) / width + 1)
   {
   }
 

@@ -38,7 +38,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
       if (__popc (owners & ((1u << LANE) - 1)) < 4)
         defects &= defects - 1;
       FOR (group, 3)
-      owners &= group < LANE / 8 ? owners - 1 : ~0u;
+        owners &= group < LANE / 8 ? owners - 1 : ~0u;
       int taken = __shfl_sync (~0u, own, __ffs ((int) owners) - 1);
       int2 item = raster.find (taken / 8);
       int column = 4 * item.x + taken % 4, row = 2 * item.y + taken / 4 % 2;
@@ -46,8 +46,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
 
       if (owners != 0 && gg_px_read_neighbour (&job, x, y, plane, LANE % 8, &level))
         sum = level, count = 1;
-      FOR (i, 3)
-      {
+      FOR (i, 3) {
         sum += __shfl_xor_sync (~0u, sum, 1 << i);
         count += __shfl_xor_sync (~0u, count, 1 << i);
       }
@@ -69,13 +68,11 @@ template <int n_planes, int cell_shift> struct TileCorrector {
     int left = tile.rect.x + 4 * item.x,
         width = correction.maps != nullptr ? arg.job.input.width : 0;
 
-    FOR (y, 2)
-    {
+    FOR (y, 2) {
       const float2 *first =
           (const float2 *) correction.maps + plane +
           ((int64_t) find_row (2 * item.y + y) * correction.map_pitch + left) * n_planes;
-      FOR (x, 4)
-      {
+      FOR (x, 4) {
         float2 entry = (uint32_t) (left + x) < (uint32_t) width ? __ldg (first + x * n_planes)
                                                                 : make_float2 (0, 1);
         entries[y][x] = {entry.x, entry.y};
@@ -92,17 +89,16 @@ template <int n_planes, int cell_shift> struct TileCorrector {
 
     /* A polarization sensor's colours change from cell to cell. */
     FOR (i, 4)
-    gains[i] = arg.unit * find_balance (tile.rect.x + (i % 2 << cell_shift),
-                                        tile.rect.y + (i / 2 << cell_shift));
+      gains[i] = arg.unit * find_balance (tile.rect.x + (i % 2 << cell_shift),
+                                          tile.rect.y + (i / 2 << cell_shift));
 #pragma unroll 1
     for (int first = THREAD; first - THREAD < n_items; first += n_turns * GG_THREADS) {
       GgMapEntry entries[n_turns][2][4];
       uint32_t defects = 0;
 
       FOR (turn, n_turns)
-      load_entries (raster.find (min (first + turn * GG_THREADS, n_items - 1)), entries[turn]);
-      FOR (turn, n_turns)
-      {
+        load_entries (raster.find (min (first + turn * GG_THREADS, n_items - 1)), entries[turn]);
+      FOR (turn, n_turns) {
         if (first + turn * GG_THREADS >= n_items) {
           defects <<= 8;
           continue;
@@ -111,8 +107,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
         float *place = tile.find (4 * item.x, 2 * item.y) + plane * tile.plane_floats, values[2][4];
 
         get_quads (tile, place, values);
-        FOR_EACH_PIXEL (y, x, 2)
-        {
+        FOR_EACH_PIXEL (y, x, 2) {
           float gain = cell_shift == 0 ? gains[2 * y + x % 2]
                        : item.y % 2    ? gains[2 + x / 2]
                                        : gains[x / 2];

@@ -22,8 +22,8 @@ mirror_columns (const GgArgument &arg, const Tile &tile)
 
     if (max (to, from) < (uint32_t) rect.width)
       FOR (plane, n_planes)
-    tile.find (to, row)[plane * tile.plane_floats] =
-        tile.find (from, row)[plane * tile.plane_floats];
+        tile.find (to, row)[plane * tile.plane_floats] =
+            tile.find (from, row)[plane * tile.plane_floats];
   }
   __syncthreads ();
 }

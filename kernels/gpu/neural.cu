@@ -65,8 +65,7 @@ struct Features {
   METHOD void
   store (uint4 (*to)[GG_LANES]) const
   {
-    FOR (i, 2 * N_GROUPS)
-    {
+    FOR (i, 2 * N_GROUPS) {
       const uint32_t *cells = at[i / 2] + i % 2 * 4;
       to[i][LANE] = make_uint4 (cells[0], cells[1], cells[2], cells[3]);
     }
@@ -75,8 +74,7 @@ struct Features {
   METHOD void
   load (const uint4 (*from)[GG_LANES])
   {
-    FOR (i, 2 * N_GROUPS)
-    {
+    FOR (i, 2 * N_GROUPS) {
       uint32_t *cells = at[i / 2] + i % 2 * 4;
       uint4 loaded = from[i][LANE];
       cells[0] = loaded.x, cells[1] = loaded.y, cells[2] = loaded.z, cells[3] = loaded.w;
@@ -87,7 +85,7 @@ struct Features {
   fetch_right_cell ()
   {
     FOR (group, N_GROUPS)
-    at[group][N_CELLS] = __shfl_down_sync (~0u, at[group][0], 4);
+      at[group][N_CELLS] = __shfl_down_sync (~0u, at[group][0], 4);
   }
 };
 
@@ -146,14 +144,12 @@ run_first_layer (Shared &shared, const float *first, int row)
 
   /* Of each two neighbours, a lane has one row of one. */
   first += 2 * N_CELLS * (LANE / 4) + site % 2 * PITCH;
-  FOR (cell, N_CELLS)
-  {
+  FOR (cell, N_CELLS) {
     const float *centre = first + 2 * cell;
     float2 own = *(const float2 *) centre;
     float size = 0;
 
-    FOR (pair, 4)
-    {
+    FOR (pair, 4) {
       auto find_offset = [] (int number) {
         int place = number + (number >= 4);
         return 2 * ((place / 3 - 1) * PITCH + place % 3 - 1);
@@ -176,31 +172,27 @@ run_first_layer (Shared &shared, const float *first, int row)
       find_scale (shared, row, cell) = scales[cell];
   }
 
-  FOR (group, N_GROUPS)
-  {
+  FOR (group, N_GROUPS) {
     uint2 context = __ldg (&fragments.context[group][LANE]);
     uint32_t bias = __ldg (&fragments.biases[0][group][LANE]);
     Sums sums = {};
 
-    FOR (step, 2)
-    {
+    FOR (step, 2) {
       uint4 weights = __ldg (&fragments.first[group][step][LANE]);
       const uint32_t *a = inputs[2 * step], *b = inputs[2 * step + 1];
-      FOR (i, 4)
-      {
+      FOR (i, 4) {
         multiply_16 (sums.values[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.x,
                      weights.y);
         multiply_16 (sums.gates[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.z,
                      weights.w);
       }
     }
-    FOR (i, 4)
-    {
+    FOR (i, 4) {
       multiply_8 (sums.values[i], inputs[4][i], inputs[4][i + 4], context.x);
       multiply_8 (sums.gates[i], inputs[4][i], inputs[4][i + 4], context.y);
     }
     FOR (cell, N_CELLS)
-    out.at[group][cell] = sums.gate (cell, scales[cell], bias, 0);
+      out.at[group][cell] = sums.gate (cell, scales[cell], bias, 0);
   }
   return out;
 }
@@ -223,29 +215,26 @@ run_layer (Shared &shared, int layer, int row, Features &features)
   above.fetch_right_cell ();
   features.fetch_right_cell ();
   FOR (cell, N_CELLS)
-  scales[cell] = find_scale (shared, row - (layer + 1) / 2, cell + layer / 2 + 1);
+    scales[cell] = find_scale (shared, row - (layer + 1) / 2, cell + layer / 2 + 1);
 
-  FOR (group, N_GROUPS)
-  {
+  FOR (group, N_GROUPS) {
     uint32_t bias = __ldg (&fragments.biases[1 + layer][group][LANE]);
     Sums sums = {};
 
     FOR (from, N_GROUPS)
-    FOR (x, 2)
-    {
-      uint4 weights = __ldg (&fragments.layers[layer][group][from][x][LANE]);
-      const uint32_t *a = above.at[from] + x, *b = features.at[from] + x;
-      FOR (i, 4)
-      {
-        multiply_16 (sums.values[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.x,
-                     weights.y);
-        multiply_16 (sums.gates[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.z,
-                     weights.w);
+      FOR (x, 2) {
+        uint4 weights = __ldg (&fragments.layers[layer][group][from][x][LANE]);
+        const uint32_t *a = above.at[from] + x, *b = features.at[from] + x;
+        FOR (i, 4) {
+          multiply_16 (sums.values[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.x,
+                       weights.y);
+          multiply_16 (sums.gates[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.z,
+                       weights.w);
+        }
       }
-    }
     FOR (cell, N_CELLS)
-    out.at[group][cell] = sums.gate (cell, scales[cell], bias,
-                                     is_odd ? above.at[group][cell] : features.at[group][cell + 1]);
+      out.at[group][cell] = sums.gate (
+          cell, scales[cell], bias, is_odd ? above.at[group][cell] : features.at[group][cell + 1]);
   }
   features = out;
 }
@@ -257,12 +246,11 @@ run_last_layer (Shared &shared, int first_row, const Features &features)
   uint32_t *results = shared.results[(first_row + LANE % 4 / 2) % N_RESULT_ROWS] +
                       2 * N_CELLS * (LANE / 4) + LANE % 2;
 
-  FOR (i, 4)
-  {
+  FOR (i, 4) {
     float sums[4] = {};
     FOR (group, N_GROUPS)
-    multiply_8 (sums, features.at[group][i], features.at[group][i + 4],
-                __ldg (&fragments.last[group][LANE]));
+      multiply_8 (sums, features.at[group][i], features.at[group][i + 4],
+                  __ldg (&fragments.last[group][LANE]));
     results[2 * i] = pack_halves (sums[0], sums[1]);
     results[2 * (i + 4)] = pack_halves (sums[2], sums[3]);
   }

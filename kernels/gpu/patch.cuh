@@ -30,8 +30,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
     for (float *plane = floats; plane < floats + n_channels * plane_floats; plane += plane_floats) {
       float results[n_turns][4];
 
-      FOR (turn, n_turns)
-      {
+      FOR (turn, n_turns) {
         if (turn * GG_THREADS + THREAD >= n_items)
           break;
         int2 item = raster.find (turn * GG_THREADS + THREAD);
@@ -41,22 +40,20 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
         const float *below = plane + reflect (item.y + 1, height) * side;
         float centres[6], blurred[6];
 
-        FOR (i, 6)
-        {
+        FOR (i, 6) {
           int x = reflect (4 * item.x + i - 1, width);
           centres[i] = row[x];
           blurred[i] = gg_px_blur_line (above[x], centres[i], below[x]);
         }
         FOR (i, 4)
-        results[turn][i] =
-            gg_px_clip (gg_px_sharpen (centres[i + 1],
-                                       gg_px_blur_line (blurred[i], blurred[i + 1], blurred[i + 2]),
-                                       develop.sharpen),
-                        arg.lowest, arg.highest);
+          results[turn][i] = gg_px_clip (
+              gg_px_sharpen (centres[i + 1],
+                             gg_px_blur_line (blurred[i], blurred[i + 1], blurred[i + 2]),
+                             develop.sharpen),
+              arg.lowest, arg.highest);
       }
       __syncthreads ();
-      FOR (turn, n_turns)
-      {
+      FOR (turn, n_turns) {
         if (turn * GG_THREADS + THREAD >= n_items)
           break;
         int2 item = raster.find (turn * GG_THREADS + THREAD);
@@ -82,9 +79,9 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
 
         apply_matrix (arg, pixels);
         FOR (c, n_channels)
-        FOR (y, 2)
-        store_quad (floats + c * plane_floats + (2 * item.y + y) * side + 4 * item.x,
-                    pixels.at[c][y]);
+          FOR (y, 2)
+            store_quad (floats + c * plane_floats + (2 * item.y + y) * side + 4 * item.x,
+                        pixels.at[c][y]);
       }
       __syncthreads ();
     }

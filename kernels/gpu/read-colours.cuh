@@ -34,13 +34,12 @@ template <int n_pixels> struct ColourReader {
   {
     uint32_t low = words.get (0), high = words.get (1);
 
-    FOR (c, 3)
-    {
+    FOR (c, 3) {
       uint32_t pick = (n_pixels == 2 ? arg.reading.byte_picks : arg.reading.bit_picks)[phase][c];
       if constexpr (n_pixels == 2) {
         uint32_t bytes = __byte_perm (low, high, pick);
         FOR (i, 2)
-        values[i][c] = __uint_as_float (__byte_perm (bytes, CARRIER_BITS, 0x7440 + i));
+          values[i][c] = __uint_as_float (__byte_perm (bytes, CARRIER_BITS, 0x7440 + i));
       } else {
         uint32_t field = (uint32_t) (((uint64_t) high << 32 | low) >> pick);
         values[0][c] = __uint_as_float (gg_px_decode (&arg.job.input, field, 0) | CARRIER_BITS);
@@ -57,8 +56,7 @@ convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
   bool is_corrected = arg.reading.corrector != GG_CORRECTOR_NONE;
 
   if (is_yuv) {
-    FOR (i, n_pixels)
-    {
+    FOR (i, n_pixels) {
       float luma = values[i][0] - CARRIER, u = values[i][1] - (CARRIER + 128),
             v = values[i][2] - (CARRIER + 128);
       const float (*m)[4] = arg.reading.yuv_to_rgb;
@@ -70,16 +68,17 @@ convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
     }
   } else if (!is_corrected) {
     FOR (i, 3 * n_pixels)
-    values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], arg.unit, -CARRIER * arg.unit);
+      values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], arg.unit, -CARRIER * arg.unit);
   }
   if (!is_corrected)
     return;
 
   FOR (i, 3 * n_pixels)
-  values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], is_yuv ? 255 : 1, is_yuv ? 0 : -CARRIER);
+    values[i / 3][i % 3] =
+        __fmaf_rn (values[i / 3][i % 3], is_yuv ? 255 : 1, is_yuv ? 0 : -CARRIER);
   if (!gains.is_plain)
     FOR (i, 3 * n_pixels)
-  values[i / 3][i % 3] = gains.correct (values[i / 3][i % 3], i % 3);
+      values[i / 3][i % 3] = gains.correct (values[i / 3][i % 3], i % 3);
 }
 
 /* A thread takes that many pixels from each of two rows at a time. */
@@ -96,33 +95,32 @@ read_pixels (const GgArgument &arg, const Tile &tile, const Gains &gains)
     ColourReader<n_pixels> readers[n_turns][2];
     float *places[n_turns];
 
-    FOR (turn, n_turns)
-    {
+    FOR (turn, n_turns) {
       int2 item = raster.find (min (first + turn * GG_THREADS, n_items - 1));
       FOR (y, 2)
-      readers[turn][y].load (arg, rect.x + n_pixels * item.x,
-                             keep_row_inside (arg.job.input, rect.y + 2 * item.y + y));
+        readers[turn][y].load (arg, rect.x + n_pixels * item.x,
+                               keep_row_inside (arg.job.input, rect.y + 2 * item.y + y));
       places[turn] = tile.find (n_pixels * item.x, 2 * item.y);
     }
 
-    FOR (turn, n_turns)
-    {
+    FOR (turn, n_turns) {
       float values[2 * n_pixels][3];
 
       if (first + turn * GG_THREADS >= n_items)
         break;
       FOR (y, 2)
-      readers[turn][y].unpack (arg, values + y * n_pixels);
+        readers[turn][y].unpack (arg, values + y * n_pixels);
       convert_colours<2 * n_pixels> (arg, gains, values);
       if (n_pixels == 2 && tile.step_x == 1) {
         FOR (i, 6)
-        *(float2 *) (places[turn] + i / 3 * tile.step_y + i % 3 * tile.plane_floats) = make_float2 (
-            values[i / 3 * n_pixels][i % 3], values[(i / 3 + 1) * n_pixels - 1][i % 3]);
+          *(float2 *) (places[turn] + i / 3 * tile.step_y + i % 3 * tile.plane_floats) =
+              make_float2 (values[i / 3 * n_pixels][i % 3],
+                           values[(i / 3 + 1) * n_pixels - 1][i % 3]);
       } else {
         FOR (i, 2 * n_pixels)
-        FOR (c, 3)
-        places[turn][i % n_pixels * tile.step_x + i / n_pixels * tile.step_y +
-                     c * tile.plane_floats] = values[i][c];
+          FOR (c, 3)
+            places[turn][i % n_pixels * tile.step_x + i / n_pixels * tile.step_y +
+                         c * tile.plane_floats] = values[i][c];
       }
     }
   }

@@ -27,15 +27,14 @@ struct Gains {
       return;
     saturation = correction.keeps_saturated ? arg.job.input.full_scale : 1e30f;
     FOR (c, 3)
-    balance[c] = gg_px_balance (&correction, c);
+      balance[c] = gg_px_balance (&correction, c);
     if (corner != nullptr && !arg.job.input.is_mosaic)
       balance[0] = balance[1] = balance[2] = gg_px_balance (&correction, plane);
 
     int site = corner == nullptr ? 0
                                  : ((corner->x ^ arg.job.input.red_x) & 1) +
                                        2 * ((corner->y ^ arg.job.input.red_y) & 1);
-    FOR (i, 4)
-    {
+    FOR (i, 4) {
       gains[i] = scale * (corner == nullptr ? balance[i % 3]
                           : site == i       ? balance[0]
                           : site == 3 - i   ? balance[2]
@@ -85,7 +84,7 @@ template <int count> struct Words {
 
     bit = place.bit;
     FOR (i, count)
-    at[i] = (uint32_t) (index + i) < arg.reading.n_words ? __ldg (words + i) : 0;
+      at[i] = (uint32_t) (index + i) < arg.reading.n_words ? __ldg (words + i) : 0;
   }
 
   /* Word `i`, counted from the place itself. */
@@ -120,20 +119,18 @@ template <GgReader reader, int n_quads> struct Quads {
   {
     const GgInput &in = arg.job.input;
 
-    if (reader == GG_READER_FLOATS)
-      return;
-    FOR (i, n_quads)
-    {
+    FOR (i, n_quads) {
       pairs[i][0] = words[i].get (0);
       if constexpr (reader == GG_READER_STREAM)
         pairs[i][1] = __funnelshift_rc (pairs[i][0], words[i].get (1), 2 * arg.reading.bits);
     }
     if (reader == GG_READER_STREAM && in.byteswap)
       FOR (i, 2 * n_quads)
-    pairs[i / 2][i % 2] = __byte_perm (pairs[i / 2][i % 2], 0, 0x2301);
+        pairs[i / 2][i % 2] = __byte_perm (pairs[i / 2][i % 2], 0, 0x2301);
     if (reader == GG_READER_STREAM && in.encoding.packing == GG_PACKING_LEGACY)
       FOR (i, 2 * n_quads)
-    pairs[i / 2][i % 2] = reorder_packed (pairs[i / 2][i % 2], words[i / 2].bit, in.encoding.depth);
+        pairs[i / 2][i % 2] =
+            reorder_packed (pairs[i / 2][i % 2], words[i / 2].bit, in.encoding.depth);
   }
 
   /* Counts, on top of the carrier. */
@@ -155,10 +152,10 @@ get_quads (const Tile &tile, const float *place, float (*values)[4])
 {
   if (tile.step_x == 1) {
     FOR (y, 2)
-    load_quad (values[y], place + y * tile.step_y);
+      load_quad (values[y], place + y * tile.step_y);
   } else {
     FOR_EACH_PIXEL (y, x, 2)
-    values[y][x] = place[x * tile.step_x + y * tile.step_y];
+      values[y][x] = place[x * tile.step_x + y * tile.step_y];
   }
 }
 
@@ -167,11 +164,11 @@ put_quads (const Tile &tile, float *place, const float (*values)[4])
 {
   if (tile.step_x == 1) {
     FOR (y, 2)
-    store_quad (place + y * tile.step_y, values[y]);
+      store_quad (place + y * tile.step_y, values[y]);
   } else {
     FOR (y, 2)
-    FOR (x, 4)
-    place[x * tile.step_x + y * tile.step_y] = values[y][x];
+      FOR (x, 4)
+        place[x * tile.step_x + y * tile.step_y] = values[y][x];
   }
 }
 
@@ -183,12 +180,11 @@ convert_quads (const GgArgument &arg, Quads<reader, n_quads> &quads, const Gains
 {
   constexpr float carrier = Quads<reader, n_quads>::carrier;
   auto convert = [&] (auto function) {
-    FOR (turn, n_quads / 2)
-    {
+    FOR (turn, n_quads / 2) {
       float values[2][4];
 
       FOR_EACH_PIXEL (y, x, 2)
-      values[y][x] = function (quads.get (arg, 2 * turn + y, x), 2 * y + x % 2);
+        values[y][x] = function (quads.get (arg, 2 * turn + y, x), 2 * y + x % 2);
       if (turn * GG_THREADS < n_left)
         put_quads (tile, places[turn], values);
     }
@@ -225,18 +221,16 @@ read_inner_quads (const GgArgument &arg, const Tile &tile, Raster raster, const 
     Quads<reader, 2 * n_turns> quads;
     float *places[n_turns];
 
-    FOR (turn, n_turns)
-    {
+    FOR (turn, n_turns) {
       int number = min (start + turn * GG_THREADS + THREAD, n_items - 1);
       int2 item = raster.find (number);
 
-      FOR (y, 2)
-      {
+      FOR (y, 2) {
         uint32_t bit =
             ((uint32_t) corner & 31) + number * 4 * bits + item.y * row_step + y * row_bits;
         quads.words[2 * turn + y].bit = bit;
         FOR (i, quads.n_words)
-        quads.words[2 * turn + y].at[i] = __ldg (origin + (bit >> 5) + i);
+          quads.words[2 * turn + y].at[i] = __ldg (origin + (bit >> 5) + i);
       }
       places[turn] = tile.find (4 * item.x, 2 * item.y);
     }
@@ -258,11 +252,9 @@ read_quads (const GgArgument &arg, const Tile &tile, int plane, const Gains &gai
     Quads<reader, 2 * n_turns> quads;
     float *places[n_turns];
 
-    FOR (turn, n_turns)
-    {
+    FOR (turn, n_turns) {
       int2 item = raster.find (min (first + turn * GG_THREADS, n_items - 1));
-      FOR (i, 2)
-      {
+      FOR (i, 2) {
         int y = mirror<cell_shift> (rect.y + 2 * item.y + i, height) + plane * height;
         quads.words[2 * turn + i].load (arg, find_place (arg.reading, rect.x + 4 * item.x, y));
       }

@@ -64,8 +64,7 @@ finish_resizing (const GgArgument &arg)
     for (int i = 0; i < n_across; i++) {
       float loaded[2][4][n_channels + 1] = {};
 
-      FOR_EACH_PIXEL (row, column, 2)
-      {
+      FOR_EACH_PIXEL (row, column, 2) {
         const Terms &across = columns[column], &down = rows[row];
         uint32_t number =
             (uint32_t) (down.first + j * down.step) + (uint32_t) (across.first + i * across.step);
@@ -79,22 +78,22 @@ finish_resizing (const GgArgument &arg)
           *(float2 *) loaded[row][column] = *(const float2 *) sum;
       }
       FOR_EACH_PIXEL (row, column, 2)
-      FOR (c, n_channels + 1)
-      partial[row][column][c] +=
-          (i == 0 ? columns[column].first_weight : columns[column].weight) * loaded[row][column][c];
+        FOR (c, n_channels + 1)
+          partial[row][column][c] +=
+              (i == 0 ? columns[column].first_weight : columns[column].weight) *
+              loaded[row][column][c];
     }
-    FOR_EACH_PIXEL (row, column, 2)
-    {
+    FOR_EACH_PIXEL (row, column, 2) {
       float weight = j == 0 ? rows[row].first_weight : rows[row].weight;
       FOR (c, n_channels)
-      sums.at[c][row][column] += weight * partial[row][column][c];
+        sums.at[c][row][column] += weight * partial[row][column][c];
       coverage.at[0][row][column] += weight * partial[row][column][n_channels];
     }
   }
   if (geometry.warp == GG_WARP_NONE)
     FOR_EACH_PIXEL (row, column, 2)
-  coverage.at[0][row][column] = columns[column].count > 0 && rows[row].count > 0;
-  write_square (arg, x, y, sums, coverage, stagings[WARP]);
+      coverage.at[0][row][column] = columns[column].count > 0 && rows[row].count > 0;
+  write_square (arg, x, y, sums, coverage, false, stagings[WARP]);
 }
 
 KERNEL (resize_mono, GG_THREADS, 6)

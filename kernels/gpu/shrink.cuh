@@ -106,7 +106,7 @@ template <int n_channels> struct Shrinker {
     n_rows_left = min (down.piece, down.n_in - y);
     place = find_sum<n_channels> (resizing, image, columns.first_place, (int) row + y / down.piece);
     FOR (i, 4 * n_channels)
-    sums[i / 4][i % 4] = 0;
+      sums[i / 4][i % 4] = 0;
   }
 
   /* Long spans are shared among several lanes. */
@@ -118,7 +118,7 @@ template <int n_channels> struct Shrinker {
 
     __syncwarp ();
     FOR (c, n_channels)
-    store_quad (row_floats + c * GG_TILE_WIDTH + 4 * LANE, sums[c]);
+      store_quad (row_floats + c * GG_TILE_WIDTH + 4 * LANE, sums[c]);
     __syncwarp ();
 #pragma unroll 1
     for (int first = 0; first < columns.count; first += per_turn) {
@@ -128,16 +128,16 @@ template <int n_channels> struct Shrinker {
 
       if (part == 0)
         FOR (c, n_channels)
-      total[c] = span.first_weight * row_floats[c * GG_TILE_WIDTH + span.first] +
-                 span.last_weight * row_floats[c * GG_TILE_WIDTH + span.last];
+          total[c] = span.first_weight * row_floats[c * GG_TILE_WIDTH + span.first] +
+                     span.last_weight * row_floats[c * GG_TILE_WIDTH + span.last];
 #pragma unroll 1
       for (int i = span.first + 1 + part; i < span.last; i += n_lanes)
         FOR (c, n_channels)
-      total[c] += row_floats[c * GG_TILE_WIDTH + i];
+          total[c] += row_floats[c * GG_TILE_WIDTH + i];
 #pragma unroll 1
       for (int distance = n_lanes / 2; distance > 0; distance /= 2)
         FOR (c, n_channels)
-      total[c] += __shfl_xor_sync (~0u, total[c], distance);
+          total[c] += __shfl_xor_sync (~0u, total[c], distance);
       if (part == 0 && column < columns.count)
         store_sum<n_channels> (place + SUM_FLOATS<n_channels> * column, total);
     }
@@ -150,22 +150,21 @@ template <int n_channels> struct Shrinker {
   {
     int height = resizing.down.n_sums;
 
-    FOR (y, n_rows)
-    {
+    FOR (y, n_rows) {
       if (n_rows_left-- <= 0)
         return;
       if (reach > height) {
         FOR (i, 4 * n_channels)
-        sums[i / 4][i % 4] += pixels.at[i / 4][y][i % 4];
+          sums[i / 4][i % 4] += pixels.at[i / 4][y][i % 4];
       } else {
         float per_unit = gg_px_reciprocal ((float) height);
         float share = (float) reach * per_unit, rest = (float) (height - reach) * per_unit;
 
         FOR (i, 4 * n_channels)
-        sums[i / 4][i % 4] += share * pixels.at[i / 4][y][i % 4];
+          sums[i / 4][i % 4] += share * pixels.at[i / 4][y][i % 4];
         store_row ();
         FOR (i, 4 * n_channels)
-        sums[i / 4][i % 4] = rest * pixels.at[i / 4][y][i % 4];
+          sums[i / 4][i % 4] = rest * pixels.at[i / 4][y][i % 4];
         reach += resizing.down.n_in;
       }
       reach -= height;

@@ -29,32 +29,31 @@ template <int most_width, int most_height> struct Best {
           gradients[4][8];
 
     FOR (line, 6)
-    FOR (i, 10)
-    excess[line][i] =
-        gg_px_line_excess (at (i - 5, line - 1), at (i - 4, line - 1), at (i - 3, line - 1),
-                           at (i - 2, line - 1), at (i - 1, line - 1));
+      FOR (i, 10)
+        excess[line][i] =
+            gg_px_line_excess (at (i - 5, line - 1), at (i - 4, line - 1), at (i - 3, line - 1),
+                               at (i - 2, line - 1), at (i - 1, line - 1));
     FOR (line, 4)
-    FOR (i, 8)
-    {
-      auto gradient = [&] (int k) { return fabsf (excess[line + k][i] - excess[line + k][i + 2]); };
-      /* Neighbouring lines share the sum of their two. */
-      gradients[line][i] = line % 2 ? gradient (0) + gradient (1) + gradient (2)
-                                    : gradient (1) + gradient (2) + gradient (0);
-    }
-    FOR (line, 4)
-    FOR (pair, 2)
-    {
-      int along = 2 * pair + line % 2, x = is_across ? along : line, y = is_across ? line : along;
-      const float *g = gradients[line] + along + 2, *e = excess[line + 1] + along + 3;
-
-      FOR (i, 2)
-      {
-        int way = 2 * i - 1;
-        float weight = gg_px_weigh_direction (g[0] + g[way] + g[2 * way], to_8_bits);
-        estimates.sums[y][x / 2] += weight * (e[way] - e[0] - e[2 * way]);
-        estimates.weights[y][x / 2] += weight;
+      FOR (i, 8) {
+        auto gradient = [&] (int k) {
+          return fabsf (excess[line + k][i] - excess[line + k][i + 2]);
+        };
+        /* Neighbouring lines share the sum of their two. */
+        gradients[line][i] = line % 2 ? gradient (0) + gradient (1) + gradient (2)
+                                      : gradient (1) + gradient (2) + gradient (0);
       }
-    }
+    FOR (line, 4)
+      FOR (pair, 2) {
+        int along = 2 * pair + line % 2, x = is_across ? along : line, y = is_across ? line : along;
+        const float *g = gradients[line] + along + 2, *e = excess[line + 1] + along + 3;
+
+        FOR (i, 2) {
+          int way = 2 * i - 1;
+          float weight = gg_px_weigh_direction (g[0] + g[way] + g[2 * way], to_8_bits);
+          estimates.sums[y][x / 2] += weight * (e[way] - e[0] - e[2 * way]);
+          estimates.weights[y][x / 2] += weight;
+        }
+      }
   }
 
   /* If the tile begins with green, the blocks begin a row later, so that they never do. */
@@ -85,9 +84,9 @@ template <int most_width, int most_height> struct Best {
       columns.load (corner + 4, pitch);
       weigh_lines<false> ([&] (int y, int x) { return columns.at[y + 5][x + 1]; }, estimates);
       FOR (y, 4)
-      *(float2 *) (differences + y * difference_pitch) =
-          make_float2 (estimates.sums[y][0] * gg_px_reciprocal (3 * estimates.weights[y][0]),
-                       estimates.sums[y][1] * gg_px_reciprocal (3 * estimates.weights[y][1]));
+        *(float2 *) (differences + y * difference_pitch) =
+            make_float2 (estimates.sums[y][0] * gg_px_reciprocal (3 * estimates.weights[y][0]),
+                         estimates.sums[y][1] * gg_px_reciprocal (3 * estimates.weights[y][1]));
     }
     __syncthreads ();
   }
@@ -105,9 +104,9 @@ template <int most_width, int most_height> struct Best {
     samples.load (floats + (top + halo) * pitch + left + 4, pitch);
     auto sample = [&] (int x, int y) { return samples.at[y][x + halo - 4]; };
     FOR (y, n_rows + 2)
-    FOR (pair, 2)
-    *(float2 *) &differences[y][2 * pair] =
-        *(const float2 *) (first + y * difference_pitch + 2 * pair);
+      FOR (pair, 2)
+        *(float2 *) &differences[y][2 * pair] =
+            *(const float2 *) (first + y * difference_pitch + 2 * pair);
     assemble_by_site (out, site, sample, [&] (int x, int y, bool is_green) {
       GgNeighbours around = find_neighbours ([&] (int dx, int dy) {
         return dy == -2 || dy == 2 ? 0 : differences[y + dy + 1][(x + dx + 2) / 2];

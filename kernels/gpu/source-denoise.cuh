@@ -16,8 +16,7 @@ template <int most_width, int most_height> struct Denoise {
   {
     const GgJob &job = arg.job;
 
-    FOR (site, 4)
-    {
+    FOR (site, 4) {
       float balance = gg_px_balance (
           &job.correction, gg_px_channel (&job.input, view.x + site % 2, view.y + site / 2, 0));
       scales[site] = gg_px_find_edge_scale (job.develop.denoise, balance) * arg.counts_per_unit;
@@ -37,16 +36,15 @@ template <int most_width, int most_height> struct Denoise {
       Window<4 + 2 * halo, 1> window;
       window.load (first + dy * period * pitch, 0);
       FOR (x, 4)
-      FOR (i, 2 * GG_DENOISE_RADIUS + 1)
-      {
-        float difference = window.at[0][halo + x + (i - GG_DENOISE_RADIUS) * period] - centres[x];
-        float weight = gg_px_weigh_difference (difference * row_scales[x % 2]);
-        sums[x] += weight * difference;
-        weights[x] += weight;
-      }
+        FOR (i, 2 * GG_DENOISE_RADIUS + 1) {
+          float difference = window.at[0][halo + x + (i - GG_DENOISE_RADIUS) * period] - centres[x];
+          float weight = gg_px_weigh_difference (difference * row_scales[x % 2]);
+          sums[x] += weight * difference;
+          weights[x] += weight;
+        }
     }
     FOR (x, 4)
-    out[x] = centres[x] + sums[x] * gg_px_reciprocal (weights[x]);
+      out[x] = centres[x] + sums[x] * gg_px_reciprocal (weights[x]);
   }
 
   template <int n_rows>
@@ -55,8 +53,7 @@ template <int most_width, int most_height> struct Denoise {
   {
     Pixels<1, n_rows> out;
 
-    FOR (row, n_rows)
-    {
+    FOR (row, n_rows) {
       const float *first = floats + (y + row + halo) * pitch + x;
       if (arg.job.input.is_mosaic)
         filter_row<2> (first, scales + row % 2 * 2, out.at[0][row]);

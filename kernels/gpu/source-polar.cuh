@@ -36,18 +36,17 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
       w = {w.at_135, w.at_0, w.at_90, w.at_45};
     if (view.transpose)
       w = {w.at_90, w.at_135, w.at_45, w.at_0};
-    FOR (y, n_rows + halo)
-    {
+    FOR (y, n_rows + halo) {
       Window<8 + 2 * halo, 2> window;
       window.load (floats + 2 * (top + y) * pitch + 2 * left, pitch);
       FOR (x, 4 + halo)
-      cells[y][x] = w.at_90 * window.at[0][2 * x] + w.at_45 * window.at[0][2 * x + 1] +
-                    w.at_135 * window.at[1][2 * x] + w.at_0 * window.at[1][2 * x + 1];
+        cells[y][x] = w.at_90 * window.at[0][2 * x] + w.at_45 * window.at[0][2 * x + 1] +
+                      w.at_135 * window.at[1][2 * x] + w.at_0 * window.at[1][2 * x + 1];
     }
 
     if constexpr (n_colours == 1) {
       FOR_EACH_PIXEL (y, x, n_rows)
-      out.at[0][y][x] = cells[y][x];
+        out.at[0][y][x] = cells[y][x];
     } else {
       auto sample = [&] (int x, int y) { return cells[y + 1][x + 1]; };
       assemble_by_site (out, view.find_site (arg.job.input, 1), sample,
@@ -77,8 +76,8 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
                                is_linear ? component : turn);
       auto combine = [&] (auto function) {
         FOR (c, n_colours)
-        FOR_EACH_PIXEL (y, x, n_rows)
-        out.at[c][y][x] = function (next.at[c][y][x], out.at[c][y][x]);
+          FOR_EACH_PIXEL (y, x, n_rows)
+            out.at[c][y][x] = function (next.at[c][y][x], out.at[c][y][x]);
       };
 
       if (turn == 2)

@@ -28,8 +28,8 @@ template <int n_planes, int most_width, int most_height> struct Planes {
   {
     Pixels<n_planes, n_rows> out;
     FOR (c, n_planes)
-    FOR (row, n_rows)
-    load_quad (out.at[c][row], floats + (c * most_height + y + row) * most_width + x);
+      FOR (row, n_rows)
+        load_quad (out.at[c][row], floats + (c * most_height + y + row) * most_width + x);
     return out;
   }
 };
@@ -57,13 +57,11 @@ template <int most_width, int most_height> struct Bin2 {
   {
     Pixels<3, n_rows> out;
 
-    FOR (row, n_rows)
-    {
+    FOR (row, n_rows) {
       Window<8, 1> reds, blues;
       reds.load (floats + (2 * (y + row) + site / 2) * pitch + 2 * x, 0);
       blues.load (floats + (2 * (y + row) + 1 - site / 2) * pitch + 2 * x, 0);
-      FOR (i, 4)
-      {
+      FOR (i, 4) {
         const float *red = reds.at[0] + 2 * i, *blue = blues.at[0] + 2 * i;
         out.at[0][row][i] = site % 2 ? red[1] : red[0];
         out.at[1][row][i] = 0.5f * (site % 2 ? red[0] + blue[1] : red[1] + blue[0]);
@@ -93,8 +91,7 @@ template <int n_rows, typename Sample, typename FindMissing>
 GG_PIXEL void
 assemble (Pixels<3, n_rows> &out, int first_site, Sample sample, FindMissing find_missing)
 {
-  FOR_EACH_PIXEL (y, x, n_rows)
-  {
+  FOR_EACH_PIXEL (y, x, n_rows) {
     int site = first_site ^ (x % 2 + y % 2 * 2);
     bool is_green = site == 1 || site == 2;
     GgMissing missing = find_missing (x, y, is_green);
@@ -187,11 +184,10 @@ apply_matrix (const GgArgument &arg, Pixels<n_channels, n_rows> &pixels)
   if constexpr (n_channels == 3) {
     const float *m = arg.job.develop.matrix;
     auto apply = [&] (auto clip) {
-      FOR_EACH_PIXEL (y, x, n_rows)
-      {
+      FOR_EACH_PIXEL (y, x, n_rows) {
         float r = pixels.at[0][y][x], g = pixels.at[1][y][x], b = pixels.at[2][y][x];
         FOR (c, 3)
-        pixels.at[c][y][x] = clip (m[3 * c] * r + m[3 * c + 1] * g + m[3 * c + 2] * b);
+          pixels.at[c][y][x] = clip (m[3 * c] * r + m[3 * c + 1] * g + m[3 * c + 2] * b);
       }
     };
 

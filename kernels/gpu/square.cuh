@@ -15,18 +15,18 @@ find_place_in_square ()
 template <int n_channels>
 GG_PIXEL void
 write_square (const GgArgument &arg, int x, int y, Pixels<n_channels, 2> &sums,
-              Pixels<1, 2> &coverage, Staging &staging)
+              Pixels<1, 2> &coverage, bool is_all_picture, Staging &staging)
 {
-  FOR_EACH_PIXEL (row, column, 2)
-  {
-    float &share = coverage.at[0][row][column];
-    float scale = share > 1e-30f ? gg_px_reciprocal (share) : 0;
+  if (!is_all_picture)
+    FOR_EACH_PIXEL (row, column, 2) {
+      float &share = coverage.at[0][row][column];
+      float scale = share > 1e-30f ? gg_px_reciprocal (share) : 0;
 
-    FOR (c, n_channels)
-    sums.at[c][row][column] *= scale;
-    /* Weights that should add up to one must not let a trace of the fill in. */
-    share = share > 0.99999f ? 1 : share;
-  }
+      FOR (c, n_channels)
+        sums.at[c][row][column] *= scale;
+      /* Weights that should add up to one must not let a trace of the fill in. */
+      share = share > 0.99999f ? 1 : share;
+    }
   Target target = {(int) blockIdx.z, x, y + find_place_in_square ().y, arg.job.write.width - x};
-  RowWriter<SQUARE_LANES>{arg, staging, target}.write (sums, &coverage);
+  RowWriter<SQUARE_LANES>{arg, staging, target}.write (sums, !is_all_picture, &coverage);
 }

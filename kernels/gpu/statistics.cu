@@ -55,11 +55,11 @@ template <int n_planes, int n_rows> struct Meter {
 #pragma unroll 1
     for (int row = WARP * warp_rows; row < (WARP + 1) * warp_rows; row += 2)
       FOR (plane, n_planes)
-    FOR_EACH_PIXEL (y, x, 2)
-    tallies[find_tally (plane, x, y)].saturated +=
-        is_in_region (left + 4 * LANE + x, top + row + y) &&
-        floats[plane * plane_floats + (row + y) * pitch + 4 * LANE + x + 2] >=
-            arg.job.input.full_scale;
+        FOR_EACH_PIXEL (y, x, 2)
+          tallies[find_tally (plane, x, y)].saturated +=
+              is_in_region (left + 4 * LANE + x, top + row + y) &&
+              floats[plane * plane_floats + (row + y) * pitch + 4 * LANE + x + 2] >=
+                  arg.job.input.full_scale;
     __syncthreads ();
   }
 
@@ -79,17 +79,15 @@ template <int n_planes, int n_rows> struct Meter {
     uint32_t *bins[4];
 
     FOR (i, 4)
-    bins[i] = histograms +
-              GG_HISTOGRAM_BINS * (n_planes == 3 ? i : gg_px_find_metered_channel (&in, i, 0));
+      bins[i] = histograms +
+                GG_HISTOGRAM_BINS * (n_planes == 3 ? i : gg_px_find_metered_channel (&in, i, 0));
 #pragma unroll 1
     for (int row = WARP * warp_rows; row < (WARP + 1) * warp_rows; row += 2)
-      FOR (plane, n_planes)
-      {
+      FOR (plane, n_planes) {
         Window<8, 2 + period> window;
 
         window.load (floats + plane * plane_floats + row * pitch + 4 * LANE, pitch);
-        FOR_EACH_PIXEL (y, x, 2)
-        {
+        FOR_EACH_PIXEL (y, x, 2) {
           if (!is_plain && !is_in_region (left + 4 * LANE + x, top + row + y))
             continue;
           int i = find_tally (plane, x, y);
@@ -106,8 +104,7 @@ template <int n_planes, int n_rows> struct Meter {
           atomicAdd (bins[i] + (__float_as_uint (bin) - CARRIER_BITS), 1u);
         }
       }
-    FOR (i, 4)
-    {
+    FOR (i, 4) {
       tallies[i].sum += sums[i];
       tallies[i].focus += focuses[i];
       tallies[i].saturated += (uint32_t) saturated[i];
@@ -148,7 +145,7 @@ sum_part (const GgArgument &arg)
   for (int i = THREAD; i < n_bins; i += GG_THREADS)
     histograms[i] = 0;
   FOR (i, 4)
-  meter.tallies[i] = {0, 0, FLT_MAX, -FLT_MAX, 0};
+    meter.tallies[i] = {0, 0, FLT_MAX, -FLT_MAX, 0};
 #pragma unroll 1
   for (int tile = blockIdx.x; tile < arg.n_tiles; tile += gridDim.x)
     meter.add_tile (tile);
@@ -158,10 +155,9 @@ sum_part (const GgArgument &arg)
   GgTotals total = gg_px_empty_totals ();
 
   FOR (i, 4)
-  all[i][THREAD] = meter.tallies[i];
+    all[i][THREAD] = meter.tallies[i];
   __syncthreads ();
-  FOR (i, GG_WARPS)
-  {
+  FOR (i, GG_WARPS) {
     const Tally &tally = all[WARP][i * GG_LANES + LANE];
     GgTotals one = {tally.sum, tally.focus, tally.minimum, tally.maximum, 0, tally.saturated};
     gg_px_merge_totals (&total, &one);
@@ -211,8 +207,7 @@ KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
 
   for (int i = THREAD; i < (int) sizeof statistics / 4; i += GG_CONCLUDING_THREADS)
     words[i] = result[i];
-  FOR (turn, GG_MAX_PARTIAL_TOTALS * 4 / GG_CONCLUDING_THREADS)
-  {
+  FOR (turn, GG_MAX_PARTIAL_TOTALS * 4 / GG_CONCLUDING_THREADS) {
     int part = (turn * GG_CONCLUDING_THREADS + THREAD) / 4;
     GgTotals one =
         part < arg.n_parts ? job.partial_totals[part].sites[THREAD % 4] : gg_px_empty_totals ();
@@ -229,7 +224,7 @@ KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
 
   total = gg_px_empty_totals ();
   FOR (turn, n_warps / 8)
-  gg_px_merge_totals (&total, &warps[8 * turn + LANE / 4][LANE % 4]);
+    gg_px_merge_totals (&total, &warps[8 * turn + LANE / 4][LANE % 4]);
   merge_across_warp (total, 4);
   if (LANE < 4 && (total.count = count_samples (job, LANE)) > 0) {
     float counts = arg.counts_per_unit;

@@ -25,8 +25,7 @@ copy_shifted (const uint32_t *from, uint8_t *to, int n_bytes)
       n_whole = (n_bytes - head) >> 2;
   int byte = lane < 4 ? lane : head + 4 * n_whole + lane - 4;
 
-  FOR (turn, n_words)
-  {
+  FOR (turn, n_words) {
     int i = turn * n_lanes + lane;
     if (i < n_whole)
       ((uint32_t *) (to + head))[i] = __funnelshift_r (from[i], from[i + 1], 8 * head);
@@ -48,8 +47,7 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
   uint32_t *staged = staging.words + LANE / n_lanes * n_staged * row_words;
 
   if (is_aligned && n_words % 3 != 0) {
-    FOR (y, n_rows)
-    {
+    FOR (y, n_rows) {
       uint8_t *place = to.first + y * to.pitch + 4 * n_words * lane;
       const uint32_t *w = words[y];
 
@@ -65,24 +63,22 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
     return;
   }
 
-  FOR (batch, n_rows / n_staged)
-  {
+  FOR (batch, n_rows / n_staged) {
     int top = batch * n_staged;
 
     __syncwarp ();
     FOR (y, n_staged)
-    FOR (i, n_words)
-    staged[y * row_words + lane * n_words + i] = words[top + y][i];
+      FOR (i, n_words)
+        staged[y * row_words + lane * n_words + i] = words[top + y][i];
     __syncwarp ();
     if (is_aligned && n_words % 3 == 0) {
       FOR (y, n_staged)
-      FOR (turn, (n_words + 3) / 4)
-      {
-        int i = turn * n_lanes + lane;
-        if (16 * i < n_bytes && top + y < to.n_rows)
-          ((uint4 *) (to.first + (top + y) * to.pitch))[i] =
-              ((const uint4 *) (staged + y * row_words))[i];
-      }
+        FOR (turn, (n_words + 3) / 4) {
+          int i = turn * n_lanes + lane;
+          if (16 * i < n_bytes && top + y < to.n_rows)
+            ((uint4 *) (to.first + (top + y) * to.pitch))[i] =
+                ((const uint4 *) (staged + y * row_words))[i];
+        }
     } else {
 #pragma unroll 1
       for (int y = 0; y < min (n_staged, to.n_rows - top); y++)

@@ -35,8 +35,8 @@ GG_PIXEL void
 transform (Pixels<n_channels, n_rows> &pixels, Function function)
 {
   FOR (c, n_channels)
-  FOR_EACH_PIXEL (y, x, n_rows)
-  pixels.at[c][y][x] = function (pixels.at[c][y][x]);
+    FOR_EACH_PIXEL (y, x, n_rows)
+      pixels.at[c][y][x] = function (pixels.at[c][y][x]);
 }
 
 template <int n_rows>
@@ -44,8 +44,7 @@ GG_PIXEL void
 order_channels (const GgWrite &write, Pixels<3, n_rows> &pixels)
 {
   if (write.swap_red_blue)
-    FOR_EACH_PIXEL (y, x, n_rows)
-    {
+    FOR_EACH_PIXEL (y, x, n_rows) {
       float red = pixels.at[0][y][x];
       pixels.at[0][y][x] = pixels.at[2][y][x];
       pixels.at[2][y][x] = red;
@@ -85,16 +84,15 @@ template <int n_lanes> struct RowWriter {
     uint32_t words[n_rows][n_samples * size];
 
     FOR (y, n_rows)
-    FOR (word, n_samples * size)
-    {
-      auto code = [&] (int k) {
-        int i = word * 4 / size + k, c = i % n_samples;
-        return c == 3 ? 0xFF
-                      : round_product (pixels.at[c % n_channels][y][i / n_samples % 4], gain);
-      };
-      words[y][word] = size == 2 ? __byte_perm (code (0), code (1), 0x5410)
-                                 : pack_bytes (code (0), code (1), code (2), code (3));
-    }
+      FOR (word, n_samples * size) {
+        auto code = [&] (int k) {
+          int i = word * 4 / size + k, c = i % n_samples;
+          return c == 3 ? 0xFF
+                        : round_product (pixels.at[c % n_channels][y][i / n_samples % 4], gain);
+        };
+        words[y][word] = size == 2 ? __byte_perm (code (0), code (1), 0x5410)
+                                   : pack_bytes (code (0), code (1), code (2), code (3));
+      }
     store (words);
   }
 
@@ -107,19 +105,19 @@ template <int n_lanes> struct RowWriter {
       uint32_t halves[n_rows][2], floats[n_rows][4];
 
       FOR_EACH_PIXEL (y, x, n_rows)
-      floats[y][x] = __float_as_uint (pixels.at[0][y][x]);
+        floats[y][x] = __float_as_uint (pixels.at[0][y][x]);
       if (arg.job.write.store == GG_STORE_F16) {
         FOR (y, n_rows)
-        FOR (i, 2)
-        halves[y][i] = pack_halves (pixels.at[0][y][2 * i], pixels.at[0][y][2 * i + 1]);
+          FOR (i, 2)
+            halves[y][i] = pack_halves (pixels.at[0][y][2 * i], pixels.at[0][y][2 * i + 1]);
         store (halves, c * arg.job.write.height);
       } else {
         store (floats, c * arg.job.write.height);
       }
       /* Registers cannot be indexed. */
       FOR (next, n_channels - 1)
-      FOR_EACH_PIXEL (y, x, n_rows)
-      pixels.at[next][y][x] = pixels.at[next + 1][y][x];
+        FOR_EACH_PIXEL (y, x, n_rows)
+          pixels.at[next][y][x] = pixels.at[next + 1][y][x];
     }
   }
 
@@ -131,29 +129,25 @@ template <int n_lanes> struct RowWriter {
     const GgWrite &write = arg.job.write;
     uint32_t lumas[n_rows][1], chromas[n_rows / 2][1];
 
-    FOR (y, n_rows)
-    {
+    FOR (y, n_rows) {
       uint32_t codes[4];
       FOR (x, 4)
-      codes[x] = round_product (gg_px_encode_luma (gg_px_luma_709 (
-                                    pixels.at[0][y][x], pixels.at[1][y][x], pixels.at[2][y][x])),
-                                1);
+        codes[x] = round_product (gg_px_encode_luma (gg_px_luma_709 (
+                                      pixels.at[0][y][x], pixels.at[1][y][x], pixels.at[2][y][x])),
+                                  1);
       lumas[y][0] = pack_bytes (codes[0], codes[1], codes[2], codes[3]);
     }
     store (lumas);
 
-    FOR (cell_row, n_rows / 2)
-    {
+    FOR (cell_row, n_rows / 2) {
       bool has_lower = target.y + 2 * cell_row + 1 < write.height;
       uint32_t codes[4];
 
-      FOR (cell, 2)
-      {
+      FOR (cell, 2) {
         bool has_right = 4 * (LANE % n_lanes) + 2 * cell + 1 < target.n_columns;
         float mean[3];
 
-        FOR (c, 3)
-        {
+        FOR (c, 3) {
           const float *upper = pixels.at[c][2 * cell_row] + 2 * cell,
                       *lower = pixels.at[c][2 * cell_row + 1] + 2 * cell;
           float left = has_lower ? upper[0] + lower[0] : upper[0],
@@ -178,21 +172,23 @@ template <int n_lanes> struct RowWriter {
   /* `pixels` has the output's channels. */
   template <int n_channels, int n_rows>
   METHOD void
-  encode (Pixels<n_channels, n_rows> &pixels, const Pixels<1, n_rows> *coverage) const
+  encode (Pixels<n_channels, n_rows> &pixels, bool has_fill,
+          const Pixels<1, n_rows> *coverage) const
   {
     const GgWrite &write = arg.job.write;
-    /* Integers are scaled as they are rounded, in one exact step, unless there is a fill to mix in.
-     */
-    float gain = coverage != nullptr ? 1 : write.gain[0];
+    /* Integers are scaled as they are rounded, in one exact step, unless a fill is mixed in. */
+    float gain = has_fill ? 1 : write.gain[0];
 
-    if (coverage != nullptr || write.store > GG_STORE_U16)
+    if (has_fill || write.store > GG_STORE_U16)
       FOR (c, n_channels)
-    FOR_EACH_PIXEL (y, x, n_rows)
-    {
-      float value = pixels.at[c][y][x] * write.gain[c] + write.bias[c];
-      float share = coverage != nullptr ? coverage->at[0][y][x] : 1;
-      pixels.at[c][y][x] = coverage != nullptr ? value * share + write.fill * (1 - share) : value;
-    }
+        FOR_EACH_PIXEL (y, x, n_rows)
+          pixels.at[c][y][x] = pixels.at[c][y][x] * write.gain[c] + write.bias[c];
+    if (has_fill)
+      FOR_EACH_PIXEL (y, x, n_rows) {
+        float share = coverage->at[0][y][x], fill = write.fill * (1 - share);
+        FOR (c, n_channels)
+          pixels.at[c][y][x] = pixels.at[c][y][x] * share + fill;
+      }
 
     if (write.store == GG_STORE_U8 && write.n_channels != 4)
       store_integers<n_channels, 1> (pixels, gain);
@@ -228,11 +224,11 @@ template <int n_lanes> struct RowWriter {
                  [&] (float value) { return find_exp2 (find_log2 (value) * tone.exponent); });
   }
 
-  /* Any output. `coverage`, if not null, is the share of each pixel that is picture and not fill.
-   */
+  /* Any output. With `has_fill`, the `coverage` is the share of each pixel that is picture. */
   template <int n_channels, int n_rows>
   METHOD void
-  write (Pixels<n_channels, n_rows> &pixels, const Pixels<1, n_rows> *coverage = nullptr) const
+  write (Pixels<n_channels, n_rows> &pixels, bool has_fill = false,
+         const Pixels<1, n_rows> *coverage = nullptr) const
   {
     const GgWrite &write = arg.job.write;
     Pixels<1, n_rows> grey;
@@ -240,29 +236,28 @@ template <int n_lanes> struct RowWriter {
     apply_tone (pixels);
     if (n_channels == 1 && write.n_channels == 1 && write.lut.entries == nullptr) {
       FOR_EACH_PIXEL (y, x, n_rows)
-      grey.at[0][y][x] = pixels.at[0][y][x];
+        grey.at[0][y][x] = pixels.at[0][y][x];
     } else {
       Pixels<3, n_rows> rgb;
 
       FOR (c, 3)
-      FOR_EACH_PIXEL (y, x, n_rows)
-      rgb.at[c][y][x] = pixels.at[c % n_channels][y][x];
-      if (write.lut.entries != nullptr)
         FOR_EACH_PIXEL (y, x, n_rows)
-        {
+          rgb.at[c][y][x] = pixels.at[c % n_channels][y][x];
+      if (write.lut.entries != nullptr)
+        FOR_EACH_PIXEL (y, x, n_rows) {
           GgRgb found = look_up (&write.lut, {{rgb.at[0][y][x], rgb.at[1][y][x], rgb.at[2][y][x]}});
           FOR (c, 3)
-          rgb.at[c][y][x] = found.c[c];
+            rgb.at[c][y][x] = found.c[c];
         }
       if (write.n_channels != 1) {
         order_channels (write, rgb);
-        encode (rgb, coverage);
+        encode (rgb, has_fill, coverage);
         return;
       }
       FOR_EACH_PIXEL (y, x, n_rows)
-      grey.at[0][y][x] = gg_px_luma (rgb.at[0][y][x], rgb.at[1][y][x], rgb.at[2][y][x]);
+        grey.at[0][y][x] = gg_px_luma (rgb.at[0][y][x], rgb.at[1][y][x], rgb.at[2][y][x]);
     }
-    encode (grey, coverage);
+    encode (grey, has_fill, coverage);
   }
 };
 
@@ -317,14 +312,13 @@ struct SrgbBytes {
     uint32_t words[n_rows][3];
 
     FOR (y, n_rows)
-    FOR (word, 3)
-    {
-      auto code = [&] (int k) {
-        return encode (writer.arg.job.develop.matrix + (4 * word + k) % 3 * 3, pixels,
-                       (4 * word + k) / 3, y);
-      };
-      words[y][word] = shift_in (shift_in (0, code (3), code (2)), code (1), code (0));
-    }
+      FOR (word, 3) {
+        auto code = [&] (int k) {
+          return encode (writer.arg.job.develop.matrix + (4 * word + k) % 3 * 3, pixels,
+                         (4 * word + k) / 3, y);
+        };
+        words[y][word] = shift_in (shift_in (0, code (3), code (2)), code (1), code (0));
+      }
     writer.store (words);
   }
 };

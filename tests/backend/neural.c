@@ -20,7 +20,8 @@ make_scene (int width, int height, GRand *random)
   Raster *scene = raster_new (width, height, 3);
 
   FOR_EACH_VALUE (scene)
-  AT (scene, x, y, c) = (x / 7 * (c + 2) + y / 5 * (5 - c)) % 8 / 8.0 + g_rand_double (random) / 5;
+    AT (scene, x, y, c) =
+        (x / 7 * (c + 2) + y / 5 * (5 - c)) % 8 / 8.0 + g_rand_double (random) / 5;
   return scene;
 }
 
@@ -59,7 +60,7 @@ START_TEST (flat_colours_stay_exact)
     g_autoptr (Raster) scene = raster_new (126 + i, 11 + i, 3);
 
     FOR_EACH_VALUE (scene)
-    AT (scene, x, y, c) = counts[c] / full;
+      AT (scene, x, y, c) = counts[c] / full;
     g_auto (Result) result = run_on (test_device_opener (), scene, format, "");
     for (gsize k = 0; k < result.output.width; k++)
       REQUIRE (gg_picture_get_sample (&result.output, k) == rint (counts[k % 3] * out / full),
@@ -82,11 +83,11 @@ START_TEST (measured_samples_are_kept_and_the_backends_agree)
     double full = oracle_full_scale (recipe.format);
 
     FOR_EACH_VALUE (scene)
-    REQUIRE (c != oracle_channel (&recipe, x, y, 0) ||
-                 rint (gg_picture_get_sample (&result.output,
-                                              (gsize) (&AT (scene, x, y, c) - scene->values)) *
-                       full / 65535) == rint (MIN (AT (scene, x, y, c), 1) * full),
-             "%s: the sample at %d, %d has changed", recipe.format, x, y);
+      REQUIRE (c != oracle_channel (&recipe, x, y, 0) ||
+                   rint (gg_picture_get_sample (&result.output,
+                                                (gsize) (&AT (scene, x, y, c) - scene->values)) *
+                         full / 65535) == rint (MIN (AT (scene, x, y, c), 1) * full),
+               "%s: the sample at %d, %d has changed", recipe.format, x, y);
     largest = fmax (largest, find_largest_difference (&result, &on_cpu) / 65535);
   }
   g_print ("The backends differ by up to %.2g of full scale\n", largest);
@@ -132,8 +133,8 @@ START_TEST (a_zone_plate_is_no_worse_than_with_best)
   /* It reaches the limit of the pixel grid at the sides, or half of that. */
   for (int reach = 1; reach <= 2; reach++) {
     FOR_EACH_VALUE (scene)
-    AT (scene, x, y, c) =
-        0.5 + 0.45 * cos (G_PI * (pow (x - 128, 2) + pow (y - 128, 2)) * reach / 512);
+      AT (scene, x, y, c) =
+          0.5 + 0.45 * cos (G_PI * (pow (x - 128, 2) + pow (y - 128, 2)) * reach / 512);
     double neural = score_demosaic (scene, "BayerRG8", 0, "neural"),
            best = score_demosaic (scene, "BayerRG8", 0, "best");
 
