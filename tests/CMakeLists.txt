@@ -63,6 +63,8 @@ gg_add_suite(backend/oracle cpu cpu-baseline cuda)
 gg_add_suite(backend/sequences cpu cpu-baseline cuda)
 gg_add_suite(backend/power cpu)
 gg_add_suite(backend/threads cpu)
+gg_add_suite(backend/neural cpu cuda)
+gg_add_suite(backend/neural-photographs cpu cuda)
 if(GPUGRAB_HAS_CUDA)
   gg_add_suite(backend/cuda cuda)
   # It takes all of the GPU's memory.

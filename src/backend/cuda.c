@@ -307,6 +307,12 @@ cuda_call (GgDevice *device, GgQueue *queue, GgDeviceCall func, gpointer data, G
   return check_usable (error) && func (queue, data, error);
 }
 
+static gsize
+cuda_measure_scratch (GgDevice *device G_GNUC_UNUSED, const GgJob *job)
+{
+  return gg_kernels_measure_scratch (job);
+}
+
 static gboolean
 cuda_run (GgDevice *device, GgQueue *queue, const GgJob *job, GError **error)
 {
@@ -417,6 +423,7 @@ static const GgDeviceOps cuda_ops = {
     .clear = cuda_clear,
     .call = cuda_call,
     .run = cuda_run,
+    .measure_scratch = cuda_measure_scratch,
     .record = cuda_record,
     .queue_wait = cuda_queue_wait,
     .host_wait = cuda_host_wait,

@@ -138,6 +138,7 @@ gg_geometry_lay_out (const GgPlan *plan, GgJob *job, GError **error)
   orient (settings, geometry);
   fit (settings, geometry->transpose ? geometry->height : geometry->width,
        geometry->transpose ? geometry->width : geometry->height, &job->write, &geometry->content);
+  geometry->may_resize = settings[GG_KEY_RESIZE].is_given;
   geometry->is_active = needs_whole || geometry->transpose || geometry->mirror_x ||
                         geometry->mirror_y || job->write.width != geometry->width ||
                         job->write.height != geometry->height;
