@@ -89,8 +89,8 @@ template <int n_planes, int cell_shift> struct TileCorrector {
 
     /* A polarization sensor's colours change from cell to cell. */
     FOR (i, 4)
-      gains[i] = arg.unit * find_balance (tile.rect.x + (i % 2 << cell_shift),
-                                          tile.rect.y + (i / 2 << cell_shift));
+      gains[i] = arg.unit *
+                 find_balance (tile.rect.x + (i % 2 << cell_shift), find_row (i / 2 << cell_shift));
 #pragma unroll 1
     for (int first = THREAD; first - THREAD < n_items; first += n_turns * GG_THREADS) {
       GgMapEntry entries[n_turns][2][4];

@@ -34,7 +34,9 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
         if (turn * GG_THREADS + THREAD >= n_items)
           break;
         int2 item = raster.find (turn * GG_THREADS + THREAD);
-        auto reflect = [] (int i, int n) { return max (min (abs (i), 2 * (n - 1) - i), 0); };
+        auto reflect = [] (int i, int n) {
+          return max (min (min (abs (i), 2 * (n - 1) - i), n - 1), 0);
+        };
         const float *row = plane + item.y * side,
                     *above = plane + reflect (item.y - 1, height) * side;
         const float *below = plane + reflect (item.y + 1, height) * side;

@@ -37,6 +37,9 @@ choose_corrector (const GgJob *job, const GgReading *reading)
     return GG_CORRECTOR_MAPS;
   if (!correction->is_active)
     return GG_CORRECTOR_NONE;
+  /* Mirroring a single row does not keep its colours in step. */
+  if (job->input.height == 1)
+    return GG_CORRECTOR_MAPS;
   return correction->maps || job->input.lowest < 0 ||
                  (job->input.is_polarized && job->input.is_mosaic) ||
                  (correction->pedestal > correction->black && !only_brightens)

@@ -96,8 +96,9 @@ def generate(count: int, textures: Tensor) -> Tensor:
 def draw_zone_plates(count: int) -> Tensor:
     """Parts of plates without colour, which reach the limit of the pixel grid."""
     places = torch.arange(SIDE) - SIDE / 2
-    x, y, chirp = places, places[:, None], 1e-4 * 20 ** draw(count)
-    cycles = draw(count, -0.5, 0.5) * x + draw(count, -0.5, 0.5) * y + chirp * (x * x + y * y)
+    x, y, chirp = places, places[:, None], 1e-4 * 40 ** draw(count)
+    slope = draw(count, -0.5, 0.5) * x + draw(count, -0.5, 0.5) * y
+    cycles = sometimes(0.5, 0.6 * slope, slope) + chirp * (x * x + y * y)
     return (0.5 + draw(count, 0.1, 0.5) * (2 * math.pi * cycles).cos()).expand(-1, 3, -1, -1)
 
 
@@ -151,4 +152,4 @@ class Scenes:
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         generated = self.generated[torch.randint(len(self.generated), (count,))].float()
         scenes = vary(sometimes(GENERATED_SHARE, generated, self.pick(count)))
-        return expose(sometimes(0.015, draw_zone_plates(count), scenes))
+        return expose(sometimes(0.04, draw_zone_plates(count), scenes))

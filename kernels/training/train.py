@@ -120,8 +120,8 @@ def make_step(network: Network, batch: list[Tensor], rate: Tensor) -> Callable[[
 
     def find_loss(inputs: Tensor, scale: Tensor, wanted: Tensor, gain: Tensor) -> Tensor:
         errors = (network(inputs, scale) - wanted).square().mean((1, 2, 3)) / gain**2
-        # Between the mean error, which the hardest scenes would rule, and the mean of its logarithm.
-        loss: Tensor = (errors + 1e-5).pow(0.4).mean()
+        # Between the mean error, which the hardest scenes would rule, and its mean logarithm.
+        loss: Tensor = (errors + 4e-6).pow(0.4).mean()
         return loss
 
     compiled = torch.compile(find_loss, disable=not is_on_gpu)
@@ -173,9 +173,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", type=Path, help="the folder that photographs.py has filled")
     parser.add_argument("weights", type=Path)
-    parser.add_argument("--steps", type=int, default=160_000)
+    parser.add_argument("--steps", type=int, default=115_200)
     parser.add_argument("--generated", type=int, default=32_768, help="scenes")
-    parser.add_argument("--rate", type=float, default=5e-4)
+    parser.add_argument("--rate", type=float, default=4e-4)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 
