@@ -1,6 +1,6 @@
-set(modules warp develop-filters develop-mosaic develop-plain neural resize statistics average)
+set(modules warp develop-filters develop-mosaic develop-plain develop-bytes neural resize statistics average)
 set(nvcc_options --threads=0)
-add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c)
+add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/whole-numbers.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 

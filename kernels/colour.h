@@ -19,7 +19,8 @@ gg_px_luma (float r, float g, float b)
   return g + 0.299f * (r - g) + 0.114f * (b - g);
 }
 
-/* The next four take RGB from 0 to 255 to limited-range BT.709, not yet rounded. */
+/* The next four take RGB that `gain` brings to 0 to 255 to limited-range BT.709, not yet rounded.
+ */
 GG_PIXEL float
 gg_px_luma_709 (float r, float g, float b)
 {
@@ -27,21 +28,21 @@ gg_px_luma_709 (float r, float g, float b)
 }
 
 GG_PIXEL float
-gg_px_encode_luma (float luma)
+gg_px_encode_luma (float luma, float gain)
 {
-  return 16 + 219.0f / 255 * luma;
+  return 16 + 219.0f / 255 * gain * luma;
 }
 
 GG_PIXEL float
-gg_px_encode_u (float blue, float luma)
+gg_px_encode_u (float blue, float luma, float gain)
 {
-  return 128 + 224 / (255 * 1.8556f) * (blue - luma);
+  return 128 + 224 / (255 * 1.8556f) * gain * (blue - luma);
 }
 
 GG_PIXEL float
-gg_px_encode_v (float red, float luma)
+gg_px_encode_v (float red, float luma, float gain)
 {
-  return 128 + 224 / (255 * 1.5748f) * (red - luma);
+  return 128 + 224 / (255 * 1.5748f) * gain * (red - luma);
 }
 
 GG_PIXEL void

@@ -13,8 +13,23 @@
 #define GG_TILE_ROWS 32
 #define GG_LOW_TILE_ROWS 16 /* where a pixel is made of three or four samples */
 
-/* The tiles of a warp, and of the last pass of a resize. */
-#define GG_SQUARE_SIDE 32
+#define GG_SQUARE_SIDE 32 /* of the tiles of a warp */
+
+/* Of the last pass of a resize. */
+#define GG_RESIZED_WIDTH 32
+#define GG_RESIZED_ROWS 4
+
+/* Of the kernels for whole numbers. More rows would load fewer twice, but these keep the GPU full
+ * to the end. Bytes placed in the carrier from its second byte up are added to it. */
+#define GG_STRIP_WIDTH 256
+#define GG_STRIP_ROWS 4
+#define GG_PAIR_CARRIER 32768.0f
+
+/* What the straight toe of sRGB would give for white, in 8 bits. */
+#define GG_TOE_FULL_SCALE (12.92f * 255)
+
+/* Samples wait for the whole correct step times this, which no clipping to 1 touches. */
+#define GG_UNCORRECTED_SCALE (1.0f / 65536)
 
 /* The network's tile leaves room for what its layers reach, and a block makes many of them. */
 #define GG_NEURAL_TILE_WIDTH 112
@@ -42,7 +57,8 @@ typedef struct {
   GgReader reader;
   GgCorrector corrector;
   uint32_t n_words, mask;
-  int n_rows_ahead;
+  float scale;                            /* from counts to what a reader gives */
+  int has_level;                          /* the gains alone would not do */
   int first_inner_row, end_of_inner_rows; /* between which a tile can be read without checks */
   uint32_t row_words, row_rest; /* from a plane's row to its next: whole words, and bits more */
   uint32_t bits;                /* of a pixel in a plane, or of a group of YUV */
@@ -59,12 +75,16 @@ typedef struct {
  */
 typedef struct {
   int n_in, n_sums, n_out, piece, n_places;
+  float share; /* of a pixel in its sum */
+  /* With 32 bits of fraction; the first is rounded up, and the others down. */
+  uint32_t per_piece;
+  uint64_t pixels_per_sum, sums_per_pixel;
 } GgAxisSums;
 
 typedef struct {
   GgAxisSums across, down;
   float *sums; /* null if nothing is resized; the channels, and then how much of them is picture */
-  int lanes_per_sum;
+  int lanes_per_sum, lane_shift; /* a power of two, and its exponent */
 } GgResizing;
 
 typedef struct {
@@ -81,5 +101,7 @@ typedef struct {
   uint32_t tile_row_multiplier; /* divides by the columns of tiles= */
   int n_tiles_across, n_tiles, n_parts; /* of the statistics */
   GgResizing resizing;
-  int has_window, clips_to_highest, is_aligned;
+  int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
+  int has_window, rounds_product, is_aligned;
+  float pair_matrix[3][4]; /* from the first colour, green, the second and 1 */
 } GgArgument;

@@ -4,6 +4,8 @@
 #include "argument.h"
 #include "instructions.cuh"
 
+#include <type_traits>
+
 #define METHOD __device__ __forceinline__
 
 /* The argument is constant for the grid, so that kernels can point into it without a copy. */
@@ -65,12 +67,6 @@ struct Raster {
   {
   }
 
-  /* For a width that is a constant. */
-  METHOD
-  Raster (int width, bool) : width (width), multiplier ((1u << 22) / width + 1)
-  {
-  }
-
   METHOD int2
   find (int number) const
   {
@@ -98,12 +94,6 @@ struct View {
   int x, y;
   bool transpose, mirror_x, mirror_y;
 
-  METHOD bool
-  is_turned () const
-  {
-    return transpose || mirror_x || mirror_y;
-  }
-
   /* The samples of `width` x `height`, in the tile's orientation, with a halo before and after. */
   METHOD Tile
   place (int width, int height, int before, int after, float *floats, int pitch,
@@ -128,3 +118,10 @@ struct View {
     return transpose ? 2 * across + down : across + 2 * down;
   }
 };
+
+/* Calling red blue makes a source give BGR. */
+GG_PIXEL int
+order_site (const GgArgument &arg, int site)
+{
+  return arg.job.write.swap_red_blue ? 3 - site : site;
+}

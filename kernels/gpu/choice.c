@@ -1,13 +1,13 @@
 #include "choice.h"
 
-#include "colour.h"
 #include "launch.h"
 #include "passes.h"
 #include "pixel.h"
 #include "reading.h"
+#include "whole-numbers.h"
 
 #define NEURAL_BLOCKS 3   /* on a multiprocessor at once */
-#define METERING_BLOCKS 6 /* likewise */
+#define METERING_BLOCKS 5 /* likewise */
 
 /* Each block of the network begins two tiles early, so it should not be much shorter than this. */
 #define LEAST_NEURAL_ROWS 32
@@ -73,22 +73,27 @@ is_wanted_exact (const GgJob *job)
           !is_resized (job) && write->n_channels >= gg_job_count_channels (job));
 }
 
-/* Brings the tone and the gains from counts to units. */
+/* Brings the tone and the gains from counts to units. For BGR, the sources swap red and blue. */
 static void
 plan_writing (GgArgument *argument)
 {
   GgJob *job = &argument->job;
   GgWrite *write = &job->write;
   GgTone *tone = &write->tone;
-  int lane_bytes =
-      write->store == GG_STORE_NV12 ? 4 : (int) (4 * write->pitch / (size_t) write->width);
+  int pixel_bytes =
+          write->store == GG_STORE_NV12 ? 1 : (int) (write->pitch / (size_t) write->width),
+      lane_bytes = 4 * pixel_bytes;
+  GgDevelop given = job->develop;
 
   /* Where values end at 0 and 1 already, the whole range is no window. */
   argument->has_window =
       tone->is_active && (tone->auto_window || tone->low != 0 || argument->lowest < 0 ||
                           fabsf (tone->scale * job->input.full_scale - 1) > 2e-7f ||
                           is_warped (job) || is_resized (job));
-  argument->clips_to_highest = argument->highest < 1 && job->develop.method == GG_METHOD_MALVAR;
+  argument->pixel_bytes = pixel_bytes;
+  argument->rounds_product = argument->highest < 1 && write->gain[0] != 1;
+  for (int i = 0; i < 9 && write->swap_red_blue; i++)
+    job->develop.matrix[i] = given.matrix[8 - i];
   argument->is_aligned = ((uintptr_t) write->data | write->pitch | write->image_bytes) %
                                  (lane_bytes <= 8 ? lane_bytes : 16) ==
                              0 &&
@@ -133,30 +138,48 @@ find_tiling (const GgJob *job)
                   rows / GG_WARPS};
 }
 
+static bool
+writes_rgb_bytes (const GgArgument *argument)
+{
+  const GgWrite *write = &argument->job.write;
+  return write->store == GG_STORE_U8 && write->n_channels == 3 && !argument->has_window &&
+         !write->lut.entries;
+}
+
+/* Some sources have kernels that are spared the other outputs. */
 static GgKernel
-choose_writer (const GgArgument *argument, GgKernel general)
+choose_writer (const GgArgument *argument, GgKernel kernel)
 {
   const GgJob *job = &argument->job;
   const GgWrite *write = &job->write;
-  bool is_malvar = job->develop.method == GG_METHOD_MALVAR;
 
-  if (general != GG_KERNEL_mosaic || argument->lowest < 0 || gg_choose_general_kernels)
-    return general;
   if (is_resized (job))
-    return is_malvar ? GG_KERNEL_malvar_to_sums : general;
-  if (write->store != GG_STORE_U8 || write->n_channels != 3 || argument->has_window ||
-      write->lut.entries)
-    return general;
-  return write->tone.gamma == GG_GAMMA_NONE                ? GG_KERNEL_mosaic_to_bytes
-         : write->tone.gamma == GG_GAMMA_SRGB && is_malvar ? GG_KERNEL_malvar_to_srgb
-                                                           : general;
+    return kernel == GG_KERNEL_mosaic ? GG_KERNEL_mosaic_to_sums : kernel;
+  if (kernel == GG_KERNEL_mono &&
+      (write->n_channels > 1 || write->lut.entries || gg_choose_general_kernels))
+    return GG_KERNEL_mono_to_colour;
+  if (kernel == GG_KERNEL_mosaic && job->develop.method == GG_METHOD_MALVAR &&
+      argument->lowest == 0 && writes_rgb_bytes (argument) && write->tone.gamma == GG_GAMMA_SRGB &&
+      !gg_choose_general_kernels)
+    return GG_KERNEL_malvar_to_srgb;
+  return kernel;
 }
 
 static GgAxisSums
 plan_axis (int n_in, int n_out, int piece)
 {
+  const uint64_t one = (uint64_t) 1 << 32;
   int n_sums = gg_px_min (n_in, n_out);
-  return (GgAxisSums){n_in, n_sums, n_out, piece, n_sums + divide_up (n_in, piece) - 1};
+
+  return (GgAxisSums){.n_in = n_in,
+                      .n_sums = n_sums,
+                      .n_out = n_out,
+                      .piece = piece,
+                      .n_places = n_sums + divide_up (n_in, piece) - 1,
+                      .share = (float) n_sums / (float) n_in,
+                      .per_piece = (uint32_t) (one / (uint64_t) piece + 1),
+                      .pixels_per_sum = one * (uint64_t) n_in / (uint64_t) n_sums,
+                      .sums_per_pixel = one * (uint64_t) n_sums / (uint64_t) n_in};
 }
 
 static GgResizing
@@ -166,11 +189,13 @@ plan_resizing (const GgJob *job, Tiling tiling)
   GgResizing resizing = {
       plan_axis (g->width, g->transpose ? g->content.height : g->content.width, tiling.width),
       plan_axis (g->height, g->transpose ? g->content.width : g->content.height, tiling.warp_rows),
-      job->scratch, 1};
+      job->scratch, 1, 0};
   int n_sums = 1 + divide_up (tiling.width * resizing.across.n_sums, g->width);
 
-  while (2 * resizing.lanes_per_sum * n_sums <= GG_LANES)
-    resizing.lanes_per_sum *= 2;
+  /* Up to 16 pixels, a lane is as quick by itself. */
+  while (g->width > 16 * resizing.across.n_sums &&
+         2 * resizing.lanes_per_sum * n_sums * gg_job_count_channels (job) <= GG_LANES)
+    resizing.lanes_per_sum = 1 << ++resizing.lane_shift;
   return resizing;
 }
 
@@ -267,15 +292,11 @@ place_blocks (GgArgument *argument, int width)
 }
 
 static void
-fold_srgb_into_matrix (GgJob *job)
+fold_srgb_into_matrix (GgDevelop *develop)
 {
-  GgDevelop given = job->develop;
-
-  for (int i = 0; i < 9; i++) {
-    int from = job->write.swap_red_blue ? 6 - i / 3 * 3 + i % 3 : i;
-    job->develop.matrix[i] =
-        GG_SRGB_SLOPE * 255 * (given.has_matrix ? given.matrix[from] : (float) (from % 4 == 0));
-  }
+  for (int i = 0; i < 9; i++)
+    develop->matrix[i] =
+        GG_TOE_FULL_SCALE * (develop->has_matrix ? develop->matrix[i] : (float) (i % 4 == 0));
 }
 
 static void
@@ -286,7 +307,8 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   GgLaunch *launch = add_launch (launches, tiling.kernel, job);
   GgArgument *argument = &launch->argument;
 
-  gg_argument_plan_reading (argument, is_wanted_exact (job));
+  gg_argument_plan_reading (argument,
+                            is_wanted_exact (job) ? GG_READING_EXACTLY : GG_READING_TO_ONE);
   plan_writing (argument);
   launch->kernel = choose_writer (argument, tiling.kernel);
   if (is_resized (job)) {
@@ -318,8 +340,14 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   launch->n_down = (unsigned) (argument->transpose ? n_across : n_down);
   launch->n_deep = (unsigned) n_tiles;
   place_blocks (argument, tiling.width);
+  argument->n_components = gg_job_count_components (job);
   if (launch->kernel == GG_KERNEL_malvar_to_srgb)
-    fold_srgb_into_matrix (&argument->job);
+    fold_srgb_into_matrix (&argument->job.develop);
+  if (!gg_choose_general_kernels &&
+      (launch->kernel == GG_KERNEL_malvar_to_srgb ||
+       (launch->kernel == GG_KERNEL_mosaic && writes_rgb_bytes (argument) &&
+        !job->write.tone.is_active && !job->develop.has_matrix)))
+    gg_launch_use_whole_numbers (launch);
 }
 
 void
@@ -344,8 +372,8 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
   GgLaunch *last = &launches->at[launches->count++];
   *last = (GgLaunch){gg_job_count_channels (&job) == 1 ? GG_KERNEL_resize_mono
                                                        : GG_KERNEL_resize_colour,
-                     (unsigned) divide_up (job.write.width, GG_SQUARE_SIDE),
-                     (unsigned) divide_up (job.write.height, GG_SQUARE_SIDE),
+                     (unsigned) divide_up (job.write.width, GG_RESIZED_WIDTH),
+                     (unsigned) divide_up (job.write.height, GG_RESIZED_ROWS),
                      (unsigned) job.write.n_images,
                      GG_THREADS,
                      last[-1].argument};
@@ -362,10 +390,8 @@ gg_choose_statistics (const GgJob *job, int n_multiprocessors, GgLaunches *launc
       add_launch (launches, is_colour ? GG_KERNEL_meter_colour : GG_KERNEL_meter_mono, job);
   GgArgument *argument = &parts->argument;
 
-  gg_argument_plan_reading (argument, true);
-  /* A pedestal can bring samples to full scale that did not arrive there. */
-  if (job->correction.pedestal != 0)
-    argument->reading.corrector = GG_CORRECTOR_MAPS;
+  gg_argument_plan_reading (argument, GG_READING_TO_METER);
+
   argument->n_tiles_across = divide_up (region->width + region->x % 2, GG_TILE_WIDTH);
   argument->n_tiles =
       argument->n_tiles_across *

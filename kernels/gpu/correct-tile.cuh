@@ -1,4 +1,4 @@
-/* The whole correct step, from a tile of counts to one of units. */
+/* The whole correct step, on a tile of samples as they arrived. */
 #pragma once
 
 #include "read-samples.cuh"
@@ -108,6 +108,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
 
         get_quads (tile, place, values);
         FOR_EACH_PIXEL (y, x, 2) {
+          values[y][x] *= 1 / GG_UNCORRECTED_SCALE;
           float gain = cell_shift == 0 ? gains[2 * y + x % 2]
                        : item.y % 2    ? gains[2 + x / 2]
                                        : gains[x / 2];

@@ -4,31 +4,22 @@
 #include "source-denoise.cuh"
 #include "source-polar.cuh"
 
-struct Floats : AnyOutput {
-  static METHOD void
-  write (const RowWriter<GG_LANES> &writer, Pixels<1, n_rows> &pixels)
-  {
-    transform (pixels, [&] (float value) { return value * writer.arg.job.write.gain[0]; });
-    writer.store_planes (pixels);
-  }
-};
-
 KERNEL (best, GG_THREADS, 4)
 {
-  develop_tile<Best, GG_TILE_ROWS> (arg);
+  develop_tile<Best, GG_TILE_ROWS, Use::either, AnyOutput<2>> (arg);
 }
 
 KERNEL (denoise, GG_THREADS, 7)
 {
-  develop_tile<Denoise, GG_TILE_ROWS, Use::write, Floats> (arg);
+  develop_tile<Denoise, GG_TILE_ROWS, Use::write, GreyOutput<2>> (arg);
 }
 
 KERNEL (mono_polar, GG_THREADS, 5)
 {
-  develop_tile<MonoPolar, GG_LOW_TILE_ROWS, Use::either, AnyOutput, true> (arg);
+  develop_tile<MonoPolar, GG_LOW_TILE_ROWS, Use::either, AnyOutput<4>, true> (arg);
 }
 
-KERNEL (colour_polar, GG_THREADS, 4)
+KERNEL (colour_polar, GG_THREADS, 3)
 {
-  develop_tile<ColourPolar, GG_LOW_TILE_ROWS, Use::either, AnyOutput, true> (arg);
+  develop_tile<ColourPolar, GG_LOW_TILE_ROWS, Use::either, AnyOutput<2>, true> (arg);
 }

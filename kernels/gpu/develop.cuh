@@ -17,6 +17,9 @@ GG_PIXEL int2
 find_tile (const GgArgument &arg)
 {
   const GgTiles &tiles = arg.job.geometry.tiles;
+
+  if (blockIdx.z == 0)
+    return make_int2 (0, 0);
   int row = (int) ((uint64_t) blockIdx.z * arg.tile_row_multiplier >> GG_TILE_ROW_SHIFT),
       column = (int) blockIdx.z - row * tiles.n_across;
 
@@ -34,37 +37,50 @@ find_view (const GgArgument &arg, int2 offset)
           arg.mirror_x != 0, arg.mirror_y != 0};
 }
 
-/* Makes the `n_rows` of a warp from row `y` on. `develop (row)` gives each few of them. */
+/* Where a warp's first pixel goes, and how many columns there are from it on. */
+struct Target {
+  int image, x, y, n_columns;
+};
+
+/* Makes the `n_rows` of a warp. `develop (row)` gives each few of them. */
 template <Use use, typename Writer, int n_channels, int n_rows, typename Develop>
 GG_PIXEL void
 make_rows (const GgArgument &arg, Target target, const Columns &columns, Staging &staging,
            Develop develop)
 {
-  bool shrinks = use == Use::shrink || (use == Use::either && arg.resizing.sums != nullptr);
-  Shrinker<n_channels> shrinker = {arg.resizing, columns, (float *) staging.words};
   int end = min (n_rows, arg.height - target.y);
+  auto for_each = [&] (auto take) {
+    int row = 0;
+#pragma unroll 1
+    do {
+      Pixels<n_channels, Writer::n_rows> pixels = develop (row);
+
+      if (!Writer::has_matrix)
+        apply_matrix (arg, pixels);
+      take (pixels);
+    } while (n_rows > Writer::n_rows && (row += Writer::n_rows) < end);
+  };
 
   if (end <= 0)
     return;
-  if (shrinks)
-    shrinker.begin (target.image, target.y);
-#pragma unroll 1
-  for (int row = 0; row < end; row += Writer::n_rows, target.y += Writer::n_rows) {
-    Pixels<n_channels, Writer::n_rows> pixels = develop (row);
+  if (use == Use::shrink || (use == Use::either && arg.resizing.sums != nullptr)) {
+    Shrinker<n_channels> shrinker = {arg.resizing, columns, (float *) staging.words};
 
-    if (!Writer::has_matrix)
-      apply_matrix (arg, pixels);
-    if (shrinks)
-      shrinker.add (pixels);
-    else
-      Writer::write (RowWriter<GG_LANES>{arg, staging, target}, pixels);
-  }
-  if (shrinks)
+    shrinker.begin (target.image, target.y);
+    for_each ([&] (const auto &pixels) { shrinker.add (pixels); });
     shrinker.end ();
+  } else {
+    RowWriter<GG_LANES> writer (arg, staging, target.image, target.x, target.y, target.n_columns);
+
+    for_each ([&] (auto &pixels) {
+      Writer::write (writer, pixels);
+      writer.advance (Writer::n_rows);
+    });
+  }
 }
 
-template <template <int, int> typename SourceOf, int n_rows, Use use = Use::either,
-          typename Writer = AnyOutput, bool has_components = false>
+template <template <int, int> typename SourceOf, int n_rows, Use use, typename Writer,
+          bool has_components = false>
 GG_PIXEL void
 develop_tile (const GgArgument &arg)
 {
@@ -73,11 +89,9 @@ develop_tile (const GgArgument &arg)
   __shared__ __align__ (16) float floats[Source::n_floats];
   __shared__ Staging stagings[GG_WARPS];
   __shared__ Columns columns;
-  const GgJob &job = arg.job;
   int x = (arg.transpose ? blockIdx.y : blockIdx.x) * GG_TILE_WIDTH;
   int y = (arg.transpose ? blockIdx.x : blockIdx.y) * n_rows + arg.first_row;
-  int n_components = has_components ? job.write.n_images / (int) gridDim.z : 1,
-      top = WARP * warp_rows;
+  int n_components = has_components ? arg.n_components : 1, top = WARP * warp_rows;
   Source source = {arg, floats};
 
   if (use != Use::write && arg.resizing.sums != nullptr)

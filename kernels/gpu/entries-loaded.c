@@ -8,6 +8,7 @@
   static cudaLibrary_t file;                                                                       \
   __asm__(".data\n.balign 64\ngg_" #file "_fatbin:\n.incbin \"" #file ".fatbin\"\n.text")
 
+EMBED (develop_bytes);
 EMBED (develop_plain);
 EMBED (develop_mosaic);
 EMBED (develop_filters);

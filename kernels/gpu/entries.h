@@ -6,12 +6,15 @@
 /* Each with the file that defines it, as gg_kernel_NAME. */
 #define GG_KERNELS(X)                                                                              \
   X (develop_plain, mono)                                                                          \
+  X (develop_plain, mono_to_colour)                                                                \
   X (develop_plain, colour)                                                                        \
   X (develop_plain, bin2)                                                                          \
   X (develop_mosaic, mosaic)                                                                       \
-  X (develop_mosaic, mosaic_to_bytes)                                                              \
   X (develop_mosaic, malvar_to_srgb)                                                               \
-  X (develop_mosaic, malvar_to_sums)                                                               \
+  X (develop_mosaic, mosaic_to_sums)                                                               \
+  X (develop_bytes, bytes)                                                                         \
+  X (develop_bytes, swapped_bytes)                                                                 \
+  X (develop_bytes, bytes_to_srgb)                                                                 \
   X (develop_filters, best)                                                                        \
   X (develop_filters, denoise)                                                                     \
   X (develop_filters, mono_polar)                                                                  \

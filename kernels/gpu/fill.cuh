@@ -2,7 +2,7 @@
 #pragma once
 
 #include "correct-tile.cuh"
-#include "read-colours.cuh"
+#include "read-rows.cuh"
 
 /* Mirrors the `halo` columns beyond each side of the frame. Those whose counterparts are not in the
  * tile are further from its pixels than that. */
@@ -44,46 +44,71 @@ struct Samples {
   static constexpr int pitch = most_width + before + after,
                        plane_floats = pitch * (most_height + before + after);
   static constexpr int n_floats = n_planes * plane_floats, n_turns = count_turns (plane_floats);
-  /* Wide tiles are always whole, and mostly upright, which has code of its own with constant steps.
-   */
-  static constexpr bool is_whole = most_width >= GG_TILE_WIDTH;
+  static constexpr int n_rows = most_height + before + after;
+  static constexpr bool is_whole =
+      most_width >= GG_TILE_WIDTH; /* whatever the frame leaves of it */
 
-  /* The whole block must call it. `look_at_counts ()` gets the samples as they arrived, if the
-   * whole correct step is to follow. */
+  /* False if the tile or the format is not for the quick readers. */
+  static METHOD bool
+  read_quickly (const GgArgument &arg, View view, const Tile &tile, float *floats)
+  {
+    const GgReading &reading = arg.reading;
+    bool has_bytes = reading.reader == GG_READER_BYTES;
+
+    if (tile.rect.y < reading.first_inner_row ||
+        tile.rect.y + tile.rect.height > reading.end_of_inner_rows)
+      return false;
+    if constexpr (n_planes == 3) {
+      if constexpr (pitch == GG_TILE_WIDTH)
+        if (!view.transpose) {
+          read_colour_rows<n_rows> (arg, tile.rect, view, floats);
+          return true;
+        }
+      return false;
+    } else if constexpr (!is_whole) {
+      Gains gains (arg, &tile.rect);
+      if (has_bytes)
+        read_inner_quads<GG_READER_BYTES, n_turns> (arg, tile, gains);
+      else
+        read_inner_quads<GG_READER_STREAM, n_turns> (arg, tile, gains);
+    } else if (view.transpose) {
+      if (has_bytes)
+        read_sample_blocks<GG_READER_BYTES, pitch, n_rows> (arg, tile.rect, view, floats);
+      else
+        read_sample_blocks<GG_READER_STREAM, pitch, n_rows> (arg, tile.rect, view, floats);
+    } else if (has_bytes) {
+      read_sample_rows<GG_READER_BYTES, pitch, n_rows> (arg, tile.rect, view, floats);
+    } else {
+      read_sample_rows<GG_READER_STREAM, pitch, n_rows> (arg, tile.rect, view, floats);
+    }
+    return true;
+  }
+
+  /* The whole block must call it. `look_at_samples ()` gets them as they arrived, if the whole
+   * correct step is to follow. */
   template <typename Look>
   static METHOD void
-  fill (const GgArgument &arg, View view, int width, int height, float *floats, Look look_at_counts)
+  fill (const GgArgument &arg, View view, int width, int height, float *floats,
+        Look look_at_samples)
   {
-    auto place = [&] (View of) {
-      return of.place (width, height, before, after, floats, pitch, plane_floats);
+    auto place = [&] {
+      return view.place (width, height, before, after, floats, pitch, plane_floats);
     };
-    Tile upright = place ({view.x, view.y});
-    bool is_upright = is_whole && n_planes == 1 && !view.is_turned ();
-    bool is_read =
-        is_upright && read_inner_tile<n_turns, true> (arg, upright, Raster (pitch / 4, true));
 
-    /* Most tiles need nothing more. */
-    if (is_read && arg.reading.corrector != GG_CORRECTOR_MAPS &&
-        (n_mirrored == 0 ||
-         (upright.rect.x >= 0 && upright.rect.x + pitch < arg.job.input.width))) {
-      __syncthreads ();
-      return;
+    if (!read_quickly (arg, view, place (), floats)) {
+      if constexpr (n_planes == 3)
+        read_colours (arg, place ());
+      else
+        read_plane<2, cell_shift> (arg, place (), 0);
     }
-
-    Tile tile = place (view);
-    if constexpr (n_planes == 3)
-      read_colours (arg, tile);
-    else if (!is_read && (is_upright || !read_inner_tile<n_turns, !is_whole> (
-                                            arg, tile, Raster (tile.rect.width / 4))))
-      read_plane<2, cell_shift> (arg, tile, 0);
     __syncthreads ();
     if (arg.reading.corrector == GG_CORRECTOR_MAPS) {
-      look_at_counts ();
-      correct_tile<n_planes, cell_shift> (arg, tile);
+      look_at_samples ();
+      correct_tile<n_planes, cell_shift> (arg, place ());
       __syncthreads ();
     }
     if constexpr (n_mirrored > 0)
-      mirror_columns<n_planes, n_mirrored, cell_shift> (arg, tile);
+      mirror_columns<n_planes, n_mirrored, cell_shift> (arg, place ());
   }
 
   static METHOD void

@@ -43,10 +43,12 @@ shift_in (uint32_t word, float high, float low)
   return word;
 }
 
+/* Short of registers, the compiler would work an address out anew for each store. */
 GG_PIXEL void
-prefetch (const void *place)
+keep_in_registers (uint8_t *&place)
 {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
+  asm("" : "+l"(place));
+  __builtin_assume (__isGlobal (place));
 }
 
 GG_PIXEL int

@@ -57,37 +57,28 @@ arrange ()
 
 static __device__ const Fragments fragments = arrange ();
 
-/* Two channels of each group of eight, for the lane's cells and the one to their right. Cells i and
- * i + 4 are the two rows that a lane has in one mma. */
+/* Two channels of each group of eight, for the lane's cells. Cells i and i + 4 are the two rows
+ * that a lane has in one mma, and stay together, so that nothing has to be moved for it. */
 struct Features {
-  uint32_t at[N_GROUPS][N_CELLS + 1];
+  uint2 at[N_GROUPS][N_CELLS / 2];
 
-  METHOD void
-  store (uint4 (*to)[GG_LANES]) const
+  METHOD uint32_t &
+  find (int group, int cell)
   {
-    FOR (i, 2 * N_GROUPS) {
-      const uint32_t *cells = at[i / 2] + i % 2 * 4;
-      to[i][LANE] = make_uint4 (cells[0], cells[1], cells[2], cells[3]);
-    }
-  }
-
-  METHOD void
-  load (const uint4 (*from)[GG_LANES])
-  {
-    FOR (i, 2 * N_GROUPS) {
-      uint32_t *cells = at[i / 2] + i % 2 * 4;
-      uint4 loaded = from[i][LANE];
-      cells[0] = loaded.x, cells[1] = loaded.y, cells[2] = loaded.z, cells[3] = loaded.w;
-    }
-  }
-
-  METHOD void
-  fetch_right_cell ()
-  {
-    FOR (group, N_GROUPS)
-      at[group][N_CELLS] = __shfl_down_sync (~0u, at[group][0], 4);
+    return cell < 4 ? at[group][cell].x : at[group][cell - 4].y;
   }
 };
+
+/* The lanes' features in shared memory. */
+using FeatureRow = uint2[N_GROUPS][N_CELLS / 2][GG_LANES];
+
+GG_PIXEL void
+store_features (const Features &features, FeatureRow &to)
+{
+  FOR (group, N_GROUPS)
+    FOR (i, N_CELLS / 2)
+      to[group][i][LANE] = features.at[group][i];
+}
 
 /* Of a group's values and gates, for four pairs of cells. */
 struct Sums {
@@ -110,9 +101,9 @@ constexpr int N_SCALE_ROWS = 8, N_RESULT_ROWS = GG_NEURAL_TILE_ROWS + 2;
 
 struct Shared {
   __align__ (16) float samples[N_SAMPLE_ROWS * PITCH];
-  uint4 last_rows[GG_NETWORK_LAYERS][2 * N_GROUPS][GG_LANES]; /* of the tile above */
+  FeatureRow last_rows[GG_NETWORK_LAYERS]; /* of the tile above */
   union {
-    uint4 rows[GG_WARPS - 1][2 * N_GROUPS][GG_LANES];
+    FeatureRow rows[GG_WARPS - 1];
     Staging stagings[GG_WARPS];
   };
   /* Both go round. Scales are halves twice over, with a gap after each eight against conflicts. */
@@ -192,7 +183,7 @@ run_first_layer (Shared &shared, const float *first, int row)
       multiply_8 (sums.gates[i], inputs[4][i], inputs[4][i + 4], context.y);
     }
     FOR (cell, N_CELLS)
-      out.at[group][cell] = sums.gate (cell, scales[cell], bias, 0);
+      out.find (group, cell) = sums.gate (cell, scales[cell], bias, 0);
   }
   return out;
 }
@@ -202,18 +193,27 @@ template <bool is_odd>
 GG_PIXEL void
 run_layer (Shared &shared, int layer, int row, Features &features)
 {
-  Features above, out;
+  const FeatureRow &upper = WARP > 0 ? shared.rows[WARP - 1] : shared.last_rows[layer];
+  /* The upper row's pair and the own row's. The fifth is one cell to the right of the fourth. */
+  uint4 operands[N_GROUPS][N_CELLS / 2 + 1];
   uint32_t scales[N_CELLS];
 
   if (WARP < GG_WARPS - 1)
-    features.store (shared.rows[WARP]);
+    store_features (features, shared.rows[WARP]);
   __syncthreads ();
-  above.load (WARP > 0 ? shared.rows[WARP - 1] : shared.last_rows[layer]);
+  FOR (group, N_GROUPS) {
+    FOR (i, N_CELLS / 2) {
+      uint2 above = upper[group][i][LANE], own = features.at[group][i];
+      operands[group][i] = make_uint4 (above.x, above.y, own.x, own.y);
+    }
+    uint4 first = operands[group][0];
+    operands[group][4] =
+        make_uint4 (__shfl_sync (~0u, first.y, LANE), __shfl_down_sync (~0u, first.x, 4),
+                    __shfl_sync (~0u, first.w, LANE), __shfl_down_sync (~0u, first.z, 4));
+  }
   __syncthreads ();
   if (WARP == GG_WARPS - 1)
-    features.store (shared.last_rows[layer]);
-  above.fetch_right_cell ();
-  features.fetch_right_cell ();
+    store_features (features, shared.last_rows[layer]);
   FOR (cell, N_CELLS)
     scales[cell] = find_scale (shared, row - (layer + 1) / 2, cell + layer / 2 + 1);
 
@@ -224,19 +224,18 @@ run_layer (Shared &shared, int layer, int row, Features &features)
     FOR (from, N_GROUPS)
       FOR (x, 2) {
         uint4 weights = __ldg (&fragments.layers[layer][group][from][x][LANE]);
-        const uint32_t *a = above.at[from] + x, *b = features.at[from] + x;
         FOR (i, 4) {
-          multiply_16 (sums.values[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.x,
-                       weights.y);
-          multiply_16 (sums.gates[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.z,
-                       weights.w);
+          multiply_16 (sums.values[i], operands[from][i + x], weights.x, weights.y);
+          multiply_16 (sums.gates[i], operands[from][i + x], weights.z, weights.w);
         }
       }
-    FOR (cell, N_CELLS)
-      out.at[group][cell] = sums.gate (
-          cell, scales[cell], bias, is_odd ? above.at[group][cell] : features.at[group][cell + 1]);
+    FOR (cell, N_CELLS) {
+      const uint4 &kept = operands[group][cell % 4 + !is_odd];
+      features.find (group, cell) =
+          sums.gate (cell, scales[cell], bias,
+                     is_odd ? (cell < 4 ? kept.x : kept.y) : (cell < 4 ? kept.z : kept.w));
+    }
   }
-  features = out;
 }
 
 /* A lane gets the two colours of one site. */
@@ -249,7 +248,7 @@ run_last_layer (Shared &shared, int first_row, const Features &features)
   FOR (i, 4) {
     float sums[4] = {};
     FOR (group, N_GROUPS)
-      multiply_8 (sums, features.at[group][i], features.at[group][i + 4],
+      multiply_8 (sums, features.at[group][i].x, features.at[group][i].y,
                   __ldg (&fragments.last[group][LANE]));
     results[2 * i] = pack_halves (sums[0], sums[1]);
     results[2 * (i + 4)] = pack_halves (sums[2], sums[3]);
@@ -307,11 +306,12 @@ KERNEL (neural, GG_THREADS, 3)
     if (y >= 0) {
       Target target = {(int) blockIdx.z, x, top + y + 2 * WARP,
                        min (arg.width - x, GG_NEURAL_TILE_WIDTH)};
-      make_rows<Use::either, AnyOutput, 3, 2> (
+      make_rows<Use::either, AnyOutput<2>, 3, 2> (
           arg, target, shared.columns, shared.stagings[WARP], [&] (int) {
             return demosaic (own + skew_x + column,
                              shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
-                             shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column, site);
+                             shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
+                             order_site (arg, site));
           });
     }
     __syncthreads ();

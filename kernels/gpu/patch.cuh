@@ -4,8 +4,6 @@
 #include "filters.h"
 #include "sources.cuh"
 
-#include <type_traits>
-
 template <template <int, int> typename SourceOf, int side> struct Patch {
   using Source = SourceOf<side, side>;
   static constexpr int n_channels = Source::n_channels, plane_floats = side * side;
@@ -73,7 +71,8 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
     Raster raster (rect.width / 4);
 
     source.load ({Source::binning * rect.x, Source::binning * rect.y}, rect.width, rect.height);
-    if (!is_in_place || arg.job.develop.has_matrix) {
+    if (!is_in_place ||
+        (n_channels == 3 && (arg.job.develop.has_matrix || arg.job.write.swap_red_blue))) {
 #pragma unroll 1
       for (int i = THREAD; i < raster.width * rect.height / 2; i += GG_THREADS) {
         int2 item = raster.find (i);

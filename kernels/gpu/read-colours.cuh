@@ -73,9 +73,10 @@ convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
   if (!is_corrected)
     return;
 
+  float scale = gains.is_plain ? gains.scale : 1;
   FOR (i, 3 * n_pixels)
-    values[i / 3][i % 3] =
-        __fmaf_rn (values[i / 3][i % 3], is_yuv ? 255 : 1, is_yuv ? 0 : -CARRIER);
+    values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], is_yuv ? 255 * scale : scale,
+                                      is_yuv ? 0 : -CARRIER * scale);
   if (!gains.is_plain)
     FOR (i, 3 * n_pixels)
       values[i / 3][i % 3] = gains.correct (values[i / 3][i % 3], i % 3);
@@ -138,7 +139,8 @@ reread_short_groups (const GgArgument &arg, const Tile &tile)
   for (int i = THREAD; i < 9 * tile.rect.height; i += GG_THREADS) {
     int plane = i % 3, x = in.width - 1 - i / 3 % 3, y = keep_row_inside (in, tile.rect.y + i / 9);
     if (x >= max (tile.rect.x, 0) && x < tile.rect.x + tile.rect.width)
-      tile.find (x - tile.rect.x, i / 9)[plane * tile.plane_floats] = gg_px_read (&in, x, y, plane);
+      tile.find (x - tile.rect.x, i / 9)[plane * tile.plane_floats] =
+          arg.reading.scale * gg_px_read (&in, x, y, plane);
   }
 }
 

@@ -9,7 +9,7 @@
 constexpr float CARRIER = 8388608;
 constexpr uint32_t CARRIER_BITS = 0x4B000000;
 
-/* From counts to what the tile holds: units, or still counts if maps are to follow. */
+/* From counts to what the tile holds: units, unless maps are to follow. */
 struct Gains {
   float scale, gains[4], offsets[4], saturation;
   bool is_plain;
@@ -21,7 +21,7 @@ struct Gains {
     const GgCorrection &correction = arg.job.correction;
     float balance[3];
 
-    scale = arg.reading.corrector == GG_CORRECTOR_MAPS ? 1 : arg.unit;
+    scale = arg.reading.scale;
     is_plain = arg.reading.corrector != GG_CORRECTOR_GAINS;
     if (is_plain)
       return;
@@ -202,9 +202,10 @@ convert_quads (const GgArgument &arg, Quads<reader, n_quads> &quads, const Gains
  * check. The loads of `n_turns` come before any of their use, so that they overlap. */
 template <GgReader reader, int n_turns>
 GG_PIXEL void
-read_inner_quads (const GgArgument &arg, const Tile &tile, Raster raster, const Gains &gains)
+read_inner_quads (const GgArgument &arg, const Tile &tile, const Gains &gains)
 {
   const GgRect &rect = tile.rect;
+  Raster raster (rect.width / 4);
   uint32_t bits = reader == GG_READER_BYTES ? 8 : arg.reading.bits,
            row_bits = (uint32_t) arg.job.input.row_bits;
   uint64_t corner = (uint64_t) (uint32_t) rect.y * row_bits + (int64_t) (rect.x * (int) bits);
@@ -212,10 +213,6 @@ read_inner_quads (const GgArgument &arg, const Tile &tile, Raster raster, const 
   uint32_t row_step = 2 * row_bits - 4 * bits * raster.width;
   int n_items = raster.width * (rect.height / 2);
 
-  if (arg.reading.n_rows_ahead > 0 && THREAD < 4 * rect.height &&
-      rect.y + arg.reading.n_rows_ahead + rect.height <= arg.reading.end_of_inner_rows &&
-      THREAD % 4 * 1024 < rect.width * bits)
-    prefetch (origin + ((arg.reading.n_rows_ahead + THREAD / 4) * row_bits >> 5) + THREAD % 4 * 32);
 #pragma unroll 1
   for (int start = 0; start < n_items; start += n_turns * GG_THREADS) {
     Quads<reader, 2 * n_turns> quads;
@@ -262,24 +259,6 @@ read_quads (const GgArgument &arg, const Tile &tile, int plane, const Gains &gai
     }
     convert_quads (arg, quads, gains, tile, places, n_items - first);
   }
-}
-
-/* False if the tile or the format is not for the quick readers. */
-template <int n_turns, bool has_byte_reader>
-GG_PIXEL bool
-read_inner_tile (const GgArgument &arg, const Tile &tile, Raster raster)
-{
-  const GgReading &reading = arg.reading;
-
-  if (tile.rect.y < reading.first_inner_row ||
-      tile.rect.y + tile.rect.height > reading.end_of_inner_rows)
-    return false;
-  Gains gains (arg, &tile.rect);
-  if (has_byte_reader && reading.reader == GG_READER_BYTES)
-    read_inner_quads<GG_READER_BYTES, n_turns> (arg, tile, raster, gains);
-  else
-    read_inner_quads<GG_READER_STREAM, n_turns> (arg, tile, raster, gains);
-  return true;
 }
 
 /* Columns outside the frame get whatever lies there. */

@@ -1,10 +1,10 @@
 #include "reading.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdbool.h>
 
 /* The most that a tile reads beyond a row's end, and the longest rows whose bits it can count. */
-#define MOST_OVERHANG_BITS (16 * (2 * GG_TILE_WIDTH + 16))
+#define MOST_OVERHANG_BITS (32 * (2 * GG_TILE_WIDTH + 16))
 #define MOST_INNER_ROW_BITS (1 << 21)
 
 static GgReader
@@ -23,15 +23,42 @@ choose_reader (const GgInput *in)
   }
 }
 
+static bool
+only_brightens (const GgCorrection *correction)
+{
+  const float *balance = correction->balance;
+  return !correction->auto_balance && fminf (fminf (balance[0], balance[1]), balance[2]) >= 1;
+}
+
+/* A gain of 1 or more keeps a saturated sample so by itself. */
+static bool
+needs_level (const GgCorrection *correction)
+{
+  return correction->black != correction->pedestal ||
+         (correction->keeps_saturated && !only_brightens (correction));
+}
+
+/* They take a level away while it is still a whole number on the carrier. */
+static bool
+has_quick_reader (const GgJob *job, const GgReading *reading)
+{
+  const GgInput *in = &job->input;
+  float level = job->correction.black - job->correction.pedestal;
+
+  if (in->row_bits >= MOST_INNER_ROW_BITS || in->encoding.packing == GG_PACKING_PLANAR)
+    return false;
+  if (in->n_planes == 3)
+    return reading->reader == GG_READER_PAIRS && reading->group_shift < 2 &&
+           !reading->has_short_group;
+  return reading->reader != GG_READER_FLOATS && (!reading->has_level || level == floorf (level));
+}
+
 /* Gains alone do unless something is clipped between the level and the balance, or needs more than
  * the place in a 2x2 cell. */
 static GgCorrector
 choose_corrector (const GgJob *job, const GgReading *reading)
 {
   const GgCorrection *correction = &job->correction;
-  const float *balance = correction->balance;
-  bool only_brightens =
-      !correction->auto_balance && fminf (fminf (balance[0], balance[1]), balance[2]) >= 1;
 
   if (reading->has_short_group)
     return GG_CORRECTOR_MAPS;
@@ -42,7 +69,7 @@ choose_corrector (const GgJob *job, const GgReading *reading)
     return GG_CORRECTOR_MAPS;
   return correction->maps || job->input.lowest < 0 ||
                  (job->input.is_polarized && job->input.is_mosaic) ||
-                 (correction->pedestal > correction->black && !only_brightens)
+                 (correction->pedestal > correction->black && !only_brightens (correction))
              ? GG_CORRECTOR_MAPS
              : GG_CORRECTOR_GAINS;
 }
@@ -83,7 +110,7 @@ plan_colours (const GgInput *in, GgReading *reading)
 }
 
 void
-gg_argument_plan_reading (GgArgument *argument, bool is_wanted_exact)
+gg_argument_plan_reading (GgArgument *argument, GgReadingPurpose purpose)
 {
   const GgInput *in = &argument->job.input;
   GgReading *reading = &argument->reading;
@@ -96,19 +123,24 @@ gg_argument_plan_reading (GgArgument *argument, bool is_wanted_exact)
                          .row_rest = (uint32_t) (row_bits % 32),
                          .bits = (uint32_t) (in->encoding.bits / n_parts)};
   reading->mask = (uint32_t) (((uint64_t) 1 << in->encoding.depth) - 1);
-  if (reading->reader <= GG_READER_STREAM && row_bits < MOST_INNER_ROW_BITS) {
-    reading->first_inner_row = (int) ((MOST_OVERHANG_BITS + row_bits - 1) / row_bits);
-    reading->end_of_inner_rows = in->height - reading->first_inner_row - in->is_polarized;
-    reading->n_rows_ahead =
-        getenv ("GG_AHEAD") && !in->is_across_link ? atoi (getenv ("GG_AHEAD")) : 0;
-  }
+
   if (reading->reader >= GG_READER_PAIRS)
     plan_colours (in, reading);
   reading->corrector = choose_corrector (&argument->job, reading);
+  /* A pedestal can bring samples to full scale that did not arrive there. */
+  if (purpose == GG_READING_TO_METER && argument->job.correction.pedestal != 0)
+    reading->corrector = GG_CORRECTOR_MAPS;
+  reading->has_level =
+      reading->corrector == GG_CORRECTOR_GAINS && needs_level (&argument->job.correction);
+  if (has_quick_reader (&argument->job, reading)) {
+    reading->first_inner_row = (int) ((MOST_OVERHANG_BITS + row_bits - 1) / row_bits);
+    reading->end_of_inner_rows = in->height - reading->first_inner_row - in->is_polarized;
+  }
 
-  bool is_exact = is_wanted_exact && in->encoding.packing != GG_PACKING_YUV;
+  bool is_exact = purpose != GG_READING_TO_ONE && in->encoding.packing != GG_PACKING_YUV;
   argument->counts_per_unit = in->lowest < 0 ? 1 : in->full_scale + (float) is_exact;
   argument->unit = 1 / argument->counts_per_unit;
+  reading->scale = reading->corrector == GG_CORRECTOR_MAPS ? GG_UNCORRECTED_SCALE : argument->unit;
   argument->lowest = in->lowest;
   argument->highest = in->lowest < 0 || is_exact ? in->highest * argument->unit : 1;
 }

@@ -1,7 +1,8 @@
-/* The last pass of a resize: it adds up the pieces' sums, enlarges, turns, and writes. */
+/* The last pass of a resize: it adds up the pieces' sums, enlarges, turns, and writes. Its output
+ * is mostly small, so a thread has just one pixel. */
 #include "shrink.cuh"
-#include "square.cuh"
 #include "taps.h"
+#include "tone.cuh"
 
 /* The sums along one axis that an output pixel is made of. */
 struct Terms {
@@ -15,93 +16,143 @@ find_terms (const GgAxisSums &axis, int at, bool is_mirrored)
   if (at < 0 || at >= axis.n_out)
     return {};
   at = is_mirrored ? axis.n_out - 1 - at : at;
+  if (axis.n_in >= axis.n_out) {
+    int first = find_piece (axis, find_first_pixel (axis, at));
+    return {at + first, 1, 1 + find_piece (axis, find_last_pixel (axis, at)) - first, axis.share,
+            axis.share};
+  }
 
   GgTaps taps = gg_px_find_taps (at, axis.n_in, axis.n_out);
-  int first_piece = taps.first / axis.piece, n_more = taps.last / axis.piece - first_piece;
-  if (axis.n_in >= axis.n_out)
-    return {at + first_piece, 1, 1 + n_more, taps.weight, taps.weight};
-  return {taps.first + first_piece, 1 + n_more, 1 + taps.last - taps.first, taps.first_weight,
-          taps.last_weight};
+  int first = find_piece (axis, taps.first);
+  return {taps.first + first, 1 + find_piece (axis, taps.last) - first, 1 + taps.last - taps.first,
+          taps.first_weight, taps.last_weight};
+}
+
+/* Gives the channels, and then the coverage. Two by two sums are on their way at once. */
+template <int n_channels>
+GG_PIXEL void
+add_terms (const GgResizing &resizing, Terms across, Terms down, float *total)
+{
+  constexpr int n = SUM_FLOATS<n_channels>;
+
+#pragma unroll 1
+  for (int top = 0; top < down.count; top += 2) {
+    /* Summing by rows keeps large areas precise. */
+    float rows[2][n] = {};
+
+#pragma unroll 1
+    for (int left = 0; left < across.count; left += 2) {
+      const float *first =
+          find_sum<n_channels> (resizing, blockIdx.z, across.first + left, down.first + top);
+      float sums[2][2][n] = {};
+
+      FOR (j, 2)
+        FOR (i, 2)
+          if (left + i < across.count && top + j < down.count)
+            load_sum<n_channels> (
+                sums[j][i],
+                first + n * (j * down.step * resizing.across.n_places + i * across.step));
+      FOR (j, 2)
+        FOR (c, n)
+          rows[j][c] += across.first_weight * sums[j][0][c] + across.weight * sums[j][1][c];
+    }
+    FOR (c, n)
+      total[c] += down.first_weight * rows[0][c] + down.weight * rows[1][c];
+  }
+}
+
+/* A warp has two rows of 16 pixels, and pixels past an odd side repeat the last. */
+GG_PIXEL void
+store_nv12 (const GgWrite &write, uint8_t *image, int x, int y, GgRgb rgb)
+{
+  float luma = gg_px_luma_709 (rgb.c[0], rgb.c[1], rgb.c[2]), cell[] = {luma, rgb.c[2], rgb.c[0]};
+
+  FOR (i, 3) {
+    cell[i] += __shfl_xor_sync (~0u, cell[i], 1);
+    cell[i] += __shfl_xor_sync (~0u, cell[i], 16);
+  }
+  if (x < write.width && y < write.height)
+    image[y * write.pitch + x] = (uint8_t) round_product (gg_px_encode_luma (luma, 1), 1);
+  if ((x & ~1) < write.width && y < write.height && y % 2 == 0)
+    image[(write.height + y / 2) * write.pitch + x] =
+        (uint8_t) round_product (x % 2 == 0 ? gg_px_encode_u (cell[1], cell[0], 0.25f)
+                                            : gg_px_encode_v (cell[2], cell[0], 0.25f),
+                                 1);
+}
+
+GG_PIXEL void
+store_pixel (const GgArgument &arg, int x, int y, GgRgb rgb)
+{
+  const GgWrite &write = arg.job.write;
+  uint8_t *image = write.data + blockIdx.z * write.image_bytes,
+          *place = image + y * write.pitch + x * arg.pixel_bytes;
+  auto store = [&] (auto *first, size_t step, auto encode) {
+    FOR (c, 3)
+      if (c == 0 || write.n_channels > 1)
+        first[c * step] = encode (rgb.c[c]);
+  };
+  size_t plane = (size_t) write.width * write.height;
+
+  if (write.store == GG_STORE_NV12)
+    store_nv12 (write, image, x, y, rgb);
+  else if (x >= write.width || y >= write.height)
+    return;
+  else if (write.store == GG_STORE_F16)
+    store ((uint16_t *) place, plane,
+           [] (float value) { return (uint16_t) pack_halves (value, 0); });
+  else if (write.store == GG_STORE_F32)
+    store ((float *) place, plane, [] (float value) { return value; });
+  else if (write.store == GG_STORE_U16)
+    store ((uint16_t *) place, 1,
+           [] (float value) { return (uint16_t) round_product (fminf (value, 65535), 1); });
+  else {
+    store (place, 1, [] (float value) { return (uint8_t) round_product (value, 1); });
+    if (write.n_channels == 4)
+      place[3] = 255;
+  }
 }
 
 template <int n_channels>
 GG_PIXEL void
 finish_resizing (const GgArgument &arg)
 {
-  __shared__ Terms terms[2][GG_SQUARE_SIDE];
-  __shared__ Staging stagings[GG_WARPS];
   const GgGeometry &geometry = arg.job.geometry;
-  const GgResizing &resizing = arg.resizing;
-  int x = blockIdx.x * GG_SQUARE_SIDE, y = blockIdx.y * GG_SQUARE_SIDE;
+  const GgWrite &write = arg.job.write;
+  int x = blockIdx.x * GG_RESIZED_WIDTH + WARP % 2 * 16 + LANE % 16,
+      y = blockIdx.y * GG_RESIZED_ROWS + WARP / 2 * 2 + LANE / 16;
+  int column = min (x, write.width - 1) - geometry.content.x,
+      row = min (y, write.height - 1) - geometry.content.y;
+  Terms across =
+      find_terms (arg.resizing.across, geometry.transpose ? row : column, geometry.mirror_x);
+  Terms down = find_terms (arg.resizing.down, geometry.transpose ? column : row, geometry.mirror_y);
+  float total[n_channels + 1] = {}, &coverage = total[n_channels];
 
-  /* One warp has the output's columns and one its rows. They count in floats from the first sum. */
-  if (WARP < 2) {
-    bool is_across = (WARP == 0) != (geometry.transpose != 0);
-    int at = LANE + (WARP == 0 ? x - geometry.content.x : y - geometry.content.y);
-    Terms found = find_terms (is_across ? resizing.across : resizing.down, at,
-                              is_across ? geometry.mirror_x : geometry.mirror_y);
-    int pitch = is_across ? 1 : resizing.across.n_places;
-
-    found.first *= pitch, found.step *= pitch;
-    terms[WARP][LANE] = found;
-  }
-  __syncthreads ();
-
-  const float *first = find_sum<n_channels> (resizing, blockIdx.z, 0, 0);
-  int2 place = find_place_in_square ();
-  const Terms *columns = terms[0] + place.x, *rows = terms[1] + place.y;
-  int n_across =
-      max (max (columns[0].count, columns[1].count), max (columns[2].count, columns[3].count));
-  Pixels<n_channels, 2> sums = {};
-  Pixels<1, 2> coverage = {};
-
-#pragma unroll 1
-  for (int j = 0; j < max (rows[0].count, rows[1].count); j++) {
-    /* Summing by rows keeps large areas precise. */
-    float partial[2][4][n_channels + 1] = {};
-
-#pragma unroll 1
-    for (int i = 0; i < n_across; i++) {
-      float loaded[2][4][n_channels + 1] = {};
-
-      FOR_EACH_PIXEL (row, column, 2) {
-        const Terms &across = columns[column], &down = rows[row];
-        uint32_t number =
-            (uint32_t) (down.first + j * down.step) + (uint32_t) (across.first + i * across.step);
-        const float *sum = first + SUM_FLOATS<n_channels> * (size_t) number;
-
-        if (i >= across.count || j >= down.count)
-          continue;
-        if constexpr (n_channels == 3)
-          load_quad (loaded[row][column], sum);
-        else
-          *(float2 *) loaded[row][column] = *(const float2 *) sum;
-      }
-      FOR_EACH_PIXEL (row, column, 2)
-        FOR (c, n_channels + 1)
-          partial[row][column][c] +=
-              (i == 0 ? columns[column].first_weight : columns[column].weight) *
-              loaded[row][column][c];
-    }
-    FOR_EACH_PIXEL (row, column, 2) {
-      float weight = j == 0 ? rows[row].first_weight : rows[row].weight;
-      FOR (c, n_channels)
-        sums.at[c][row][column] += weight * partial[row][column][c];
-      coverage.at[0][row][column] += weight * partial[row][column][n_channels];
-    }
-  }
+  add_terms<n_channels> (arg.resizing, across, down, total);
   if (geometry.warp == GG_WARP_NONE)
-    FOR_EACH_PIXEL (row, column, 2)
-      coverage.at[0][row][column] = columns[column].count > 0 && rows[row].count > 0;
-  write_square (arg, x, y, sums, coverage, false, stagings[WARP]);
+    coverage = across.count > 0 && down.count > 0;
+  else
+    divide_by_coverage<n_channels> (total, coverage);
+  apply_tone (arg, [&] (auto function) {
+    FOR (c, n_channels)
+      total[c] = function (total[c]);
+  });
+
+  GgRgb rgb = {{total[0], total[1 % n_channels], total[2 % n_channels]}};
+  if (write.lut.entries != nullptr)
+    rgb = look_up (&write, rgb);
+  if (write.n_channels == 1)
+    rgb.c[0] = gg_px_luma (rgb.c[0], rgb.c[1], rgb.c[2]);
+  FOR (c, 3)
+    rgb.c[c] = (rgb.c[c] * write.gain[c] + write.bias[c]) * coverage + write.fill * (1 - coverage);
+  store_pixel (arg, x, y, rgb);
 }
 
-KERNEL (resize_mono, GG_THREADS, 6)
+KERNEL (resize_mono, GG_THREADS, 8)
 {
   finish_resizing<1> (arg);
 }
 
-KERNEL (resize_colour, GG_THREADS, 4)
+KERNEL (resize_colour, GG_THREADS, 8)
 {
   finish_resizing<3> (arg);
 }

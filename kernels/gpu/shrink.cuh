@@ -10,6 +10,32 @@ struct alignas (16) Span {
   float first_weight, last_weight;
 };
 
+/* These four divide by multiplying. Sides end at 65536, so 32 bits of fraction are enough. */
+GG_PIXEL int
+find_piece (const GgAxisSums &axis, int pixel)
+{
+  return (int) ((uint64_t) (uint32_t) pixel * axis.per_piece >> 32);
+}
+
+GG_PIXEL int
+find_first_pixel (const GgAxisSums &axis, int sum)
+{
+  return (int) ((uint32_t) sum * (axis.pixels_per_sum + 1) >> 32);
+}
+
+GG_PIXEL int
+find_last_pixel (const GgAxisSums &axis, int sum)
+{
+  return (int) (((uint32_t) (sum + 1) * axis.pixels_per_sum - 1) >> 32);
+}
+
+/* The sum in which a pixel begins, or if `is_end`, the one in which the pixel before it ends. */
+GG_PIXEL int
+find_sum_at (const GgAxisSums &axis, int pixel, bool is_end = false)
+{
+  return (int) (((uint32_t) pixel * (axis.sums_per_pixel + !is_end) - is_end) >> 32);
+}
+
 /* The pixels `start` to `end` of an axis. Positions are in 1 / n_sums of a pixel, and fit a word.
  */
 struct Piece {
@@ -18,17 +44,16 @@ struct Piece {
 
   METHOD
   Piece (const GgAxisSums &axis, int start)
-      : axis (axis), start (start), end (min (start + axis.piece, axis.n_in))
+      : axis (axis), start (start), end (min (start + axis.piece, axis.n_in)),
+        first_sum (find_sum_at (axis, start)),
+        n_sums (find_sum_at (axis, end, true) - first_sum + 1)
   {
-    uint32_t in = axis.n_in, out = axis.n_sums;
-    first_sum = (int) (start * out / in);
-    n_sums = (int) ((end * out - 1) / in) - first_sum + 1;
   }
 
   METHOD int
   find_first_place () const
   {
-    return first_sum + start / axis.piece;
+    return first_sum + find_piece (axis, start);
   }
 
   METHOD Span
@@ -36,7 +61,8 @@ struct Piece {
   {
     uint32_t in = axis.n_in, out = axis.n_sums, sum = first_sum + number;
     uint32_t from = max (sum * in, start * out), to = min (sum * in + (in - 1), end * out - 1);
-    uint32_t first = from / out, last = to / out;
+    uint32_t first = max (find_first_pixel (axis, (int) sum), start),
+             last = min (find_last_pixel (axis, (int) sum), end - 1);
     float per_unit = gg_px_reciprocal ((float) out);
 
     if (first == last)
@@ -46,7 +72,7 @@ struct Piece {
   }
 };
 
-/* A sum has its channels, and then how much of it is picture. */
+/* A sum has its channels, and then how much of it is picture. Only a warp sets that. */
 template <int n_channels> constexpr int SUM_FLOATS = n_channels + 1;
 
 template <int n_channels>
@@ -65,6 +91,18 @@ store_sum (float *place, const float *sum)
     store_quad (place, sum);
   else
     *(float2 *) place = make_float2 (sum[0], sum[1]);
+}
+
+template <int n_channels>
+GG_PIXEL void
+load_sum (float *sum, const float *place)
+{
+  if constexpr (n_channels == 3) {
+    load_quad (sum, place);
+  } else {
+    float2 pair = *(const float2 *) place;
+    sum[0] = pair.x, sum[1] = pair.y;
+  }
 }
 
 /* A tile's spans, for all of its warps. */
@@ -100,46 +138,57 @@ template <int n_channels> struct Shrinker {
   begin (int image, int y)
   {
     const GgAxisSums &down = resizing.down;
-    uint32_t top = (uint32_t) y * down.n_sums, row = top / down.n_in;
+    uint32_t top = (uint32_t) y * down.n_sums, row = find_sum_at (down, y);
 
     reach = (int) ((row + 1) * down.n_in - top);
     n_rows_left = min (down.piece, down.n_in - y);
-    place = find_sum<n_channels> (resizing, image, columns.first_place, (int) row + y / down.piece);
+    place = find_sum<n_channels> (resizing, image, columns.first_place,
+                                  (int) row + find_piece (down, y));
     FOR (i, 4 * n_channels)
       sums[i / 4][i % 4] = 0;
   }
 
-  /* Long spans are shared among several lanes. */
+  /* The lanes take one channel of one sum each, or of a long span a part. */
   METHOD void
   store_row ()
   {
-    int n_lanes = resizing.lanes_per_sum, part = LANE & (n_lanes - 1),
-        per_turn = GG_LANES >> (__ffs (n_lanes) - 1);
+    int n_parts = resizing.lanes_per_sum, n_items = n_channels * columns.count * n_parts;
 
     __syncwarp ();
     FOR (c, n_channels)
       store_quad (row_floats + c * GG_TILE_WIDTH + 4 * LANE, sums[c]);
     __syncwarp ();
 #pragma unroll 1
-    for (int first = 0; first < columns.count; first += per_turn) {
-      int column = first + (LANE * per_turn >> 5);
-      Span span = columns.spans[min (column, columns.count - 1)];
-      float total[n_channels + 1] = {};
+    for (int item = LANE; item - LANE < n_items; item += GG_LANES) {
+      uint32_t value = (uint32_t) min (item, n_items - 1) >> resizing.lane_shift,
+               column = value / n_channels;
+      int c = (int) (value - column * n_channels), part = LANE & (n_parts - 1);
+      Span span = columns.spans[column];
+      const float *row = row_floats + c * GG_TILE_WIDTH;
+      float total = span.first_weight * row[span.first] + span.last_weight * row[span.last];
 
-      if (part == 0)
-        FOR (c, n_channels)
-          total[c] = span.first_weight * row_floats[c * GG_TILE_WIDTH + span.first] +
-                     span.last_weight * row_floats[c * GG_TILE_WIDTH + span.last];
+      if (n_parts == 1) {
 #pragma unroll 1
-      for (int i = span.first + 1 + part; i < span.last; i += n_lanes)
-        FOR (c, n_channels)
-          total[c] += row_floats[c * GG_TILE_WIDTH + i];
+        for (int i = span.first + 1; i < span.last; i += 8)
+          FOR (k, 8)
+            if (k < span.last - i)
+              total += row[i + k];
+      } else {
+        total = part == 0 ? total : 0;
 #pragma unroll 1
-      for (int distance = n_lanes / 2; distance > 0; distance /= 2)
-        FOR (c, n_channels)
-          total[c] += __shfl_xor_sync (~0u, total[c], distance);
-      if (part == 0 && column < columns.count)
-        store_sum<n_channels> (place + SUM_FLOATS<n_channels> * column, total);
+        for (int i = span.first + 1 + part; i < span.last; i += n_parts)
+          total += row[i];
+#pragma unroll 1
+        for (int distance = n_parts / 2; distance > 0; distance /= 2)
+          total += __shfl_xor_sync (~0u, total, distance);
+      }
+      if (part == 0 && item < n_items) {
+        float *sum = place + SUM_FLOATS<n_channels> * column;
+        sum[c] = total;
+        /* A sector that is written in part would first be read from memory. */
+        if (c == 0)
+          sum[n_channels] = 0;
+      }
     }
     place += SUM_FLOATS<n_channels> * resizing.across.n_places;
   }
@@ -151,12 +200,9 @@ template <int n_channels> struct Shrinker {
     int height = resizing.down.n_sums;
 
     FOR (y, n_rows) {
-      if (n_rows_left-- <= 0)
-        return;
-      if (reach > height) {
-        FOR (i, 4 * n_channels)
-          sums[i / 4][i % 4] += pixels.at[i / 4][y][i % 4];
-      } else {
+      if (y >= n_rows_left)
+        break;
+      if (reach <= height) {
         float per_unit = gg_px_reciprocal ((float) height);
         float share = (float) reach * per_unit, rest = (float) (height - reach) * per_unit;
 
@@ -166,9 +212,13 @@ template <int n_channels> struct Shrinker {
         FOR (i, 4 * n_channels)
           sums[i / 4][i % 4] = rest * pixels.at[i / 4][y][i % 4];
         reach += resizing.down.n_in;
+      } else {
+        FOR (i, 4 * n_channels)
+          sums[i / 4][i % 4] += pixels.at[i / 4][y][i % 4];
       }
       reach -= height;
     }
+    n_rows_left -= n_rows;
   }
 
   /* A row of sums that has just begun has nothing of this piece. */

@@ -66,7 +66,7 @@ template <int most_width, int most_height> struct Best {
   METHOD void
   load (View view, int width, int height)
   {
-    site = view.find_site (arg.job.input);
+    site = order_site (arg, view.find_site (arg.job.input));
     Samples<1, most_width, most_height, halo, 16 - halo>::fill (arg, view, width, height, floats);
 
     Raster raster (width / 4 + 1);

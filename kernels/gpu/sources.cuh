@@ -29,7 +29,12 @@ template <int n_planes, int most_width, int most_height> struct Planes {
     Pixels<n_planes, n_rows> out;
     FOR (c, n_planes)
       FOR (row, n_rows)
-        load_quad (out.at[c][row], floats + (c * most_height + y + row) * most_width + x);
+        load_quad (out.at[c][row],
+                   floats +
+                       ((n_planes == 3 && arg.job.write.swap_red_blue ? 2 - c : c) * most_height +
+                        y + row) *
+                           most_width +
+                       x);
     return out;
   }
 };
@@ -47,7 +52,7 @@ template <int most_width, int most_height> struct Bin2 {
   METHOD void
   load (View view, int width, int height)
   {
-    site = view.find_site (arg.job.input);
+    site = order_site (arg, view.find_site (arg.job.input));
     Samples<1, pitch, 2 * most_height, 0>::fill (arg, view, 2 * width, 2 * height, floats);
   }
 
@@ -139,7 +144,7 @@ template <int most_width, int most_height, bool is_only_malvar> struct LinearFil
   METHOD void
   load (View view, int width, int height)
   {
-    site = view.find_site (arg.job.input);
+    site = order_site (arg, view.find_site (arg.job.input));
     Samples<1, most_width, most_height, halo>::fill (arg, view, width, height, floats);
   }
 

@@ -59,7 +59,7 @@ template <int n_planes, int n_rows> struct Meter {
           tallies[find_tally (plane, x, y)].saturated +=
               is_in_region (left + 4 * LANE + x, top + row + y) &&
               floats[plane * plane_floats + (row + y) * pitch + 4 * LANE + x + 2] >=
-                  arg.job.input.full_scale;
+                  arg.job.input.full_scale * GG_UNCORRECTED_SCALE;
     __syncthreads ();
   }
 
@@ -69,6 +69,7 @@ template <int n_planes, int n_rows> struct Meter {
   METHOD void
   add_rows (int left, int top)
   {
+    constexpr int step = is_plain && n_planes == 1 ? 4 : 2;
     const GgInput &in = arg.job.input;
     float bins_per_unit = gg_px_count_bins_per_count (&in) * arg.counts_per_unit *
                           (arg.counts_per_unit == 255 ? 1.0000002f : 1);
@@ -76,32 +77,34 @@ template <int n_planes, int n_rows> struct Meter {
                            ? INFINITY
                            : (in.full_scale - arg.job.correction.black) * arg.unit;
     float sums[4] = {}, focuses[4] = {}, saturated[4] = {};
-    uint32_t *bins[4];
+    float first_bins[4]; /* on top of the carrier */
 
     FOR (i, 4)
-      bins[i] = histograms +
-                GG_HISTOGRAM_BINS * (n_planes == 3 ? i : gg_px_find_metered_channel (&in, i, 0));
+      first_bins[i] =
+          CARRIER + (float) (GG_HISTOGRAM_BINS *
+                             (n_planes == 3 ? i : gg_px_find_metered_channel (&in, i, 0)));
 #pragma unroll 1
-    for (int row = WARP * warp_rows; row < (WARP + 1) * warp_rows; row += 2)
+    for (int row = WARP * warp_rows; row < (WARP + 1) * warp_rows; row += step)
       FOR (plane, n_planes) {
-        Window<8, 2 + period> window;
+        Window<8, step + period> window;
 
         window.load (floats + plane * plane_floats + row * pitch + 4 * LANE, pitch);
-        FOR_EACH_PIXEL (y, x, 2) {
+        FOR_EACH_PIXEL (y, x, step) {
           if (!is_plain && !is_in_region (left + 4 * LANE + x, top + row + y))
             continue;
           int i = find_tally (plane, x, y);
           float value = window.at[y][x + 2], across = window.at[y][x + 2 + period] - value;
           float down = window.at[y + period][x + 2] - value;
-          float bin = __fmaf_rd (value, bins_per_unit, CARRIER);
+          float bin = __fmaf_rd (value, bins_per_unit, first_bins[i]);
 
           sums[i] += value;
           focuses[i] = __fmaf_rn (across, across, __fmaf_rn (down, down, focuses[i]));
           saturated[i] += value >= saturation ? 1.0f : 0.0f;
           tallies[i].minimum = fminf (tallies[i].minimum, value);
           tallies[i].maximum = fmaxf (tallies[i].maximum, value);
-          bin = is_plain ? bin : gg_px_clip (bin, CARRIER, CARRIER + GG_HISTOGRAM_BINS - 1);
-          atomicAdd (bins[i] + (__float_as_uint (bin) - CARRIER_BITS), 1u);
+          bin = is_plain ? bin
+                         : gg_px_clip (bin, first_bins[i], first_bins[i] + GG_HISTOGRAM_BINS - 1);
+          atomicAdd (histograms + (__float_as_uint (bin) - CARRIER_BITS), 1u);
         }
       }
     FOR (i, 4) {
@@ -170,7 +173,7 @@ sum_part (const GgArgument &arg)
       atomicAdd (&arg.job.statistics->histogram[0][0] + i, histograms[i]);
 }
 
-KERNEL (meter_mono, GG_THREADS, 6)
+KERNEL (meter_mono, GG_THREADS, 5)
 {
   sum_part<1, GG_TILE_ROWS> (arg);
 }

@@ -12,8 +12,8 @@ struct alignas (16) Staging {
 /* A part of some rows of the output, which each `n_lanes` of a warp have to themselves. */
 struct Destination {
   uint8_t *first;
-  size_t pitch;
-  int n_rows, n_bytes; /* that lie inside the image; either may be more than the lanes have */
+  uint32_t pitch;
+  int n_rows, n_bytes; /* that lie inside the image; the lanes may have fewer rows */
 };
 
 /* Whole words go where they are aligned, and the bytes before and after them singly. */
@@ -42,8 +42,10 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
             Staging &staging)
 {
   constexpr int row_words = n_lanes * n_words;
-  constexpr int n_staged = n_rows * n_words <= Staging::words_per_lane ? n_rows : 2;
-  int lane = LANE % n_lanes, n_bytes = min (to.n_bytes, 4 * row_words);
+  constexpr int n_staged = n_rows * n_words <= Staging::words_per_lane ? n_rows
+                           : n_words <= 3                              ? 4
+                                                                       : 2;
+  int lane = LANE % n_lanes, n_bytes = to.n_bytes;
   uint32_t *staged = staging.words + LANE / n_lanes * n_staged * row_words;
 
   if (is_aligned && n_words % 3 != 0) {
@@ -51,8 +53,8 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
       uint8_t *place = to.first + y * to.pitch + 4 * n_words * lane;
       const uint32_t *w = words[y];
 
-      if (y >= to.n_rows || 4 * n_words * lane >= n_bytes)
-        break;
+      if (y >= (4 * n_words * lane < n_bytes ? to.n_rows : 0))
+        continue;
       if constexpr (n_words == 1)
         *(uint32_t *) place = w[0];
       else if constexpr (n_words == 2)
@@ -75,7 +77,7 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
       FOR (y, n_staged)
         FOR (turn, (n_words + 3) / 4) {
           int i = turn * n_lanes + lane;
-          if (16 * i < n_bytes && top + y < to.n_rows)
+          if (top + y < (16 * i < n_bytes ? to.n_rows : 0))
             ((uint4 *) (to.first + (top + y) * to.pitch))[i] =
                 ((const uint4 *) (staged + y * row_words))[i];
         }

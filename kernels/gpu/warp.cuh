@@ -5,7 +5,6 @@
 
 #include "develop.cuh"
 #include "sampler.cuh"
-#include "square.cuh"
 
 GG_PIXEL_RARE GgPoint
 warp_rarely (const GgGeometry *geometry, int column, int row)
@@ -138,13 +137,27 @@ warp_tile (const GgArgument &arg)
   }
   __syncthreads ();
 
-  int2 place = find_place_in_square ();
-  Pixels<n_channels, 2> sums;
+  /* Each eight lanes have a pair of rows. */
+  constexpr int n_lanes = GG_SQUARE_SIDE / 4;
+  int left = 4 * (THREAD % n_lanes), top = 2 * (THREAD / n_lanes);
+  Pixels<n_channels, 2> pixels;
   Pixels<1, 2> coverage;
-  FOR (row, 2) {
+
+  FOR (row, 2)
     FOR (c, n_channels)
-      load_quad (sums.at[c][row], &square.at[c][place.y + row][place.x]);
-    load_quad (coverage.at[0][row], &square.at[n_channels][place.y + row][place.x]);
-  }
-  write_square (arg, x, y, sums, coverage, is_all_picture, shared.out.stagings[WARP]);
+      load_quad (pixels.at[c][row], &square.at[c][top + row][left]);
+  if (!is_all_picture)
+    FOR (row, 2) {
+      load_quad (coverage.at[0][row], &square.at[n_channels][top + row][left]);
+      FOR (i, 4) {
+        float colour[n_channels];
+        FOR (c, n_channels)
+          colour[c] = pixels.at[c][row][i];
+        divide_by_coverage<n_channels> (colour, coverage.at[0][row][i]);
+        FOR (c, n_channels)
+          pixels.at[c][row][i] = colour[c];
+      }
+    }
+  RowWriter<n_lanes> (arg, shared.out.stagings[WARP], blockIdx.z, x, y + top, arg.width - x)
+      .write (pixels, !is_all_picture, &coverage);
 }

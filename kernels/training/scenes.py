@@ -130,7 +130,7 @@ def expose(scenes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     scenes = (torch.where(is_linear, scenes**2.2 * casts, scenes) * gain).clamp(0, 1)
     levels = torch.where(is_linear, 4095, 255)
     scenes = (scenes * levels).round() / levels
-    sigma = sometimes(0.08, 0.04 * draw(count) ** 2 * gain, 0) * sometimes(
+    sigma = sometimes(0.1, 0.1 * draw(count) ** 2 * gain, 0) * sometimes(
         0.5, (2 * scenes / gain).sqrt(), 1
     )
     return scenes, (scenes + sigma * torch.randn_like(scenes)).clamp(0, 1), gain.flatten()
@@ -152,4 +152,4 @@ class Scenes:
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         generated = self.generated[torch.randint(len(self.generated), (count,))].float()
         scenes = vary(sometimes(GENERATED_SHARE, generated, self.pick(count)))
-        return expose(sometimes(0.04, draw_zone_plates(count), scenes))
+        return expose(sometimes(0.08, draw_zone_plates(count), scenes))

@@ -70,7 +70,7 @@ store_nv12 (Writer *writer, int x, int y, int n)
   GG_INDEPENDENT
   for (int i = 0; i < n; i++)
     luma[i] = (uint8_t) round_product (
-        gg_px_encode_luma (gg_px_luma_709 (row->c[0][i], row->c[1][i], row->c[2][i])), 1, 255);
+        gg_px_encode_luma (gg_px_luma_709 (row->c[0][i], row->c[1][i], row->c[2][i]), 1), 1, 255);
 
   for (int c = 0; c < 3; c++)
     row->c[c][n] = row->c[c][n - 1];
@@ -89,8 +89,8 @@ store_nv12 (Writer *writer, int x, int y, int n)
                          (upper->c[c][2 * i + 1] + row->c[c][2 * i + 1]));
 
     float grey = gg_px_luma_709 (mean[0], mean[1], mean[2]);
-    uint16_t pair = (uint16_t) (round_product (gg_px_encode_u (mean[2], grey), 1, 255) |
-                                round_product (gg_px_encode_v (mean[0], grey), 1, 255) << 8);
+    uint16_t pair = (uint16_t) (round_product (gg_px_encode_u (mean[2], grey, 1), 1, 255) |
+                                round_product (gg_px_encode_v (mean[0], grey, 1), 1, 255) << 8);
     memcpy (chroma + 2 * i, &pair, sizeof pair);
   }
 }
