@@ -66,11 +66,12 @@ is_wanted_exact (const GgJob *job)
   const GgWrite *write = &job->write;
   GgMethod method = job->develop.method;
 
-  if (job->correction.is_active || job->develop.has_matrix || write->tone.is_active)
+  if (job->correction.is_active || job->develop.has_matrix)
     return false;
   return method == GG_METHOD_POLAR || method == GG_METHOD_DENOISE ||
-         (method != GG_METHOD_NEURAL && write->store <= GG_STORE_U16 && !is_warped (job) &&
-          !is_resized (job) && write->n_channels >= gg_job_count_channels (job));
+         (method != GG_METHOD_NEURAL && !write->tone.is_active && write->store <= GG_STORE_U16 &&
+          !is_warped (job) && !is_resized (job) &&
+          write->n_channels >= gg_job_count_channels (job));
 }
 
 /* Brings the tone and the gains from counts to units. For BGR, the sources swap red and blue. */
@@ -87,7 +88,7 @@ plan_writing (GgArgument *argument)
 
   /* Where values end at 0 and 1 already, the whole range is no window. */
   argument->has_window =
-      tone->is_active && (tone->auto_window || tone->low != 0 || argument->lowest < 0 ||
+      tone->is_active && (tone->auto_window || tone->low != 0 || argument->highest != 1 ||
                           fabsf (tone->scale * job->input.full_scale - 1) > 2e-7f ||
                           is_warped (job) || is_resized (job));
   argument->pixel_bytes = pixel_bytes;

@@ -147,9 +147,9 @@ struct SrgbPairs {
   float offsets[3];
   uint32_t carrier;
 
-  METHOD explicit SrgbPairs (const GgArgument &arg)
-      : matrix (arg.pair_matrix), carrier (__float_as_uint (pin (GG_PAIR_CARRIER)))
+  METHOD explicit SrgbPairs (const GgArgument &arg) : matrix (arg.pair_matrix)
   {
+    carrier = __float_as_uint (pin (GG_PAIR_CARRIER));
     FOR (c, 3)
       offsets[c] = pin (matrix[c][3]);
   }
