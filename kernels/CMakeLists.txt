@@ -1,4 +1,4 @@
-set(modules warp develop-filters develop-mosaic develop-plain develop-bytes neural resize statistics average)
+set(modules warp warp-mosaic mosaic plain polar filters neural statistics resize bytes average)
 set(nvcc_options --threads=0)
 add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/whole-numbers.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})

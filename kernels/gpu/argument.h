@@ -47,18 +47,13 @@ typedef enum {
   GG_READER_PIXELS, /* any other RGB and YUV */
 } GgReader;
 
-typedef enum {
-  GG_CORRECTOR_NONE,
-  GG_CORRECTOR_GAINS, /* a level and a gain for each colour, applied while reading */
-  GG_CORRECTOR_MAPS,  /* the whole step, on the tile */
-} GgCorrector;
-
 typedef struct {
   GgReader reader;
-  GgCorrector corrector;
+
   uint32_t n_words, mask;
-  float scale;                            /* from counts to what a reader gives */
-  int has_level;                          /* the gains alone would not do */
+  float scale;         /* from counts to what a reader gives */
+  float site_gains[4]; /* that, times the balance */
+  float level, highest_unsaturated;
   int first_inner_row, end_of_inner_rows; /* between which a tile can be read without checks */
   uint32_t row_words, row_rest; /* from a plane's row to its next: whole words, and bits more */
   uint32_t bits;                /* of a pixel in a plane, or of a group of YUV */
@@ -89,12 +84,13 @@ typedef struct {
 
 typedef struct {
   GgJob job;
+  uint32_t traits;
   /* Kernels work on counts times `unit`, which brings full scale to 1, where clipping costs
    * nothing. For results that must be exact it is a power of two, and full scale a little less. */
   float unit, counts_per_unit, lowest, highest;
   GgReading reading;
-  int transpose, mirror_x, mirror_y; /* what the reader or the warp does of the geometry */
-  int width, height;                 /* of what is made, in that orientation */
+  int mirror_x, mirror_y; /* unless a resize does that */
+  int width, height;      /* of what is made, in that orientation */
   int first_row, rows_per_block;
   int left, top, block_step_x,
       block_step_y;             /* of the first block's input, and from there to the next's */
@@ -102,6 +98,6 @@ typedef struct {
   int n_tiles_across, n_tiles, n_parts; /* of the statistics */
   GgResizing resizing;
   int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
-  int has_window, rounds_product, is_aligned;
+
   float pair_matrix[3][4]; /* from the first colour, green, the second and 1 */
 } GgArgument;

@@ -3,15 +3,43 @@
 
 #include "argument.h"
 #include "instructions.cuh"
+#include "members.h"
 
 #include <type_traits>
 
 #define METHOD __device__ __forceinline__
 
+constexpr GgMember MEMBERS[] = {GG_KERNELS (GG_DESCRIBE_MEMBER)};
+
+/* A kernel's argument, with those traits as constants that its member fixes. */
+struct Pass {
+  const GgArgument *argument;
+  uint32_t traits;
+
+  METHOD const GgArgument *
+  operator->() const
+  {
+    return argument;
+  }
+
+  /* Any of them. */
+  METHOD bool
+  has (uint32_t some) const
+  {
+    return (traits & some) != 0;
+  }
+};
+
 /* The argument is constant for the grid, so that kernels can point into it without a copy. */
-#define KERNEL(name, n_threads, blocks_per_multiprocessor)                                         \
+#define KERNEL(name, n_threads, blocks_per_multiprocessor, ...)                                    \
   extern "C" __global__ void __launch_bounds__ (n_threads, blocks_per_multiprocessor)              \
-      gg_kernel_##name (const __grid_constant__ GgArgument arg)
+      gg_kernel_##name (const __grid_constant__ GgArgument argument)                               \
+  {                                                                                                \
+    constexpr GgMember member = MEMBERS[GG_KERNEL_##name];                                         \
+    __VA_ARGS__ (Pass{&argument, (argument.traits & member.may_have) | member.has});               \
+  }
+
+#define MEMBER(name, ...) KERNEL (name, GG_THREADS, __VA_ARGS__)
 
 #define FOR(i, count)                                                                              \
   GG_UNROLL                                                                                        \
@@ -121,7 +149,7 @@ struct View {
 
 /* Calling red blue makes a source give BGR. */
 GG_PIXEL int
-order_site (const GgArgument &arg, int site)
+order_site (Pass arg, int site)
 {
-  return arg.job.write.swap_red_blue ? 3 - site : site;
+  return arg->job.write.swap_red_blue ? 3 - site : site;
 }

@@ -7,7 +7,7 @@
 #include "whole-numbers.h"
 
 #define NEURAL_BLOCKS 3   /* on a multiprocessor at once */
-#define METERING_BLOCKS 5 /* likewise */
+#define METERING_BLOCKS 7 /* likewise */
 
 /* Each block of the network begins two tiles early, so it should not be much shorter than this. */
 #define LEAST_NEURAL_ROWS 32
@@ -20,12 +20,26 @@ divide_up (int size, int piece)
   return (size + piece - 1) / piece;
 }
 
+static GgKernel
+find_member (GgKind kind, uint32_t traits)
+{
+  static const GgMember members[] = {GG_KERNELS (GG_DESCRIBE_MEMBER)};
+  GgKernel found = GG_N_KERNELS;
+
+  for (GgKernel kernel = 0; kernel < GG_N_KERNELS; kernel++)
+    if (members[kernel].kind == kind && (members[kernel].has & ~traits) == 0 &&
+        (traits & ~members[kernel].may_have) == 0 &&
+        (found == GG_N_KERNELS || gg_choose_general_kernels))
+      found = kernel;
+  return found;
+}
+
 static GgLaunch *
-add_launch (GgLaunches *launches, GgKernel kernel, const GgJob *job)
+add_launch (GgLaunches *launches, const GgJob *job)
 {
   GgLaunch *launch = &launches->at[launches->count++];
 
-  *launch = (GgLaunch){kernel, 1, 1, 1, GG_THREADS, {.job = *job}};
+  *launch = (GgLaunch){GG_N_KERNELS, 1, 1, 1, GG_THREADS, {.job = *job}};
   return launch;
 }
 
@@ -74,6 +88,38 @@ is_wanted_exact (const GgJob *job)
           write->n_channels >= gg_job_count_channels (job));
 }
 
+static uint32_t
+find_output_traits (const GgWrite *write)
+{
+  static const uint32_t stores[] = {[GG_STORE_U16] = GG_SHORTS,
+                                    [GG_STORE_F16] = GG_HALVES,
+                                    [GG_STORE_F32] = GG_SINGLES,
+                                    [GG_STORE_NV12] = GG_NV12};
+  static const uint32_t gammas[] = {[GG_GAMMA_POWER] = GG_POWER, [GG_GAMMA_SRGB] = GG_SRGB},
+                        channels[] = {[1] = GG_GREY, [4] = GG_ALPHA};
+
+  return stores[write->store] | gammas[write->tone.gamma] | channels[write->n_channels] |
+         (write->lut.entries ? GG_LUT : 0);
+}
+
+static uint32_t
+find_developing_traits (const GgJob *job)
+{
+  static const uint32_t warps[] = {
+      [GG_WARP_LENS] = GG_LENS, [GG_WARP_TABLE] = GG_TABLE, [GG_WARP_FISHEYE] = GG_OTHER_WARP};
+  static const uint32_t polars[GG_POLAR_ANGLES + 1] = {
+      [GG_POLAR_DOLP] = GG_DOLP, [GG_POLAR_AOLP] = GG_AOLP};
+  const GgDevelop *develop = &job->develop;
+
+  return warps[job->geometry.warp] |
+         (develop->method == GG_METHOD_POLAR ? polars[develop->polar] : 0) |
+         (develop->method == GG_METHOD_BILINEAR ? GG_BILINEAR : 0) |
+         (develop->has_matrix ? GG_MATRIX : 0) | (develop->sharpen > 0 ? GG_SHARPENED : 0) |
+         (is_resized (job)          ? GG_RESIZED
+          : job->geometry.transpose ? GG_TRANSPOSED
+                                    : 0);
+}
+
 /* Brings the tone and the gains from counts to units. For BGR, the sources swap red and blue. */
 static void
 plan_writing (GgArgument *argument)
@@ -87,27 +133,29 @@ plan_writing (GgArgument *argument)
   GgDevelop given = job->develop;
 
   /* Where values end at 0 and 1 already, the whole range is no window. */
-  argument->has_window =
+  bool has_window =
       tone->is_active && (tone->auto_window || tone->low != 0 || argument->highest != 1 ||
                           fabsf (tone->scale * job->input.full_scale - 1) > 2e-7f ||
                           is_warped (job) || is_resized (job));
   argument->pixel_bytes = pixel_bytes;
-  argument->rounds_product = argument->highest < 1 && write->gain[0] != 1;
+  bool rounds_product = write->store == GG_STORE_U8 && argument->highest < 1 && write->gain[0] != 1;
   for (int i = 0; i < 9 && write->swap_red_blue; i++)
     job->develop.matrix[i] = given.matrix[8 - i];
-  argument->is_aligned = ((uintptr_t) write->data | write->pitch | write->image_bytes) %
-                                 (lane_bytes <= 8 ? lane_bytes : 16) ==
-                             0 &&
-                         (write->store != GG_STORE_NV12 || write->width % 4 == 0);
+  bool is_aligned = ((uintptr_t) write->data | write->pitch | write->image_bytes) %
+                            (lane_bytes <= 8 ? lane_bytes : 16) ==
+                        0 &&
+                    (write->store != GG_STORE_NV12 || write->width % 4 == 0);
+  argument->traits |= find_output_traits (write) | (has_window ? GG_WINDOW : 0) |
+                      (rounds_product ? GG_ROUNDED_PRODUCT : 0) | (is_aligned ? 0 : GG_UNALIGNED);
   tone->low *= argument->unit;
   tone->scale *= argument->counts_per_unit;
   for (int c = 0; c < 3 && !tone->is_active; c++)
     write->gain[c] = write->gain[c] * argument->counts_per_unit;
 }
 
-/* The kernel that makes all outputs, and its tile. */
+/* A kind of kernel, and its tile. */
 typedef struct {
-  GgKernel kernel;
+  GgKind kind;
   int width, rows, warp_rows;
 } Tiling;
 
@@ -115,55 +163,28 @@ static Tiling
 find_tiling (const GgJob *job)
 {
   static const struct {
-    GgKernel upright, warping;
+    GgKind upright, warping;
     int rows;
   } sources[] = {
-      [GG_METHOD_MONO] = {GG_KERNEL_mono, GG_KERNEL_warp_mono, GG_TILE_ROWS},
-      [GG_METHOD_COLOUR] = {GG_KERNEL_colour, GG_KERNEL_warp_colour, GG_LOW_TILE_ROWS},
-      [GG_METHOD_BIN2] = {GG_KERNEL_bin2, GG_KERNEL_warp_bin2, GG_LOW_TILE_ROWS},
-      [GG_METHOD_BILINEAR] = {GG_KERNEL_mosaic, GG_KERNEL_warp_mosaic, GG_TILE_ROWS},
-      [GG_METHOD_MALVAR] = {GG_KERNEL_mosaic, GG_KERNEL_warp_mosaic, GG_TILE_ROWS},
-      [GG_METHOD_BEST] = {GG_KERNEL_best, GG_KERNEL_warp_best, GG_TILE_ROWS},
-      [GG_METHOD_NEURAL] = {GG_KERNEL_neural, GG_KERNEL_warp_colour, GG_NEURAL_TILE_ROWS},
-      [GG_METHOD_POLAR] = {.upright = GG_KERNEL_mono_polar, .rows = GG_LOW_TILE_ROWS},
-      [GG_METHOD_DENOISE] = {.upright = GG_KERNEL_denoise, .rows = GG_TILE_ROWS},
+      [GG_METHOD_MONO] = {GG_KIND_MONO, GG_KIND_WARP_MONO, GG_TILE_ROWS},
+      [GG_METHOD_COLOUR] = {GG_KIND_COLOUR, GG_KIND_WARP_COLOUR, GG_LOW_TILE_ROWS},
+      [GG_METHOD_BIN2] = {GG_KIND_BIN2, GG_KIND_WARP_BIN2, GG_LOW_TILE_ROWS},
+      [GG_METHOD_BILINEAR] = {GG_KIND_MOSAIC, GG_KIND_WARP_MOSAIC, GG_TILE_ROWS},
+      [GG_METHOD_MALVAR] = {GG_KIND_MOSAIC, GG_KIND_WARP_MOSAIC, GG_TILE_ROWS},
+      [GG_METHOD_BEST] = {GG_KIND_BEST, GG_KIND_WARP_BEST, GG_TILE_ROWS},
+      [GG_METHOD_NEURAL] = {GG_KIND_NEURAL, GG_KIND_WARP_COLOUR, GG_NEURAL_TILE_ROWS},
+      [GG_METHOD_POLAR] = {.upright = GG_KIND_MONO_POLAR, .rows = GG_LOW_TILE_ROWS},
+      [GG_METHOD_DENOISE] = {.upright = GG_KIND_DENOISE, .rows = GG_TILE_ROWS},
   };
   GgMethod method = job->develop.method;
   int rows = sources[method].rows;
 
   if (is_warped (job))
     return (Tiling){sources[method].warping, GG_SQUARE_SIDE, GG_SQUARE_SIDE, GG_SQUARE_SIDE};
-  return (Tiling){method == GG_METHOD_POLAR && job->input.is_mosaic ? GG_KERNEL_colour_polar
+  return (Tiling){method == GG_METHOD_POLAR && job->input.is_mosaic ? GG_KIND_COLOUR_POLAR
                                                                     : sources[method].upright,
                   method == GG_METHOD_NEURAL ? GG_NEURAL_TILE_WIDTH : GG_TILE_WIDTH, rows,
                   rows / GG_WARPS};
-}
-
-static bool
-writes_rgb_bytes (const GgArgument *argument)
-{
-  const GgWrite *write = &argument->job.write;
-  return write->store == GG_STORE_U8 && write->n_channels == 3 && !argument->has_window &&
-         !write->lut.entries;
-}
-
-/* Some sources have kernels that are spared the other outputs. */
-static GgKernel
-choose_writer (const GgArgument *argument, GgKernel kernel)
-{
-  const GgJob *job = &argument->job;
-  const GgWrite *write = &job->write;
-
-  if (is_resized (job))
-    return kernel == GG_KERNEL_mosaic ? GG_KERNEL_mosaic_to_sums : kernel;
-  if (kernel == GG_KERNEL_mono &&
-      (write->n_channels > 1 || write->lut.entries || gg_choose_general_kernels))
-    return GG_KERNEL_mono_to_colour;
-  if (kernel == GG_KERNEL_mosaic && job->develop.method == GG_METHOD_MALVAR &&
-      argument->lowest == 0 && writes_rgb_bytes (argument) && write->tone.gamma == GG_GAMMA_SRGB &&
-      !gg_choose_general_kernels)
-    return GG_KERNEL_malvar_to_srgb;
-  return kernel;
 }
 
 static GgAxisSums
@@ -273,6 +294,12 @@ has_bands (const GgJob *job)
          (is_resized (job) || !(job->geometry.transpose || job->geometry.mirror_y));
 }
 
+static bool
+is_transposed (const GgArgument *argument)
+{
+  return (argument->traits & GG_TRANSPOSED) != 0;
+}
+
 /* Blocks are aligned to the output, so a mirrored row's last may begin before the input does. Those
  * of a warp are placed in the warped image. */
 static void
@@ -281,7 +308,8 @@ place_blocks (GgArgument *argument, int width)
   const GgJob *job = &argument->job;
   const GgGeometry *g = &job->geometry;
   int scale = is_warped (job) ? 1 : g->binning, rows = argument->rows_per_block;
-  int across = argument->transpose ? rows : width, down = argument->transpose ? width : rows;
+  int across = is_transposed (argument) ? rows : width,
+      down = is_transposed (argument) ? width : rows;
 
   argument->left = job->develop.x + scale * (argument->mirror_x ? g->width - across : 0);
   argument->top =
@@ -305,31 +333,32 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
 {
   const GgGeometry *g = &job->geometry;
   Tiling tiling = find_tiling (job);
-  GgLaunch *launch = add_launch (launches, tiling.kernel, job);
+  GgLaunch *launch = add_launch (launches, job);
   GgArgument *argument = &launch->argument;
 
   gg_argument_plan_reading (argument,
                             is_wanted_exact (job) ? GG_READING_EXACTLY : GG_READING_TO_ONE);
   plan_writing (argument);
-  launch->kernel = choose_writer (argument, tiling.kernel);
+  argument->traits |= find_developing_traits (job);
+  launch->kernel = find_member (tiling.kind, argument->traits);
   if (is_resized (job)) {
     argument->resizing = plan_resizing (job, tiling);
   } else {
-    argument->transpose = g->transpose;
+
     argument->mirror_x = g->mirror_x;
     argument->mirror_y = g->mirror_y;
   }
-  argument->width = argument->transpose ? g->height : g->width;
-  argument->height = gg_job_is_partial (job) ? job->band.end
-                     : argument->transpose   ? g->width
-                                             : g->height;
+  argument->width = is_transposed (argument) ? g->height : g->width;
+  argument->height = gg_job_is_partial (job)    ? job->band.end
+                     : is_transposed (argument) ? g->width
+                                                : g->height;
   argument->first_row = job->band.first;
   argument->rows_per_block = tiling.rows;
 
   int n_across = divide_up (argument->width, tiling.width),
       n_rows = argument->height - argument->first_row;
   int n_tiles = job->write.n_images / gg_job_count_components (job);
-  if (launch->kernel == GG_KERNEL_neural) {
+  if (tiling.kind == GG_KIND_NEURAL) {
     int n_at_once = NEURAL_BLOCKS * n_multiprocessors, n_strips = n_across * n_tiles;
     /* As many rounds of blocks as it takes to fill each one well. */
     int n_down = gg_px_max (n_at_once * divide_up (4 * n_strips, n_at_once) / n_strips, 1);
@@ -337,17 +366,15 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
         gg_px_max (divide_up (n_rows, n_down * tiling.rows) * tiling.rows, LEAST_NEURAL_ROWS);
   }
   int n_down = divide_up (n_rows, argument->rows_per_block);
-  launch->n_across = (unsigned) (argument->transpose ? n_down : n_across);
-  launch->n_down = (unsigned) (argument->transpose ? n_across : n_down);
+  launch->n_across = (unsigned) (is_transposed (argument) ? n_down : n_across);
+  launch->n_down = (unsigned) (is_transposed (argument) ? n_across : n_down);
   launch->n_deep = (unsigned) n_tiles;
   place_blocks (argument, tiling.width);
   argument->n_components = gg_job_count_components (job);
-  if (launch->kernel == GG_KERNEL_malvar_to_srgb)
+  if (launch->kernel == GG_KERNEL_malvar_to_srgb || launch->kernel == GG_KERNEL_any_malvar_to_srgb)
     fold_srgb_into_matrix (&argument->job.develop);
-  if (!gg_choose_general_kernels &&
-      (launch->kernel == GG_KERNEL_malvar_to_srgb ||
-       (launch->kernel == GG_KERNEL_mosaic && writes_rgb_bytes (argument) &&
-        !job->write.tone.is_active && !job->develop.has_matrix)))
+  if (launch->kernel == GG_KERNEL_malvar_to_srgb ||
+      (launch->kernel == GG_KERNEL_malvar_to_bytes && !job->develop.has_matrix))
     gg_launch_use_whole_numbers (launch);
 }
 
@@ -371,13 +398,14 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
     return;
 
   GgLaunch *last = &launches->at[launches->count++];
-  *last = (GgLaunch){gg_job_count_channels (&job) == 1 ? GG_KERNEL_resize_mono
-                                                       : GG_KERNEL_resize_colour,
-                     (unsigned) divide_up (job.write.width, GG_RESIZED_WIDTH),
-                     (unsigned) divide_up (job.write.height, GG_RESIZED_ROWS),
-                     (unsigned) job.write.n_images,
-                     GG_THREADS,
-                     last[-1].argument};
+  *last = (GgLaunch){
+      find_member (gg_job_count_channels (&job) == 1 ? GG_KIND_RESIZE_MONO : GG_KIND_RESIZE_COLOUR,
+                   last[-1].argument.traits & (GG_ANY_WARP | GG_ANY_WRITING) & ~GG_UNALIGNED),
+      (unsigned) divide_up (job.write.width, GG_RESIZED_WIDTH),
+      (unsigned) divide_up (job.write.height, GG_RESIZED_ROWS),
+      (unsigned) job.write.n_images,
+      GG_THREADS,
+      last[-1].argument};
 }
 
 void
@@ -387,12 +415,13 @@ gg_choose_statistics (const GgJob *job, int n_multiprocessors, GgLaunches *launc
   bool is_colour = job->input.n_planes == 3;
 
   launches->count = 0;
-  GgLaunch *parts =
-      add_launch (launches, is_colour ? GG_KERNEL_meter_colour : GG_KERNEL_meter_mono, job);
+  GgLaunch *parts = add_launch (launches, job);
   GgArgument *argument = &parts->argument;
 
   gg_argument_plan_reading (argument, GG_READING_TO_METER);
 
+  parts->kernel =
+      find_member (is_colour ? GG_KIND_METER_COLOUR : GG_KIND_METER_MONO, argument->traits);
   argument->n_tiles_across = divide_up (region->width + region->x % 2, GG_TILE_WIDTH);
   argument->n_tiles =
       argument->n_tiles_across *
@@ -410,7 +439,9 @@ void
 gg_choose_averaging (const GgJob *job, GgLaunches *launches)
 {
   launches->count = 0;
-  GgLaunch *launch = add_launch (launches, GG_KERNEL_average, job);
+  GgLaunch *launch = add_launch (launches, job);
+
+  launch->kernel = GG_KERNEL_average;
 
   launch->n_across = (unsigned) job->input.height;
   launch->n_down = (unsigned) divide_up (job->input.width, 4 * GG_THREADS);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "argument.h"
-#include "entries.h"
+#include "members.h"
 
 #include <stdbool.h>
 

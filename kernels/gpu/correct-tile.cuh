@@ -6,7 +6,7 @@
 /* A thread takes 4x2 samples at a time, and those of two turns are loaded together. */
 template <int n_planes, int cell_shift> struct TileCorrector {
   static constexpr int n_turns = 2;
-  const GgArgument &arg;
+  Pass arg;
   const Tile &tile;
   int plane;
   Raster raster;
@@ -14,13 +14,13 @@ template <int n_planes, int cell_shift> struct TileCorrector {
   METHOD int
   find_row (int row) const
   {
-    return mirror<cell_shift> (tile.rect.y + row, arg.job.input.height);
+    return mirror<cell_shift> (tile.rect.y + row, arg->job.input.height);
   }
 
   METHOD float
   find_balance (int x, int y) const
   {
-    return gg_px_balance (&arg.job.correction, gg_px_channel (&arg.job.input, x, y, plane));
+    return gg_px_balance (&arg->job.correction, gg_px_channel (&arg->job.input, x, y, plane));
   }
 
   /* `defects` has a bit for each sample of the lane's turns from `first` on, the last one lowest.
@@ -28,7 +28,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
   METHOD void
   mend (uint32_t defects, int first) const
   {
-    const GgJob &job = arg.job;
+    const GgJob &job = arg->job;
 
     for (uint32_t owners; (owners = __ballot_sync (~0u, defects != 0)) != 0;) {
       int place = 8 * n_turns - __ffs ((int) defects),
@@ -57,16 +57,16 @@ template <int n_planes, int cell_shift> struct TileCorrector {
                         : gg_px_level (&job, gg_px_read (&job.input, x, y, plane),
                                        gg_px_find_entry (&job, x, y, plane));
       tile.find (column, row)[plane * tile.plane_floats] =
-          arg.unit * gg_px_apply_balance (&job, level, find_balance (x, y), false);
+          arg->unit * gg_px_apply_balance (&job, level, find_balance (x, y), false);
     }
   }
 
   METHOD void
   load_entries (int2 item, GgMapEntry (*entries)[4]) const
   {
-    const GgCorrection &correction = arg.job.correction;
+    const GgCorrection &correction = arg->job.correction;
     int left = tile.rect.x + 4 * item.x,
-        width = correction.maps != nullptr ? arg.job.input.width : 0;
+        width = correction.maps != nullptr ? arg->job.input.width : 0;
 
     FOR (y, 2) {
       const float2 *first =
@@ -83,13 +83,13 @@ template <int n_planes, int cell_shift> struct TileCorrector {
   METHOD void
   run () const
   {
-    const GgJob &job = arg.job;
+    const GgJob &job = arg->job;
     int n_items = raster.width * (tile.rect.height / 2);
     float saturation = job.correction.keeps_saturated ? job.input.full_scale : INFINITY, gains[4];
 
     /* A polarization sensor's colours change from cell to cell. */
     FOR (i, 4)
-      gains[i] = arg.unit *
+      gains[i] = arg->unit *
                  find_balance (tile.rect.x + (i % 2 << cell_shift), find_row (i / 2 << cell_shift));
 #pragma unroll 1
     for (int first = THREAD; first - THREAD < n_items; first += n_turns * GG_THREADS) {
@@ -113,9 +113,9 @@ template <int n_planes, int cell_shift> struct TileCorrector {
                        : item.y % 2    ? gains[2 + x / 2]
                                        : gains[x / 2];
           float balanced = gg_px_clip (gg_px_level (&job, values[y][x], entries[turn][y][x]) * gain,
-                                       arg.lowest, arg.highest);
+                                       arg->lowest, arg->highest);
 
-          values[y][x] = values[y][x] >= saturation ? arg.highest : balanced;
+          values[y][x] = values[y][x] >= saturation ? arg->highest : balanced;
           defects = defects << 1 | __float_as_uint (entries[turn][y][x].gain) >> 31;
         }
         put_quads (tile, place, values);
@@ -127,7 +127,7 @@ template <int n_planes, int cell_shift> struct TileCorrector {
 
 template <int n_planes, int cell_shift>
 GG_PIXEL void
-correct_tile (const GgArgument &arg, const Tile &tile)
+correct_tile (Pass arg, const Tile &tile)
 {
 #pragma unroll 1
   for (int plane = 0; plane < n_planes; plane++)

@@ -5,17 +5,19 @@
 
 #define EMBED(file)                                                                                \
   extern const char gg_##file##_fatbin[];                                                          \
-  static cudaLibrary_t file;                                                                       \
+  static cudaLibrary_t file##_library;                                                             \
   __asm__(".data\n.balign 64\ngg_" #file "_fatbin:\n.incbin \"" #file ".fatbin\"\n.text")
 
-EMBED (develop_bytes);
-EMBED (develop_plain);
-EMBED (develop_mosaic);
-EMBED (develop_filters);
-EMBED (neural);
 EMBED (warp);
-EMBED (resize);
+EMBED (warp_mosaic);
+EMBED (mosaic);
+EMBED (plain);
+EMBED (polar);
+EMBED (filters);
+EMBED (neural);
 EMBED (statistics);
+EMBED (resize);
+EMBED (bytes);
 EMBED (average);
 
 static cudaKernel_t entries[GG_N_KERNELS];
@@ -35,7 +37,7 @@ find_entry (cudaKernel_t *entry, cudaLibrary_t *library, const char *fat_binary,
 cudaError_t
 gg_entries_find (void)
 {
-#define DESCRIBE(file, name) {&(file), gg_##file##_fatbin, "gg_kernel_" #name},
+#define DESCRIBE(file, name, ...) {&file##_library, gg_##file##_fatbin, "gg_kernel_" #name},
   static const struct {
     cudaLibrary_t *library;
     const char *fat_binary, *name;

@@ -8,10 +8,10 @@
  * tile are further from its pixels than that. */
 template <int n_planes, int halo, int cell_shift>
 GG_PIXEL void
-mirror_columns (const GgArgument &arg, const Tile &tile)
+mirror_columns (Pass arg, const Tile &tile)
 {
   const GgRect &rect = tile.rect;
-  int width = arg.job.input.width & ~cell_shift;
+  int width = arg->job.input.width & ~cell_shift;
 
   if (rect.x >= 0 && rect.x + rect.width <= width)
     return;
@@ -50,10 +50,10 @@ struct Samples {
 
   /* False if the tile or the format is not for the quick readers. */
   static METHOD bool
-  read_quickly (const GgArgument &arg, View view, const Tile &tile, float *floats)
+  read_quickly (Pass arg, View view, const Tile &tile, float *floats)
   {
-    const GgReading &reading = arg.reading;
-    bool has_bytes = reading.reader == GG_READER_BYTES;
+    const GgReading &reading = arg->reading;
+    bool has_bytes = !arg.has (GG_WIDE);
 
     if (tile.rect.y < reading.first_inner_row ||
         tile.rect.y + tile.rect.height > reading.end_of_inner_rows)
@@ -88,8 +88,7 @@ struct Samples {
    * correct step is to follow. */
   template <typename Look>
   static METHOD void
-  fill (const GgArgument &arg, View view, int width, int height, float *floats,
-        Look look_at_samples)
+  fill (Pass arg, View view, int width, int height, float *floats, Look look_at_samples)
   {
     auto place = [&] {
       return view.place (width, height, before, after, floats, pitch, plane_floats);
@@ -102,7 +101,7 @@ struct Samples {
         read_plane<2, cell_shift> (arg, place (), 0);
     }
     __syncthreads ();
-    if (arg.reading.corrector == GG_CORRECTOR_MAPS) {
+    if (arg.has (GG_MAPS)) {
       look_at_samples ();
       correct_tile<n_planes, cell_shift> (arg, place ());
       __syncthreads ();
@@ -112,7 +111,7 @@ struct Samples {
   }
 
   static METHOD void
-  fill (const GgArgument &arg, View view, int width, int height, float *floats)
+  fill (Pass arg, View view, int width, int height, float *floats)
   {
     fill (arg, view, width, height, floats, [] {});
   }

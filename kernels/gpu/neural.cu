@@ -198,6 +198,12 @@ run_layer (Shared &shared, int layer, int row, Features &features)
   uint4 operands[N_GROUPS][N_CELLS / 2 + 1];
   uint32_t scales[N_CELLS];
 
+  constexpr int N_AHEAD = 3; /* weights are loaded that many steps before their use */
+  const uint4 *all_weights = &fragments.layers[layer][0][0][0][LANE];
+  uint4 coming[N_AHEAD];
+
+  FOR (i, N_AHEAD)
+    coming[i] = __ldg (all_weights + i * GG_LANES);
   if (WARP < GG_WARPS - 1)
     store_features (features, shared.rows[WARP]);
   __syncthreads ();
@@ -223,7 +229,12 @@ run_layer (Shared &shared, int layer, int row, Features &features)
 
     FOR (from, N_GROUPS)
       FOR (x, 2) {
-        uint4 weights = __ldg (&fragments.layers[layer][group][from][x][LANE]);
+        constexpr int n_steps = 2 * N_GROUPS * N_GROUPS;
+        int step = 2 * (group * N_GROUPS + from) + x;
+        uint4 weights = coming[step % N_AHEAD];
+
+        if (step + N_AHEAD < n_steps)
+          coming[step % N_AHEAD] = __ldg (all_weights + (step + N_AHEAD) * GG_LANES);
         FOR (i, 4) {
           multiply_16 (sums.values[i], operands[from][i + x], weights.x, weights.y);
           multiply_16 (sums.gates[i], operands[from][i + x], weights.z, weights.w);
@@ -271,19 +282,21 @@ demosaic (const float *first, const uint32_t *upper, const uint32_t *lower, int 
   return out;
 }
 
-KERNEL (neural, GG_THREADS, 3)
+GG_PIXEL void
+sweep_strip (Pass arg)
 {
   /* Two tiles above the first fill the rows that the layers keep. */
   constexpr int lead = 2 * GG_NEURAL_TILE_ROWS;
   __shared__ Shared shared;
-  int x = blockIdx.x * GG_NEURAL_TILE_WIDTH, top = arg.first_row + blockIdx.y * arg.rows_per_block;
-  int n_rows = min (arg.rows_per_block, arg.height - top),
+  int x = blockIdx.x * GG_NEURAL_TILE_WIDTH,
+      top = arg->first_row + blockIdx.y * arg->rows_per_block;
+  int n_rows = min (arg->rows_per_block, arg->height - top),
       column = min (4 * LANE, GG_NEURAL_TILE_WIDTH);
   View view = find_view (arg, find_tile (arg));
-  int site = view.find_site (arg.job.input), skew_x = site % 2, skew_y = site / 2;
+  int site = view.find_site (arg->job.input), skew_x = site % 2, skew_y = site / 2;
 
-  if (arg.resizing.sums != nullptr)
-    shared.columns.find (arg.resizing.across, x);
+  if (arg.has (GG_RESIZED))
+    shared.columns.find (arg->resizing.across, x);
 #pragma unroll 1
   for (int y = -lead; y < n_rows; y += GG_NEURAL_TILE_ROWS) {
     int own_row = y + lead + 2 * WARP;
@@ -305,15 +318,17 @@ KERNEL (neural, GG_THREADS, 3)
 
     if (y >= 0) {
       Target target = {(int) blockIdx.z, x, top + y + 2 * WARP,
-                       min (arg.width - x, GG_NEURAL_TILE_WIDTH)};
-      make_rows<Use::either, AnyOutput<2>, 3, 2> (
-          arg, target, shared.columns, shared.stagings[WARP], [&] (int) {
-            return demosaic (own + skew_x + column,
-                             shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
-                             shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
-                             order_site (arg, site));
-          });
+                       min (arg->width - x, GG_NEURAL_TILE_WIDTH)};
+      make_rows<AnyOutput<2>, 3, 2> (arg, target, shared.columns, shared.stagings[WARP], [&] (int) {
+        return demosaic (own + skew_x + column,
+                         shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
+                         shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
+                         order_site (arg, site));
+      });
     }
     __syncthreads ();
   }
 }
+
+MEMBER (neural_to_bytes, 3, sweep_strip)
+MEMBER (neural, 3, sweep_strip)

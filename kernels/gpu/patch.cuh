@@ -10,7 +10,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
   /* Samples that are pixels already stay where they were read. */
   static constexpr bool is_in_place = std::is_same_v<Source, Planes<n_channels, side, side>>;
   static constexpr int n_floats = n_channels * plane_floats + (is_in_place ? 0 : Source::n_floats);
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
 
   /* Those on the patch's edge come out right only where that is the image's. */
@@ -18,7 +18,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
   sharpen (GgRect rect) const
   {
     constexpr int n_turns = (plane_floats / 4 + GG_THREADS - 1) / GG_THREADS;
-    const GgDevelop &develop = arg.job.develop;
+    const GgDevelop &develop = arg->job.develop;
     int width = min (rect.width, develop.width - rect.x),
         height = min (rect.height, develop.height - rect.y);
     int n_items = (width + 3) / 4 * height;
@@ -50,7 +50,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
               gg_px_sharpen (centres[i + 1],
                              gg_px_blur_line (blurred[i], blurred[i + 1], blurred[i + 2]),
                              develop.sharpen),
-              arg.lowest, arg.highest);
+              arg->lowest, arg->highest);
       }
       __syncthreads ();
       FOR (turn, n_turns) {
@@ -72,7 +72,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
 
     source.load ({Source::binning * rect.x, Source::binning * rect.y}, rect.width, rect.height);
     if (!is_in_place ||
-        (n_channels == 3 && (arg.job.develop.has_matrix || arg.job.write.swap_red_blue))) {
+        (n_channels == 3 && (arg.has (GG_MATRIX) || arg->job.write.swap_red_blue))) {
 #pragma unroll 1
       for (int i = THREAD; i < raster.width * rect.height / 2; i += GG_THREADS) {
         int2 item = raster.find (i);
@@ -86,7 +86,7 @@ template <template <int, int> typename SourceOf, int side> struct Patch {
       }
       __syncthreads ();
     }
-    if (arg.job.develop.sharpen > 0)
+    if (arg.has (GG_SHARPENED))
       sharpen (rect);
   }
 };

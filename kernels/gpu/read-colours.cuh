@@ -16,9 +16,9 @@ template <int n_pixels> struct ColourReader {
   uint32_t phase;
 
   METHOD void
-  load (const GgArgument &arg, int x, int y)
+  load (Pass arg, int x, int y)
   {
-    const GgReading &reading = arg.reading;
+    const GgReading &reading = arg->reading;
     int pixel = x + y * (int) reading.row_pixels, group = pixel >> reading.group_shift;
     /* A frame's bits do not fit a word, so whole words of groups are counted apart. */
     Place place = find_place (reading, group & 31, y);
@@ -30,19 +30,19 @@ template <int n_pixels> struct ColourReader {
 
   /* The counts, on top of the carrier. */
   METHOD void
-  unpack (const GgArgument &arg, float (*values)[3]) const
+  unpack (Pass arg, float (*values)[3]) const
   {
     uint32_t low = words.get (0), high = words.get (1);
 
     FOR (c, 3) {
-      uint32_t pick = (n_pixels == 2 ? arg.reading.byte_picks : arg.reading.bit_picks)[phase][c];
+      uint32_t pick = (n_pixels == 2 ? arg->reading.byte_picks : arg->reading.bit_picks)[phase][c];
       if constexpr (n_pixels == 2) {
         uint32_t bytes = __byte_perm (low, high, pick);
         FOR (i, 2)
           values[i][c] = __uint_as_float (__byte_perm (bytes, CARRIER_BITS, 0x7440 + i));
       } else {
         uint32_t field = (uint32_t) (((uint64_t) high << 32 | low) >> pick);
-        values[0][c] = __uint_as_float (gg_px_decode (&arg.job.input, field, 0) | CARRIER_BITS);
+        values[0][c] = __uint_as_float (gg_px_decode (&arg->job.input, field, 0) | CARRIER_BITS);
       }
     }
   }
@@ -50,16 +50,15 @@ template <int n_pixels> struct ColourReader {
 
 template <int n_pixels>
 GG_PIXEL void
-convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
+convert_colours (Pass arg, const Gains &gains, float (*values)[3])
 {
-  bool is_yuv = arg.job.input.encoding.packing == GG_PACKING_YUV;
-  bool is_corrected = arg.reading.corrector != GG_CORRECTOR_NONE;
+  bool is_yuv = arg.has (GG_YUV), is_corrected = arg.has (GG_GAINS | GG_MAPS);
 
   if (is_yuv) {
     FOR (i, n_pixels) {
       float luma = values[i][0] - CARRIER, u = values[i][1] - (CARRIER + 128),
             v = values[i][2] - (CARRIER + 128);
-      const float (*m)[4] = arg.reading.yuv_to_rgb;
+      const float (*m)[4] = arg->reading.yuv_to_rgb;
       float grey = m[0][0] * luma + m[0][3];
 
       values[i][0] = __saturatef (grey + m[0][2] * v);
@@ -68,7 +67,7 @@ convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
     }
   } else if (!is_corrected) {
     FOR (i, 3 * n_pixels)
-      values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], arg.unit, -CARRIER * arg.unit);
+      values[i / 3][i % 3] = __fmaf_rn (values[i / 3][i % 3], arg->unit, -CARRIER * arg->unit);
   }
   if (!is_corrected)
     return;
@@ -85,7 +84,7 @@ convert_colours (const GgArgument &arg, const Gains &gains, float (*values)[3])
 /* A thread takes that many pixels from each of two rows at a time. */
 template <int n_pixels, int n_turns>
 GG_PIXEL void
-read_pixels (const GgArgument &arg, const Tile &tile, const Gains &gains)
+read_pixels (Pass arg, const Tile &tile, const Gains &gains)
 {
   const GgRect &rect = tile.rect;
   int n_items = rect.width / n_pixels * (rect.height / 2);
@@ -100,7 +99,7 @@ read_pixels (const GgArgument &arg, const Tile &tile, const Gains &gains)
       int2 item = raster.find (min (first + turn * GG_THREADS, n_items - 1));
       FOR (y, 2)
         readers[turn][y].load (arg, rect.x + n_pixels * item.x,
-                               keep_row_inside (arg.job.input, rect.y + 2 * item.y + y));
+                               keep_row_inside (arg->job.input, rect.y + 2 * item.y + y));
       places[turn] = tile.find (n_pixels * item.x, 2 * item.y);
     }
 
@@ -130,9 +129,9 @@ read_pixels (const GgArgument &arg, const Tile &tile, const Gains &gains)
 /* A last group of YUV that is cut short borrows its chroma. It lies within the last three columns,
  * or if the frame is narrower than that, in all. */
 GG_PIXEL void
-reread_short_groups (const GgArgument &arg, const Tile &tile)
+reread_short_groups (Pass arg, const Tile &tile)
 {
-  const GgInput &in = arg.job.input;
+  const GgInput &in = arg->job.input;
 
   __syncthreads ();
 #pragma unroll 1
@@ -140,14 +139,14 @@ reread_short_groups (const GgArgument &arg, const Tile &tile)
     int plane = i % 3, x = in.width - 1 - i / 3 % 3, y = keep_row_inside (in, tile.rect.y + i / 9);
     if (x >= max (tile.rect.x, 0) && x < tile.rect.x + tile.rect.width)
       tile.find (x - tile.rect.x, i / 9)[plane * tile.plane_floats] =
-          arg.reading.scale * gg_px_read (&in, x, y, plane);
+          arg->reading.scale * gg_px_read (&in, x, y, plane);
   }
 }
 
 GG_PIXEL void
-read_colours (const GgArgument &arg, const Tile &tile)
+read_colours (Pass arg, const Tile &tile)
 {
-  const GgReading &reading = arg.reading;
+  const GgReading &reading = arg->reading;
 
   if (reading.reader < GG_READER_PAIRS) {
 #pragma unroll 1

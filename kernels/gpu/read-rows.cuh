@@ -12,13 +12,13 @@ struct RowOrigin {
 
   /* `column` is of the first quad, and counts pixels of that many `bits`. */
   METHOD
-  RowOrigin (const GgArgument &arg, int column, int bits, int row, bool mirror_y)
+  RowOrigin (Pass arg, int column, int bits, int row, bool mirror_y)
   {
-    int64_t corner = (int64_t) row * (int) arg.job.input.row_bits + column * bits;
+    int64_t corner = (int64_t) row * (int) arg->job.input.row_bits + column * bits;
 
-    words = (const uint32_t *) arg.job.input.data + (corner >> 5);
+    words = (const uint32_t *) arg->job.input.data + (corner >> 5);
     bit = (int) corner & 31;
-    row_bits = mirror_y ? -(int) arg.job.input.row_bits : (int) arg.job.input.row_bits;
+    row_bits = mirror_y ? -(int) arg->job.input.row_bits : (int) arg->job.input.row_bits;
   }
 };
 
@@ -29,18 +29,19 @@ struct RowGains {
 
   /* The row's first sample is at (x, y). */
   METHOD
-  RowGains (const GgArgument &arg, int x, int y)
+  RowGains (Pass arg, int x, int y)
   {
-    const GgCorrection &correction = arg.job.correction;
+    const GgCorrection &correction = arg->job.correction;
 
-    gains[0] = gains[1] = arg.reading.scale;
-    if (arg.reading.corrector != GG_CORRECTOR_GAINS)
-      return;
+    int site = ((x ^ arg->job.input.red_x) & 1) + 2 * ((y ^ arg->job.input.red_y) & 1);
+
     FOR (i, 2)
-      gains[i] *= gg_px_balance (&correction, gg_px_channel (&arg.job.input, x + i, y, 0));
-    zero = CARRIER + (correction.black - correction.pedestal);
-    below_saturation =
-        correction.keeps_saturated ? CARRIER + arg.job.input.full_scale - 1 : 2 * CARRIER;
+      gains[i] = arg->reading.site_gains[site ^ i];
+    if (correction.auto_balance != nullptr && arg.has (GG_LEVEL))
+      FOR (i, 2)
+        gains[i] = arg->unit * correction.auto_balance[((site ^ i) + 1) / 2];
+    zero = CARRIER + arg->reading.level;
+    below_saturation = CARRIER + arg->reading.highest_unsaturated;
   }
 
   template <bool has_level>
@@ -77,10 +78,10 @@ template <GgReader reader, int n_quads> struct QuadColumn {
   /* Calls `take (i, values)` for each. */
   template <typename Take>
   METHOD void
-  convert (const GgArgument &arg, bool is_reversed, const RowGains &gains, Take take)
+  convert (Pass arg, bool is_reversed, const RowGains &gains, Take take)
   {
     uint32_t order = (is_reversed ? 0x0123 : 0x3210) + (quads.words[0].bit >> 3 & 3) * 0x1111,
-             bits = arg.reading.bits;
+             bits = arg->reading.bits;
     auto unpack = [&] (auto has_level) {
       FOR (i, n_quads) {
         const uint32_t *pairs = quads.pairs[i];
@@ -91,9 +92,10 @@ template <GgReader reader, int n_quads> struct QuadColumn {
         FOR (x, 4) {
           uint32_t shift =
               is_reversed ? (3 - x) / 2 * 32 + (3 - x) % 2 * bits : x / 2 * 32 + x % 2 * bits;
-          uint32_t carried = reader == GG_READER_BYTES
-                                 ? __byte_perm (bytes, CARRIER_BITS, 0x7440 + x)
-                                 : ((uint32_t) (fields >> shift) & arg.reading.mask) | CARRIER_BITS;
+          uint32_t carried =
+              reader == GG_READER_BYTES
+                  ? __byte_perm (bytes, CARRIER_BITS, 0x7440 + x)
+                  : ((uint32_t) (fields >> shift) & arg->reading.mask) | CARRIER_BITS;
           values[x] = gains.apply<decltype (has_level)::value> (__uint_as_float (carried), x);
         }
         take (i, values);
@@ -101,7 +103,7 @@ template <GgReader reader, int n_quads> struct QuadColumn {
     };
 
     quads.align (arg);
-    if (arg.reading.has_level)
+    if (arg.has (GG_LEVEL))
       unpack (std::true_type ());
     else
       unpack (std::false_type ());
@@ -111,13 +113,13 @@ template <GgReader reader, int n_quads> struct QuadColumn {
 /* The columns past a multiple of 32 quads are shared out among the threads. */
 template <GgReader reader, int pitch, int height>
 GG_PIXEL void
-read_sample_rows (const GgArgument &arg, GgRect rect, View view, float *floats)
+read_sample_rows (Pass arg, GgRect rect, View view, float *floats)
 {
   constexpr int n_passes = pitch / 4 / GG_LANES, n_extra = pitch / 4 % GG_LANES,
                 n_turns = (height + GG_WARPS - 1) / GG_WARPS;
   constexpr int extra_rows = n_extra > 0 ? GG_THREADS / n_extra : 1,
                 n_extra_turns = (height + extra_rows - 1) / extra_rows;
-  int bits = reader == GG_READER_BYTES ? 8 : (int) arg.reading.bits,
+  int bits = reader == GG_READER_BYTES ? 8 : (int) arg->reading.bits,
       quad_bits = view.mirror_x ? -4 * bits : 4 * bits;
   int left = view.mirror_x ? rect.x + pitch - 4 : rect.x,
       top = view.mirror_y ? rect.y + height - 1 : rect.y;
@@ -158,12 +160,12 @@ read_sample_rows (const GgArgument &arg, GgRect rect, View view, float *floats)
  * runs down the input. */
 template <GgReader reader, int pitch, int height>
 GG_PIXEL void
-read_sample_blocks (const GgArgument &arg, GgRect rect, View view, float *floats)
+read_sample_blocks (Pass arg, GgRect rect, View view, float *floats)
 {
   /* Each eight lanes have two blocks across and four down, which lie in different banks. */
   constexpr int n_pairs = (height / 4 + 1) / 2, n_down = pitch / 4;
   constexpr int n_turns = (8 * n_pairs * ((n_down + 3) / 4) + GG_THREADS - 1) / GG_THREADS;
-  int bits = reader == GG_READER_BYTES ? 8 : (int) arg.reading.bits,
+  int bits = reader == GG_READER_BYTES ? 8 : (int) arg->reading.bits,
       quad_bits = view.mirror_x ? -4 * bits : 4 * bits;
   int left = view.mirror_x ? rect.x + height - 4 : rect.x,
       top = view.mirror_y ? rect.y + pitch - 1 : rect.y;
@@ -194,11 +196,11 @@ read_sample_blocks (const GgArgument &arg, GgRect rect, View view, float *floats
 /* For three bytes a pixel, or two pixels to a group. The tile is 32 quads wide. */
 template <int height>
 GG_PIXEL void
-read_colour_rows (const GgArgument &arg, GgRect rect, View view, float *floats)
+read_colour_rows (Pass arg, GgRect rect, View view, float *floats)
 {
   constexpr int n_turns = height / GG_WARPS, plane_floats = GG_TILE_WIDTH * height;
-  const GgReading &reading = arg.reading;
-  int bits = arg.job.input.encoding.bits,
+  const GgReading &reading = arg->reading;
+  int bits = arg->job.input.encoding.bits,
       left = rect.x + 4 * (view.mirror_x ? GG_LANES - 1 - LANE : LANE);
   int top = view.mirror_y ? rect.y + height - 1 - WARP : rect.y + WARP;
   int phase = (left + top * (int) reading.row_pixels) & reading.group_shift;

@@ -16,24 +16,24 @@ struct Gains {
 
   /* For the sites of the cell at `corner` of one plane; or without it, for red, green and blue. */
   METHOD
-  Gains (const GgArgument &arg, const GgRect *corner = nullptr, int plane = 0)
+  Gains (Pass arg, const GgRect *corner = nullptr, int plane = 0)
   {
-    const GgCorrection &correction = arg.job.correction;
+    const GgCorrection &correction = arg->job.correction;
     float balance[3];
 
-    scale = arg.reading.scale;
-    is_plain = arg.reading.corrector != GG_CORRECTOR_GAINS;
+    scale = arg->reading.scale;
+    is_plain = !arg.has (GG_GAINS);
     if (is_plain)
       return;
-    saturation = correction.keeps_saturated ? arg.job.input.full_scale : 1e30f;
+    saturation = correction.keeps_saturated ? arg->job.input.full_scale : 1e30f;
     FOR (c, 3)
       balance[c] = gg_px_balance (&correction, c);
-    if (corner != nullptr && !arg.job.input.is_mosaic)
+    if (corner != nullptr && !arg->job.input.is_mosaic)
       balance[0] = balance[1] = balance[2] = gg_px_balance (&correction, plane);
 
     int site = corner == nullptr ? 0
-                                 : ((corner->x ^ arg.job.input.red_x) & 1) +
-                                       2 * ((corner->y ^ arg.job.input.red_y) & 1);
+                                 : ((corner->x ^ arg->job.input.red_x) & 1) +
+                                       2 * ((corner->y ^ arg->job.input.red_y) & 1);
     FOR (i, 4) {
       gains[i] = scale * (corner == nullptr ? balance[i % 3]
                           : site == i       ? balance[0]
@@ -77,14 +77,14 @@ template <int count> struct Words {
 
   /* Words outside the input are 0. */
   METHOD void
-  load (const GgArgument &arg, Place place)
+  load (Pass arg, Place place)
   {
     int index = (int) place.word + ((int) place.bit >> 5);
-    const uint32_t *words = (const uint32_t *) arg.job.input.data + index;
+    const uint32_t *words = (const uint32_t *) arg->job.input.data + index;
 
     bit = place.bit;
     FOR (i, count)
-      at[i] = (uint32_t) (index + i) < arg.reading.n_words ? __ldg (words + i) : 0;
+      at[i] = (uint32_t) (index + i) < arg->reading.n_words ? __ldg (words + i) : 0;
   }
 
   /* Word `i`, counted from the place itself. */
@@ -115,19 +115,19 @@ template <GgReader reader, int n_quads> struct Quads {
   uint32_t pairs[n_quads][2];
 
   METHOD void
-  align (const GgArgument &arg)
+  align (Pass arg)
   {
-    const GgInput &in = arg.job.input;
+    const GgInput &in = arg->job.input;
 
     FOR (i, n_quads) {
       pairs[i][0] = words[i].get (0);
       if constexpr (reader == GG_READER_STREAM)
-        pairs[i][1] = __funnelshift_rc (pairs[i][0], words[i].get (1), 2 * arg.reading.bits);
+        pairs[i][1] = __funnelshift_rc (pairs[i][0], words[i].get (1), 2 * arg->reading.bits);
     }
-    if (reader == GG_READER_STREAM && in.byteswap)
+    if (reader == GG_READER_STREAM && arg.has (GG_REORDERED) && in.byteswap)
       FOR (i, 2 * n_quads)
         pairs[i / 2][i % 2] = __byte_perm (pairs[i / 2][i % 2], 0, 0x2301);
-    if (reader == GG_READER_STREAM && in.encoding.packing == GG_PACKING_LEGACY)
+    else if (reader == GG_READER_STREAM && arg.has (GG_REORDERED))
       FOR (i, 2 * n_quads)
         pairs[i / 2][i % 2] =
             reorder_packed (pairs[i / 2][i % 2], words[i / 2].bit, in.encoding.depth);
@@ -135,15 +135,15 @@ template <GgReader reader, int n_quads> struct Quads {
 
   /* Counts, on top of the carrier. */
   METHOD float
-  get (const GgArgument &arg, int quad, int x) const
+  get (Pass arg, int quad, int x) const
   {
     if constexpr (reader == GG_READER_BYTES)
       return __uint_as_float (__byte_perm (pairs[quad][0], CARRIER_BITS, 0x7440 + x));
     else if constexpr (reader == GG_READER_FLOATS)
-      return gg_px_clean_float (&arg.job.input, __uint_as_float (words[quad].get (x)));
+      return gg_px_clean_float (&arg->job.input, __uint_as_float (words[quad].get (x)));
     else
-      return __uint_as_float ((pairs[quad][x / 2] >> x % 2 * arg.reading.bits & arg.reading.mask) |
-                              CARRIER_BITS);
+      return __uint_as_float (
+          (pairs[quad][x / 2] >> x % 2 * arg->reading.bits & arg->reading.mask) | CARRIER_BITS);
   }
 };
 
@@ -175,8 +175,8 @@ put_quads (const Tile &tile, float *place, const float (*values)[4])
 /* Each two quads go to one of the `places`. `n_left` items remain from the thread's first on. */
 template <GgReader reader, int n_quads>
 GG_PIXEL void
-convert_quads (const GgArgument &arg, Quads<reader, n_quads> &quads, const Gains &gains,
-               const Tile &tile, float *const *places, int n_left)
+convert_quads (Pass arg, Quads<reader, n_quads> &quads, const Gains &gains, const Tile &tile,
+               float *const *places, int n_left)
 {
   constexpr float carrier = Quads<reader, n_quads>::carrier;
   auto convert = [&] (auto function) {
@@ -202,14 +202,14 @@ convert_quads (const GgArgument &arg, Quads<reader, n_quads> &quads, const Gains
  * check. The loads of `n_turns` come before any of their use, so that they overlap. */
 template <GgReader reader, int n_turns>
 GG_PIXEL void
-read_inner_quads (const GgArgument &arg, const Tile &tile, const Gains &gains)
+read_inner_quads (Pass arg, const Tile &tile, const Gains &gains)
 {
   const GgRect &rect = tile.rect;
   Raster raster (rect.width / 4);
-  uint32_t bits = reader == GG_READER_BYTES ? 8 : arg.reading.bits,
-           row_bits = (uint32_t) arg.job.input.row_bits;
+  uint32_t bits = reader == GG_READER_BYTES ? 8 : arg->reading.bits,
+           row_bits = (uint32_t) arg->job.input.row_bits;
   uint64_t corner = (uint64_t) (uint32_t) rect.y * row_bits + (int64_t) (rect.x * (int) bits);
-  const uint32_t *origin = (const uint32_t *) arg.job.input.data + (corner >> 5);
+  const uint32_t *origin = (const uint32_t *) arg->job.input.data + (corner >> 5);
   uint32_t row_step = 2 * row_bits - 4 * bits * raster.width;
   int n_items = raster.width * (rect.height / 2);
 
@@ -238,10 +238,10 @@ read_inner_quads (const GgArgument &arg, const Tile &tile, const Gains &gains)
 /* For any tile. Rows outside the frame are mirrored. */
 template <GgReader reader, int n_turns, int cell_shift>
 GG_PIXEL void
-read_quads (const GgArgument &arg, const Tile &tile, int plane, const Gains &gains)
+read_quads (Pass arg, const Tile &tile, int plane, const Gains &gains)
 {
   const GgRect &rect = tile.rect;
-  int height = arg.job.input.height, n_items = rect.width / 4 * (rect.height / 2);
+  int height = arg->job.input.height, n_items = rect.width / 4 * (rect.height / 2);
   Raster raster (rect.width / 4);
 
 #pragma unroll 1
@@ -253,7 +253,7 @@ read_quads (const GgArgument &arg, const Tile &tile, int plane, const Gains &gai
       int2 item = raster.find (min (first + turn * GG_THREADS, n_items - 1));
       FOR (i, 2) {
         int y = mirror<cell_shift> (rect.y + 2 * item.y + i, height) + plane * height;
-        quads.words[2 * turn + i].load (arg, find_place (arg.reading, rect.x + 4 * item.x, y));
+        quads.words[2 * turn + i].load (arg, find_place (arg->reading, rect.x + 4 * item.x, y));
       }
       places[turn] = tile.find (4 * item.x, 2 * item.y) + plane * tile.plane_floats;
     }
@@ -264,11 +264,11 @@ read_quads (const GgArgument &arg, const Tile &tile, int plane, const Gains &gai
 /* Columns outside the frame get whatever lies there. */
 template <int n_turns, int cell_shift>
 GG_PIXEL void
-read_plane (const GgArgument &arg, const Tile &tile, int plane)
+read_plane (Pass arg, const Tile &tile, int plane)
 {
   Gains gains (arg, &tile.rect, plane);
 
-  if (arg.reading.reader == GG_READER_FLOATS)
+  if (arg.has (GG_FLOATS))
     read_quads<GG_READER_FLOATS, 2, cell_shift> (arg, tile, plane, gains);
   else
     read_quads<GG_READER_STREAM, n_turns, cell_shift> (arg, tile, plane, gains);

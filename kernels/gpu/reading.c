@@ -1,5 +1,7 @@
 #include "reading.h"
 
+#include "traits.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -40,38 +42,36 @@ needs_level (const GgCorrection *correction)
 
 /* They take a level away while it is still a whole number on the carrier. */
 static bool
-has_quick_reader (const GgJob *job, const GgReading *reading)
+has_quick_reader (const GgInput *in, const GgReading *reading)
 {
-  const GgInput *in = &job->input;
-  float level = job->correction.black - job->correction.pedestal;
 
   if (in->row_bits >= MOST_INNER_ROW_BITS || in->encoding.packing == GG_PACKING_PLANAR)
     return false;
   if (in->n_planes == 3)
     return reading->reader == GG_READER_PAIRS && reading->group_shift < 2 &&
            !reading->has_short_group;
-  return reading->reader != GG_READER_FLOATS && (!reading->has_level || level == floorf (level));
+  return reading->reader != GG_READER_FLOATS && reading->level == floorf (reading->level);
 }
 
 /* Gains alone do unless something is clipped between the level and the balance, or needs more than
  * the place in a 2x2 cell. */
-static GgCorrector
+static uint32_t
 choose_corrector (const GgJob *job, const GgReading *reading)
 {
   const GgCorrection *correction = &job->correction;
 
   if (reading->has_short_group)
-    return GG_CORRECTOR_MAPS;
+    return GG_MAPS;
   if (!correction->is_active)
-    return GG_CORRECTOR_NONE;
+    return 0;
   /* Mirroring a single row does not keep its colours in step. */
   if (job->input.height == 1)
-    return GG_CORRECTOR_MAPS;
+    return GG_MAPS;
   return correction->maps || job->input.lowest < 0 ||
                  (job->input.is_polarized && job->input.is_mosaic) ||
                  (correction->pedestal > correction->black && !only_brightens (correction))
-             ? GG_CORRECTOR_MAPS
-             : GG_CORRECTOR_GAINS;
+             ? GG_MAPS
+             : GG_GAINS | (needs_level (correction) ? GG_LEVEL : 0);
 }
 
 /* Where a channel lies from the start of a group, for a pixel of that group or a later one. */
@@ -109,10 +109,21 @@ plan_colours (const GgInput *in, GgReading *reading)
     reading->yuv_to_rgb[i / 4][i % 4] = in->yuv_to_rgb[i / 4][i % 4] * (1 / 255.0f);
 }
 
+static uint32_t
+find_format_traits (const GgInput *in, const GgReading *reading)
+{
+  return (reading->reader != GG_READER_BYTES ? GG_WIDE : 0) |
+         (in->byteswap || in->encoding.packing == GG_PACKING_LEGACY ? GG_REORDERED : 0) |
+         (reading->reader == GG_READER_FLOATS ? GG_FLOATS : 0) |
+         (in->lowest < 0 ? GG_UNBOUNDED : 0) |
+         (in->encoding.packing == GG_PACKING_YUV ? GG_YUV : 0);
+}
+
 void
 gg_argument_plan_reading (GgArgument *argument, GgReadingPurpose purpose)
 {
   const GgInput *in = &argument->job.input;
+  const GgCorrection *correction = &argument->job.correction;
   GgReading *reading = &argument->reading;
   int n_parts = in->encoding.packing == GG_PACKING_PLANAR ? 3 : 1;
   uint64_t row_bits = in->row_bits / (uint64_t) n_parts;
@@ -126,13 +137,15 @@ gg_argument_plan_reading (GgArgument *argument, GgReadingPurpose purpose)
 
   if (reading->reader >= GG_READER_PAIRS)
     plan_colours (in, reading);
-  reading->corrector = choose_corrector (&argument->job, reading);
   /* A pedestal can bring samples to full scale that did not arrive there. */
-  if (purpose == GG_READING_TO_METER && argument->job.correction.pedestal != 0)
-    reading->corrector = GG_CORRECTOR_MAPS;
-  reading->has_level =
-      reading->corrector == GG_CORRECTOR_GAINS && needs_level (&argument->job.correction);
-  if (has_quick_reader (&argument->job, reading)) {
+  uint32_t corrector = purpose == GG_READING_TO_METER && correction->pedestal != 0
+                           ? GG_MAPS
+                           : choose_corrector (&argument->job, reading);
+  reading->level = corrector & GG_LEVEL ? correction->black - correction->pedestal : 0;
+  reading->highest_unsaturated =
+      correction->keeps_saturated ? in->full_scale - 1 : 2 * in->full_scale;
+  argument->traits = corrector | find_format_traits (in, reading);
+  if (has_quick_reader (in, reading)) {
     reading->first_inner_row = (int) ((MOST_OVERHANG_BITS + row_bits - 1) / row_bits);
     reading->end_of_inner_rows = in->height - reading->first_inner_row - in->is_polarized;
   }
@@ -140,7 +153,11 @@ gg_argument_plan_reading (GgArgument *argument, GgReadingPurpose purpose)
   bool is_exact = purpose != GG_READING_TO_ONE && in->encoding.packing != GG_PACKING_YUV;
   argument->counts_per_unit = in->lowest < 0 ? 1 : in->full_scale + (float) is_exact;
   argument->unit = 1 / argument->counts_per_unit;
-  reading->scale = reading->corrector == GG_CORRECTOR_MAPS ? GG_UNCORRECTED_SCALE : argument->unit;
+  reading->scale = corrector & GG_MAPS ? GG_UNCORRECTED_SCALE : argument->unit;
+  for (int site = 0; site < 4; site++)
+    reading->site_gains[site] =
+        reading->scale *
+        (corrector & GG_GAINS ? correction->balance[in->is_mosaic ? (site + 1) / 2 : 0] : 1);
   argument->lowest = in->lowest;
   argument->highest = in->lowest < 0 || is_exact ? in->highest * argument->unit : 1;
 }

@@ -81,54 +81,55 @@ store_nv12 (const GgWrite &write, uint8_t *image, int x, int y, GgRgb rgb)
 }
 
 GG_PIXEL void
-store_pixel (const GgArgument &arg, int x, int y, GgRgb rgb)
+store_pixel (Pass arg, int x, int y, GgRgb rgb)
 {
-  const GgWrite &write = arg.job.write;
+  const GgWrite &write = arg->job.write;
   uint8_t *image = write.data + blockIdx.z * write.image_bytes,
-          *place = image + y * write.pitch + x * arg.pixel_bytes;
+          *place = image + y * write.pitch + x * arg->pixel_bytes;
   auto store = [&] (auto *first, size_t step, auto encode) {
     FOR (c, 3)
-      if (c == 0 || write.n_channels > 1)
+      if (c == 0 || !arg.has (GG_GREY))
         first[c * step] = encode (rgb.c[c]);
   };
   size_t plane = (size_t) write.width * write.height;
 
-  if (write.store == GG_STORE_NV12)
+  if (arg.has (GG_NV12))
     store_nv12 (write, image, x, y, rgb);
   else if (x >= write.width || y >= write.height)
     return;
-  else if (write.store == GG_STORE_F16)
+  else if (arg.has (GG_HALVES))
     store ((uint16_t *) place, plane,
            [] (float value) { return (uint16_t) pack_halves (value, 0); });
-  else if (write.store == GG_STORE_F32)
+  else if (arg.has (GG_SINGLES))
     store ((float *) place, plane, [] (float value) { return value; });
-  else if (write.store == GG_STORE_U16)
+  else if (arg.has (GG_SHORTS))
     store ((uint16_t *) place, 1,
            [] (float value) { return (uint16_t) round_product (fminf (value, 65535), 1); });
   else {
     store (place, 1, [] (float value) { return (uint8_t) round_product (value, 1); });
-    if (write.n_channels == 4)
+    if (arg.has (GG_ALPHA))
       place[3] = 255;
   }
 }
 
 template <int n_channels>
 GG_PIXEL void
-finish_resizing (const GgArgument &arg)
+finish_resizing (Pass arg)
 {
-  const GgGeometry &geometry = arg.job.geometry;
-  const GgWrite &write = arg.job.write;
+  const GgGeometry &geometry = arg->job.geometry;
+  const GgWrite &write = arg->job.write;
   int x = blockIdx.x * GG_RESIZED_WIDTH + WARP % 2 * 16 + LANE % 16,
       y = blockIdx.y * GG_RESIZED_ROWS + WARP / 2 * 2 + LANE / 16;
   int column = min (x, write.width - 1) - geometry.content.x,
       row = min (y, write.height - 1) - geometry.content.y;
   Terms across =
-      find_terms (arg.resizing.across, geometry.transpose ? row : column, geometry.mirror_x);
-  Terms down = find_terms (arg.resizing.down, geometry.transpose ? column : row, geometry.mirror_y);
+      find_terms (arg->resizing.across, geometry.transpose ? row : column, geometry.mirror_x);
+  Terms down =
+      find_terms (arg->resizing.down, geometry.transpose ? column : row, geometry.mirror_y);
   float total[n_channels + 1] = {}, &coverage = total[n_channels];
 
-  add_terms<n_channels> (arg.resizing, across, down, total);
-  if (geometry.warp == GG_WARP_NONE)
+  add_terms<n_channels> (arg->resizing, across, down, total);
+  if (!arg.has (GG_ANY_WARP))
     coverage = across.count > 0 && down.count > 0;
   else
     divide_by_coverage<n_channels> (total, coverage);
@@ -138,21 +139,17 @@ finish_resizing (const GgArgument &arg)
   });
 
   GgRgb rgb = {{total[0], total[1 % n_channels], total[2 % n_channels]}};
-  if (write.lut.entries != nullptr)
+  if (arg.has (GG_LUT))
     rgb = look_up (&write, rgb);
-  if (write.n_channels == 1)
+  if (arg.has (GG_GREY))
     rgb.c[0] = gg_px_luma (rgb.c[0], rgb.c[1], rgb.c[2]);
   FOR (c, 3)
     rgb.c[c] = (rgb.c[c] * write.gain[c] + write.bias[c]) * coverage + write.fill * (1 - coverage);
   store_pixel (arg, x, y, rgb);
 }
 
-KERNEL (resize_mono, GG_THREADS, 8)
-{
-  finish_resizing<1> (arg);
-}
-
-KERNEL (resize_colour, GG_THREADS, 8)
-{
-  finish_resizing<3> (arg);
-}
+MEMBER (resize_mono, 12, finish_resizing<1>)
+MEMBER (resize_to_halves, 10, finish_resizing<3>)
+MEMBER (resize_to_singles, 10, finish_resizing<3>)
+MEMBER (resize_to_bytes, 10, finish_resizing<3>)
+MEMBER (resize_colour, 8, finish_resizing<3>)

@@ -69,7 +69,7 @@ template <typename Patch, int side> struct Sampler {
   static constexpr int n_channels = Patch::n_channels;
   /* The channels times the share of the pixel that is picture, and then that. */
   using Result = float[n_channels + 1];
-  const GgArgument &arg;
+  Pass arg;
   Patch patch;
   int4 (*of_warps)[GG_WARPS];
 
@@ -97,7 +97,7 @@ template <typename Patch, int side> struct Sampler {
   METHOD GgRect
   find_bounds (const Scattered &scattered, uint32_t pending, float end, int4 *room) const
   {
-    Axis across = {arg.job.develop.width}, down = {arg.job.develop.height};
+    Axis across = {arg->job.develop.width}, down = {arg->job.develop.height};
     Bounds bounds;
 
 #pragma unroll 1
@@ -114,7 +114,7 @@ template <typename Patch, int side> struct Sampler {
   METHOD uint32_t
   sample_scattered (Scattered &scattered, uint32_t pending, GgRect bounds, GgRect rect) const
   {
-    Axis across = {arg.job.develop.width}, down = {arg.job.develop.height};
+    Axis across = {arg->job.develop.width}, down = {arg->job.develop.height};
 
 #pragma unroll 1
     for (uint32_t rest = pending; rest != 0; rest &= rest - 1) {
@@ -138,8 +138,8 @@ template <typename Patch, int side> struct Sampler {
   METHOD bool
   run (const GgPoint *points, Result *results) const
   {
-    int width = arg.job.develop.width, height = arg.job.develop.height;
-    int margin = arg.job.develop.sharpen > 0, most = side - 1 - 2 * margin;
+    int width = arg->job.develop.width, height = arg->job.develop.height;
+    int margin = arg.has (GG_SHARPENED), most = side - 1 - 2 * margin;
     Scattered scattered;
     uint32_t pending = 0;
     Bounds own;

@@ -11,7 +11,7 @@ template <int most_width, int most_height> struct Best {
   /* Only red and blue sites have one. */
   static constexpr int difference_pitch = most_width / 2 + 2;
   static constexpr int n_floats = (mosaic_floats + difference_pitch * (most_height + 4) + 3) & ~3;
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   int site;
 
@@ -25,7 +25,7 @@ template <int most_width, int most_height> struct Best {
   METHOD void
   weigh_lines (At at, Estimates &estimates) const
   {
-    float to_8_bits = 255 * gg_px_reciprocal (arg.job.input.full_scale * arg.unit), excess[6][10],
+    float to_8_bits = 255 * gg_px_reciprocal (arg->job.input.full_scale * arg->unit), excess[6][10],
           gradients[4][8];
 
     FOR (line, 6)
@@ -66,7 +66,7 @@ template <int most_width, int most_height> struct Best {
   METHOD void
   load (View view, int width, int height)
   {
-    site = order_site (arg, view.find_site (arg.job.input));
+    site = order_site (arg, view.find_site (arg->job.input));
     Samples<1, most_width, most_height, halo, 16 - halo>::fill (arg, view, width, height, floats);
 
     Raster raster (width / 4 + 1);

@@ -7,19 +7,19 @@
 template <int most_width, int most_height> struct Denoise {
   static constexpr int n_channels = 1, binning = 1, halo = 2 * GG_DENOISE_RADIUS;
   static constexpr int pitch = most_width + 2 * halo, n_floats = pitch * (most_height + 2 * halo);
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   float scales[4];
 
   METHOD void
   load (View view, int width, int height)
   {
-    const GgJob &job = arg.job;
+    const GgJob &job = arg->job;
 
     FOR (site, 4) {
       float balance = gg_px_balance (
           &job.correction, gg_px_channel (&job.input, view.x + site % 2, view.y + site / 2, 0));
-      scales[site] = gg_px_find_edge_scale (job.develop.denoise, balance) * arg.counts_per_unit;
+      scales[site] = gg_px_find_edge_scale (job.develop.denoise, balance) * arg->counts_per_unit;
     }
     Samples<1, most_width, most_height, halo>::fill (arg, view, width, height, floats);
   }
@@ -55,7 +55,7 @@ template <int most_width, int most_height> struct Denoise {
 
     FOR (row, n_rows) {
       const float *first = floats + (y + row + halo) * pitch + x;
-      if (arg.job.input.is_mosaic)
+      if (arg->job.input.is_mosaic)
         filter_row<2> (first, scales + row % 2 * 2, out.at[0][row]);
       else
         filter_row<1> (first, scales + row % 2 * 2, out.at[0][row]);

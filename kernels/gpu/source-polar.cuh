@@ -8,7 +8,7 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
   /* One cell all round for the demosaic. */
   static constexpr int n_channels = n_colours, binning = 2, halo = n_colours == 3 ? 2 : 0;
   static constexpr int pitch = 2 * (most_width + halo), n_floats = pitch * 2 * (most_height + halo);
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   View view;
 
@@ -48,7 +48,7 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
         out.at[0][y][x] = cells[y][x];
     } else {
       auto sample = [&] (int x, int y) { return cells[y + 1][x + 1]; };
-      assemble_by_site (out, order_site (arg, view.find_site (arg.job.input, 1)), sample,
+      assemble_by_site (out, order_site (arg, view.find_site (arg->job.input, 1)), sample,
                         [&] (int x, int y, bool is_green) {
                           auto at = [&] (int dx, int dy) {
                             return max (abs (dx), abs (dy)) == 2 ? 0 : sample (x + dx, y + dy);
@@ -76,11 +76,11 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
   METHOD Pixels<n_colours, n_rows>
   develop (int left, int top, int component) const
   {
-    GgPolar polar = arg.job.develop.polar;
-    float full_scale = arg.job.input.full_scale * arg.unit;
+    GgPolar polar = arg->job.develop.polar;
+    float full_scale = arg->job.input.full_scale * arg->unit;
     Cells<n_rows> first, second, third;
 
-    if (polar != GG_POLAR_DOLP && polar != GG_POLAR_AOLP) {
+    if (!arg.has (GG_DOLP | GG_AOLP)) {
       GgAngles w = weigh (polar, component);
       for_each_cell<n_rows> (left, top, [&] (int x, int y, GgAngles at) {
         first[y][x] =
@@ -102,7 +102,7 @@ template <int n_colours, int most_width, int most_height> struct Polarization {
           function (out.at[c][y][x], other.at[c][y][x]);
     };
 
-    if (polar == GG_POLAR_DOLP) {
+    if (arg.has (GG_DOLP)) {
       combine ([] (float &s1, float s2) { s1 = s1 * s1 + s2 * s2; });
       other = demosaic<n_rows> (third);
       combine ([&] (float &square, float sum) {

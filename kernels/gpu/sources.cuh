@@ -13,7 +13,7 @@
 template <int n_planes, int most_width, int most_height> struct Planes {
   static constexpr int n_channels = n_planes, binning = 1;
   static constexpr int n_floats = n_planes * most_width * most_height;
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
 
   METHOD void
@@ -31,7 +31,7 @@ template <int n_planes, int most_width, int most_height> struct Planes {
       FOR (row, n_rows)
         load_quad (out.at[c][row],
                    floats +
-                       ((n_planes == 3 && arg.job.write.swap_red_blue ? 2 - c : c) * most_height +
+                       ((n_planes == 3 && arg->job.write.swap_red_blue ? 2 - c : c) * most_height +
                         y + row) *
                            most_width +
                        x);
@@ -45,14 +45,14 @@ template <int width, int height> using Colour = Planes<3, width, height>;
 template <int most_width, int most_height> struct Bin2 {
   static constexpr int n_channels = 3, binning = 2, pitch = 2 * most_width;
   static constexpr int n_floats = pitch * 2 * most_height;
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   int site;
 
   METHOD void
   load (View view, int width, int height)
   {
-    site = order_site (arg, view.find_site (arg.job.input));
+    site = order_site (arg, view.find_site (arg->job.input));
     Samples<1, pitch, 2 * most_height, 0>::fill (arg, view, 2 * width, 2 * height, floats);
   }
 
@@ -127,24 +127,24 @@ assemble_by_site (Pixels<3, n_rows> &out, int site, Sample sample, FindMissing f
 }
 
 GG_PIXEL GgMissing
-clip_missing (const GgArgument &arg, GgMissing missing)
+clip_missing (Pass arg, GgMissing missing)
 {
-  return {gg_px_clip (missing.a, arg.lowest, arg.highest),
-          gg_px_clip (missing.b, arg.lowest, arg.highest)};
+  return {gg_px_clip (missing.a, arg->lowest, arg->highest),
+          gg_px_clip (missing.b, arg->lowest, arg->highest)};
 }
 
-/* Bilinear and Malvar; with `is_only_malvar`, just that, and not on floats. */
-template <int most_width, int most_height, bool is_only_malvar> struct LinearFilters {
+/* Bilinear and Malvar. */
+template <int most_width, int most_height> struct Mosaic {
   static constexpr int n_channels = 3, binning = 1, halo = 2, pitch = most_width + 2 * halo;
   static constexpr int n_floats = pitch * (most_height + 2 * halo);
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   int site;
 
   METHOD void
   load (View view, int width, int height)
   {
-    site = order_site (arg, view.find_site (arg.job.input));
+    site = order_site (arg, view.find_site (arg->job.input));
     Samples<1, most_width, most_height, halo>::fill (arg, view, width, height, floats);
   }
 
@@ -152,7 +152,7 @@ template <int most_width, int most_height, bool is_only_malvar> struct LinearFil
   METHOD Pixels<3, n_rows>
   develop (int left, int top, int) const
   {
-    bool is_malvar = is_only_malvar || arg.job.develop.method == GG_METHOD_MALVAR;
+
     Window<8, n_rows + 4> window;
     Pixels<3, n_rows> out;
 
@@ -162,11 +162,11 @@ template <int most_width, int most_height, bool is_only_malvar> struct LinearFil
       return find_neighbours ([&] (int dx, int dy) { return sample (x + dx, y + dy); });
     };
 
-    if (!is_malvar)
+    if (arg.has (GG_BILINEAR))
       assemble_by_site (out, site, sample, [&] (int x, int y, bool is_green) {
         return gg_px_bilinear (around (x, y), is_green);
       });
-    else if (is_only_malvar || arg.lowest == 0)
+    else if (!arg.has (GG_UNBOUNDED))
       assemble_by_site (out, site, sample, [&] (int x, int y, bool is_green) {
         GgMissing missing = gg_px_malvar (around (x, y), is_green);
         return GgMissing{__saturatef (missing.a), __saturatef (missing.b)};
@@ -179,15 +179,12 @@ template <int most_width, int most_height, bool is_only_malvar> struct LinearFil
   }
 };
 
-template <int width, int height> using Mosaic = LinearFilters<width, height, false>;
-template <int width, int height> using Malvar = LinearFilters<width, height, true>;
-
 template <int n_channels, int n_rows>
 GG_PIXEL void
-apply_matrix (const GgArgument &arg, Pixels<n_channels, n_rows> &pixels)
+apply_matrix (Pass arg, Pixels<n_channels, n_rows> &pixels)
 {
   if constexpr (n_channels == 3) {
-    const float *m = arg.job.develop.matrix;
+    const float *m = arg->job.develop.matrix;
     auto apply = [&] (auto clip) {
       FOR_EACH_PIXEL (y, x, n_rows) {
         float r = pixels.at[0][y][x], g = pixels.at[1][y][x], b = pixels.at[2][y][x];
@@ -196,11 +193,11 @@ apply_matrix (const GgArgument &arg, Pixels<n_channels, n_rows> &pixels)
       }
     };
 
-    if (!arg.job.develop.has_matrix)
+    if (!arg.has (GG_MATRIX))
       return;
-    if (arg.lowest == 0)
+    if (!arg.has (GG_UNBOUNDED))
       apply ([] (float value) { return __saturatef (value); });
     else
-      apply ([&] (float value) { return gg_px_clip (value, arg.lowest, arg.highest); });
+      apply ([&] (float value) { return gg_px_clip (value, arg->lowest, arg->highest); });
   }
 }

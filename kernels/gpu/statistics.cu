@@ -29,7 +29,7 @@ merge_across_warp (GgTotals &totals, int step)
 template <int n_planes, int n_rows> struct Meter {
   static constexpr int pitch = GG_TILE_WIDTH + 4, plane_floats = pitch * (n_rows + 2),
                        warp_rows = n_rows / GG_WARPS;
-  const GgArgument &arg;
+  Pass arg;
   float *floats;
   uint32_t *histograms;
   Tally tallies[4];
@@ -43,7 +43,7 @@ template <int n_planes, int n_rows> struct Meter {
   METHOD bool
   is_in_region (int x, int y) const
   {
-    const GgRect &region = arg.job.metering.region;
+    const GgRect &region = arg->job.metering.region;
     return (uint32_t) (x - region.x) < (uint32_t) region.width &&
            (uint32_t) (y - region.y) < (uint32_t) region.height;
   }
@@ -59,7 +59,7 @@ template <int n_planes, int n_rows> struct Meter {
           tallies[find_tally (plane, x, y)].saturated +=
               is_in_region (left + 4 * LANE + x, top + row + y) &&
               floats[plane * plane_floats + (row + y) * pitch + 4 * LANE + x + 2] >=
-                  arg.job.input.full_scale * GG_UNCORRECTED_SCALE;
+                  arg->job.input.full_scale * GG_UNCORRECTED_SCALE;
     __syncthreads ();
   }
 
@@ -70,12 +70,11 @@ template <int n_planes, int n_rows> struct Meter {
   add_rows (int left, int top)
   {
     constexpr int step = is_plain && n_planes == 1 ? 4 : 2;
-    const GgInput &in = arg.job.input;
-    float bins_per_unit = gg_px_count_bins_per_count (&in) * arg.counts_per_unit *
-                          (arg.counts_per_unit == 255 ? 1.0000002f : 1);
-    float saturation = arg.reading.corrector == GG_CORRECTOR_MAPS
-                           ? INFINITY
-                           : (in.full_scale - arg.job.correction.black) * arg.unit;
+    const GgInput &in = arg->job.input;
+    float bins_per_unit = gg_px_count_bins_per_count (&in) * arg->counts_per_unit *
+                          (arg->counts_per_unit == 255 ? 1.0000002f : 1);
+    float saturation =
+        arg.has (GG_MAPS) ? INFINITY : (in.full_scale - arg->job.correction.black) * arg->unit;
     float sums[4] = {}, focuses[4] = {}, saturated[4] = {};
     float first_bins[4]; /* on top of the carrier */
 
@@ -117,13 +116,13 @@ template <int n_planes, int n_rows> struct Meter {
   METHOD void
   add_tile (int number)
   {
-    const GgRect &region = arg.job.metering.region;
+    const GgRect &region = arg->job.metering.region;
     /* Tiles start on a cell of the mosaic, so that their sites are the frame's. */
-    int left = (region.x & ~1) + number % arg.n_tiles_across * GG_TILE_WIDTH;
-    int top = (region.y & ~1) + number / arg.n_tiles_across * n_rows;
-    bool is_plain = arg.lowest == 0 && is_in_region (left, top) &&
+    int left = (region.x & ~1) + number % arg->n_tiles_across * GG_TILE_WIDTH;
+    int top = (region.y & ~1) + number / arg->n_tiles_across * n_rows;
+    bool is_plain = !arg.has (GG_UNBOUNDED) && is_in_region (left, top) &&
                     is_in_region (left + GG_TILE_WIDTH - 1, top + n_rows - 1);
-    bool is_mosaic = n_planes == 1 && gg_px_meters_mosaic (&arg.job.input);
+    bool is_mosaic = n_planes == 1 && gg_px_meters_mosaic (&arg->job.input);
 
     Samples<n_planes, pitch, n_rows + 2, 0, 0, 0, 2>::fill (
         arg, {left - 2, top}, pitch, n_rows + 2, floats, [&] { count_saturated (left, top); });
@@ -138,7 +137,7 @@ template <int n_planes, int n_rows> struct Meter {
 /* A block takes every so-manyth tile, and leaves one part of the totals. */
 template <int n_planes, int n_rows>
 GG_PIXEL void
-sum_part (const GgArgument &arg)
+sum_part (Pass arg)
 {
   constexpr int n_bins = 3 * GG_HISTOGRAM_BINS;
   __shared__ __align__ (16) float floats[n_planes * Meter<n_planes, n_rows>::plane_floats];
@@ -150,7 +149,7 @@ sum_part (const GgArgument &arg)
   FOR (i, 4)
     meter.tallies[i] = {0, 0, FLT_MAX, -FLT_MAX, 0};
 #pragma unroll 1
-  for (int tile = blockIdx.x; tile < arg.n_tiles; tile += gridDim.x)
+  for (int tile = blockIdx.x; tile < arg->n_tiles; tile += gridDim.x)
     meter.add_tile (tile);
 
   /* Through the tile, so that each warp has all threads' tallies of one kind. */
@@ -167,21 +166,15 @@ sum_part (const GgArgument &arg)
   }
   merge_across_warp (total, 1);
   if (LANE == 0)
-    arg.job.partial_totals[blockIdx.x].sites[WARP] = total;
+    arg->job.partial_totals[blockIdx.x].sites[WARP] = total;
   for (int i = THREAD; i < n_bins; i += GG_THREADS)
     if (histograms[i] != 0)
-      atomicAdd (&arg.job.statistics->histogram[0][0] + i, histograms[i]);
+      atomicAdd (&arg->job.statistics->histogram[0][0] + i, histograms[i]);
 }
 
-KERNEL (meter_mono, GG_THREADS, 5)
-{
-  sum_part<1, GG_TILE_ROWS> (arg);
-}
-
-KERNEL (meter_colour, GG_THREADS, 4)
-{
-  sum_part<3, GG_LOW_TILE_ROWS> (arg);
-}
+MEMBER (meter_integers, 7, sum_part<1, GG_TILE_ROWS>)
+MEMBER (meter_mono, 5, sum_part<1, GG_TILE_ROWS>)
+MEMBER (meter_colour, 4, sum_part<3, GG_LOW_TILE_ROWS>)
 
 /* The samples in the region that a tally is of. */
 GG_PIXEL uint32_t
@@ -198,13 +191,14 @@ count_samples (const GgJob &job, int tally)
 }
 
 /* One block. It works in shared memory, as one thread does the last of it. */
-KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
+GG_PIXEL void
+conclude (Pass arg)
 {
   constexpr int n_warps = GG_CONCLUDING_THREADS / GG_LANES, histogram_words = 3 * GG_HISTOGRAM_BINS;
   __shared__ GgTotals warps[n_warps][4];
   __shared__ GgPartialTotals planes[3];
   __shared__ GgStatistics statistics;
-  const GgJob &job = arg.job;
+  const GgJob &job = arg->job;
   uint32_t *words = (uint32_t *) &statistics, *result = (uint32_t *) job.statistics;
   GgTotals total = gg_px_empty_totals ();
 
@@ -213,7 +207,7 @@ KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
   FOR (turn, GG_MAX_PARTIAL_TOTALS * 4 / GG_CONCLUDING_THREADS) {
     int part = (turn * GG_CONCLUDING_THREADS + THREAD) / 4;
     GgTotals one =
-        part < arg.n_parts ? job.partial_totals[part].sites[THREAD % 4] : gg_px_empty_totals ();
+        part < arg->n_parts ? job.partial_totals[part].sites[THREAD % 4] : gg_px_empty_totals ();
     gg_px_merge_totals (&total, &one);
   }
   merge_across_warp (total, 4);
@@ -230,7 +224,7 @@ KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
     gg_px_merge_totals (&total, &warps[8 * turn + LANE / 4][LANE % 4]);
   merge_across_warp (total, 4);
   if (LANE < 4 && (total.count = count_samples (job, LANE)) > 0) {
-    float counts = arg.counts_per_unit;
+    float counts = arg->counts_per_unit;
     (job.input.n_planes == 3 ? planes[LANE].sites[0] : planes[0].sites[LANE]) = {
         total.sum * counts,
         total.focus * counts * counts,
@@ -246,3 +240,5 @@ KERNEL (conclude, GG_CONCLUDING_THREADS, 1)
   for (int i = histogram_words + LANE; i < (int) sizeof statistics / 4; i += GG_LANES)
     result[i] = words[i];
 }
+
+KERNEL (conclude, GG_CONCLUDING_THREADS, 1, conclude)

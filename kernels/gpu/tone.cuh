@@ -15,20 +15,18 @@ encode_srgb (float value)
 /* `transform (function)` must replace each value by what that makes of it. */
 template <typename Transform>
 GG_PIXEL void
-apply_tone (const GgArgument &arg, Transform transform)
+apply_tone (Pass arg, Transform transform)
 {
-  const GgTone &tone = arg.job.write.tone;
+  const GgTone &tone = arg->job.write.tone;
 
-  if (!tone.is_active)
-    return;
-  if (arg.has_window) {
-    float low = tone.auto_window ? tone.auto_window->low * arg.unit : tone.low;
-    float scale = tone.auto_window ? tone.auto_window->scale * arg.counts_per_unit : tone.scale;
+  if (arg.has (GG_WINDOW)) {
+    float low = tone.auto_window ? tone.auto_window->low * arg->unit : tone.low;
+    float scale = tone.auto_window ? tone.auto_window->scale * arg->counts_per_unit : tone.scale;
     transform ([&] (float value) { return __saturatef ((value - low) * scale); });
   }
-  if (tone.gamma == GG_GAMMA_SRGB)
+  if (arg.has (GG_SRGB))
     transform ([] (float value) { return encode_srgb (value); });
-  else if (tone.gamma == GG_GAMMA_POWER)
+  else if (arg.has (GG_POWER))
     transform ([&] (float value) { return find_exp2 (find_log2 (value) * tone.exponent); });
 }
 

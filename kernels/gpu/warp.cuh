@@ -15,23 +15,21 @@ warp_rarely (const GgGeometry *geometry, int column, int row)
 /* In developed pixels, for the lane's pixels from (x, y) down of the warped image. Those beyond its
  * edges repeat the nearest. */
 GG_PIXEL void
-find_points (const GgArgument &arg, int binning, int x, int y, int2 tile, GgPoint *points)
+find_points (Pass arg, int binning, int x, int y, int2 tile, GgPoint *points)
 {
-  const GgGeometry &geometry = arg.job.geometry;
+  const GgGeometry &geometry = arg->job.geometry;
   int column = min (max (x, 0), geometry.width - 1) + tile.x / binning;
   auto find_row = [&] (int i) {
     return min (max (y + i, 0), geometry.height - 1) + tile.y / binning;
   };
 
-  if (geometry.warp == GG_WARP_NONE) {
+  FOR (i, N_POINTS)
+    points[i] = {(float) (geometry.crop_x / binning + column),
+                 (float) (geometry.crop_y / binning + find_row (i))};
+  if (binning == 1 && arg.has (GG_LENS)) {
     FOR (i, N_POINTS)
-      points[i] = {(float) (geometry.crop_x / binning + column),
-                   (float) (geometry.crop_y / binning + find_row (i))};
-  } else if (binning == 1 && geometry.warp == GG_WARP_LENS) {
-    FOR (i, N_POINTS)
-      points[i] = gg_px_distort (&geometry.lens, (float) (geometry.crop_x + column),
-                                 (float) (geometry.crop_y + find_row (i)));
-  } else if (binning == 1 && geometry.warp == GG_WARP_TABLE) {
+      points[i] = gg_px_distort (&geometry.lens, points[i].x, points[i].y);
+  } else if (binning == 1 && arg.has (GG_TABLE)) {
     const float2 *first = (const float2 *) geometry.table +
                           (size_t) geometry.crop_y * geometry.table_width + geometry.crop_x +
                           column;
@@ -39,7 +37,7 @@ find_points (const GgArgument &arg, int binning, int x, int y, int2 tile, GgPoin
       float2 point = __ldg (first + (uint32_t) find_row (i) * (uint32_t) geometry.table_width);
       points[i] = {point.x, point.y};
     }
-  } else {
+  } else if (arg.has (binning == 1 ? GG_OTHER_WARP : GG_ANY_WARP)) {
     FOR (i, N_POINTS) {
       GgPoint point = warp_rarely (&geometry, column, find_row (i));
       points[i] = binning == 1 ? point : GgPoint{0.5f * point.x - 0.25f, 0.5f * point.y - 0.25f};
@@ -97,9 +95,11 @@ shrink_square (const GgResizing &resizing, int x, int y, const Square<n_channels
   }
 }
 
+/* A patch whose `side` is 44 has room for a tile that the warp shrinks by a quarter, or turns by 25
+ * degrees. */
 template <template <int, int> typename SourceOf, int side>
 GG_PIXEL void
-warp_tile (const GgArgument &arg)
+warp_tile (Pass arg)
 {
   using TilePatch = Patch<SourceOf, side>;
   constexpr int n_channels = TilePatch::n_channels;
@@ -113,8 +113,8 @@ warp_tile (const GgArgument &arg)
     } out;
   } shared;
   __shared__ int4 of_warps[2][GG_WARPS];
-  int x = (arg.transpose ? blockIdx.y : blockIdx.x) * GG_SQUARE_SIDE;
-  int y = (arg.transpose ? blockIdx.x : blockIdx.y) * GG_SQUARE_SIDE;
+  int x = (arg.has (GG_TRANSPOSED) ? blockIdx.y : blockIdx.x) * GG_SQUARE_SIDE;
+  int y = (arg.has (GG_TRANSPOSED) ? blockIdx.x : blockIdx.y) * GG_SQUARE_SIDE;
   View view = find_view (arg, make_int2 (0, 0));
   GgPoint points[N_POINTS];
   float results[N_POINTS][n_channels + 1];
@@ -130,8 +130,8 @@ warp_tile (const GgArgument &arg)
   FOR (i, N_POINTS)
     FOR (c, n_channels + 1)
       turned.find (LANE, WARP * N_POINTS + i)[c * GG_SQUARE_SIDE * square.pitch] = results[i][c];
-  if (arg.resizing.sums != nullptr) {
-    shrink_square (arg.resizing, x, y, square, shared.out.stagings[WARP], shared.out.spans,
+  if (arg.has (GG_RESIZED)) {
+    shrink_square (arg->resizing, x, y, square, shared.out.stagings[WARP], shared.out.spans,
                    shared.out.pieces);
     return;
   }
@@ -158,6 +158,6 @@ warp_tile (const GgArgument &arg)
           pixels.at[c][row][i] = colour[c];
       }
     }
-  RowWriter<n_lanes> (arg, shared.out.stagings[WARP], blockIdx.z, x, y + top, arg.width - x)
+  RowWriter<n_lanes> (arg, shared.out.stagings[WARP], blockIdx.z, x, y + top, arg->width - x)
       .write (pixels, !is_all_picture, &coverage);
 }

@@ -21,21 +21,21 @@ pack_bytes (float a, float b, float c, float d)
 }
 
 template <int n_lanes> struct RowWriter {
-  const GgArgument &arg;
+  Pass arg;
   Staging &staging;
   Destination to;
   int y;
 
   /* For `n_columns` from pixel (x, y) of an image on. */
   METHOD
-  RowWriter (const GgArgument &arg, Staging &staging, int image, int x, int y, int n_columns)
+  RowWriter (Pass arg, Staging &staging, int image, int x, int y, int n_columns)
       : arg (arg), staging (staging), y (y)
   {
-    const GgWrite &write = arg.job.write;
+    const GgWrite &write = arg->job.write;
     uint32_t pitch = (uint32_t) write.pitch;
 
-    to = {write.data + image * write.image_bytes + (size_t) y * pitch + x * arg.pixel_bytes, pitch,
-          write.height - y, min (n_columns, 4 * n_lanes) * arg.pixel_bytes};
+    to = {write.data + image * write.image_bytes + (size_t) y * pitch + x * arg->pixel_bytes, pitch,
+          write.height - y, min (n_columns, 4 * n_lanes) * arg->pixel_bytes};
   }
 
   METHOD void
@@ -50,7 +50,7 @@ template <int n_lanes> struct RowWriter {
   METHOD void
   store (const uint32_t (&words)[n_rows][n_words], Destination where) const
   {
-    store_rows<n_lanes> (words, where, arg.is_aligned, staging);
+    store_rows<n_lanes> (words, where, !arg.has (GG_UNALIGNED), staging);
   }
 
   /* Interleaves `n_samples` codes for each pixel; a fourth is alpha. */
@@ -94,11 +94,11 @@ template <int n_lanes> struct RowWriter {
   store_planes (const Pixels<n_channels, n_rows> &pixels) const
   {
     auto find_plane = [&] (int c) {
-      return Destination{to.first + (size_t) (c * arg.job.write.height) * to.pitch, to.pitch,
+      return Destination{to.first + (size_t) (c * arg->job.write.height) * to.pitch, to.pitch,
                          to.n_rows, to.n_bytes};
     };
 
-    if (arg.job.write.store == GG_STORE_F16) {
+    if (arg.has (GG_HALVES)) {
       FOR (c, n_channels) {
         uint32_t words[n_rows][2];
         FOR (row, n_rows)
@@ -122,7 +122,7 @@ template <int n_lanes> struct RowWriter {
   METHOD void
   store_nv12 (Pixels<3, n_rows> &pixels, float gain) const
   {
-    const GgWrite &write = arg.job.write;
+    const GgWrite &write = arg->job.write;
     auto &at = pixels.at;
     uint32_t lumas[n_rows][1], chromas[n_rows / 2][1];
 
@@ -168,8 +168,8 @@ template <int n_lanes> struct RowWriter {
   encode (Pixels<n_channels, n_rows> &pixels, bool has_fill,
           const Pixels<1, n_rows> *coverage) const
   {
-    const GgWrite &write = arg.job.write;
-    bool is_float = write.store == GG_STORE_F16 || write.store == GG_STORE_F32;
+    const GgWrite &write = arg->job.write;
+    bool is_float = arg.has (GG_HALVES | GG_SINGLES);
     float gain = has_fill ? 1 : write.gain[0];
 
     if (has_fill || is_float) {
@@ -188,20 +188,20 @@ template <int n_lanes> struct RowWriter {
       }
     }
 
-    if (write.store == GG_STORE_U8) {
+    if (!arg.has (GG_SHORTS | GG_NV12)) {
       /* Packing rounds too, which is once too often unless the product is exact. */
-      if (arg.rounds_product)
+      if (arg.has (GG_ROUNDED_PRODUCT))
         transform (pixels, [&] (float value) {
           return __uint_as_float (round_product (value, gain)) - 12582912.0f;
         });
       else
         transform (pixels, [&] (float value) { return value * gain; });
-      if (n_channels == 1 || write.n_channels == 3)
+      if (n_channels == 1 || !arg.has (GG_ALPHA))
         store_bytes<n_channels> (pixels);
       else if constexpr (n_channels == 3)
         store_bytes<4> (pixels);
-    } else if (n_channels == 1 || write.store == GG_STORE_U16) {
-      store_shorts (pixels, gain, arg.highest < 1 ? arg.highest : INFINITY);
+    } else if (n_channels == 1 || arg.has (GG_SHORTS)) {
+      store_shorts (pixels, gain, arg->highest < 1 ? arg->highest : INFINITY);
     } else if constexpr (n_channels == 3) {
       store_nv12 (pixels, gain);
     }
@@ -213,11 +213,11 @@ template <int n_lanes> struct RowWriter {
   write (Pixels<n_channels, n_rows> &pixels, bool has_fill = false,
          const Pixels<1, n_rows> *coverage = nullptr) const
   {
-    const GgWrite &write = arg.job.write;
+    const GgWrite &write = arg->job.write;
     Pixels<1, n_rows> grey;
 
     apply_tone (arg, [&] (auto function) { transform (pixels, function); });
-    if (n_channels == 1 && write.n_channels == 1 && write.lut.entries == nullptr) {
+    if (n_channels == 1 && arg.has (GG_GREY) && !arg.has (GG_LUT)) {
       FOR_EACH_PIXEL (row, x, n_rows)
         grey.at[0][row][x] = pixels.at[0][row][x];
     } else {
@@ -226,14 +226,14 @@ template <int n_lanes> struct RowWriter {
       FOR (c, 3)
         FOR_EACH_PIXEL (row, x, n_rows)
           rgb.at[c][row][x] = pixels.at[c % n_channels][row][x];
-      if (write.lut.entries != nullptr)
+      if (arg.has (GG_LUT))
         FOR_EACH_PIXEL (row, x, n_rows) {
           GgRgb found =
               look_up (&write, {{rgb.at[0][row][x], rgb.at[1][row][x], rgb.at[2][row][x]}});
           FOR (c, 3)
             rgb.at[c][row][x] = found.c[c];
         }
-      if (write.n_channels != 1) {
+      if (!arg.has (GG_GREY)) {
         encode (rgb, has_fill, coverage);
         return;
       }
@@ -276,7 +276,7 @@ struct SrgbBytes {
   static METHOD void
   write (const RowWriter<GG_LANES> &writer, const Pixels<3, n_rows> &pixels)
   {
-    const float *m = writer.arg.job.develop.matrix;
+    const float *m = writer.arg->job.develop.matrix;
     Pixels<3, n_rows> codes;
 
     FOR_EACH_PIXEL (y, x, n_rows)

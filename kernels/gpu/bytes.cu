@@ -120,7 +120,7 @@ struct ByteWindow {
 
 /* Rounds to nearest, ties to even, into each half's high byte. */
 template <bool swaps> struct PlainPairs {
-  METHOD explicit PlainPairs (const GgArgument &)
+  METHOD explicit PlainPairs (Pass)
   {
   }
 
@@ -147,7 +147,7 @@ struct SrgbPairs {
   float offsets[3];
   uint32_t carrier;
 
-  METHOD explicit SrgbPairs (const GgArgument &arg) : matrix (arg.pair_matrix)
+  METHOD explicit SrgbPairs (Pass arg) : matrix (arg->pair_matrix)
   {
     carrier = __float_as_uint (pin (GG_PAIR_CARRIER));
     FOR (c, 3)
@@ -196,15 +196,15 @@ struct SrgbPairs {
 
 template <typename Packer>
 GG_PIXEL void
-develop_strip (const GgArgument &arg)
+develop_strip (Pass arg)
 {
   /* The lanes' 24 bytes each go through here, so that every store is contiguous. Rows take turns,
    * so that one barrier a row is enough. */
   __shared__ uint2 stagings[2][3 * GG_LANES];
   __builtin_assume (threadIdx.x < GG_LANES);
-  const GgJob &job = arg.job;
-  int x = blockIdx.x * GG_STRIP_WIDTH, y = arg.top - job.develop.y + blockIdx.y * GG_STRIP_ROWS;
-  int n_left = 3 * (arg.width - x) / SPAN - LANE;
+  const GgJob &job = arg->job;
+  int x = blockIdx.x * GG_STRIP_WIDTH, y = arg->top - job.develop.y + blockIdx.y * GG_STRIP_ROWS;
+  int n_left = 3 * (arg->width - x) / SPAN - LANE;
   uint32_t pitch = (uint32_t) job.write.pitch, minus_bias = pin (0xC000C000u);
   uint8_t *to = job.write.data + 3 * x + sizeof (uint2) * LANE + (ptrdiff_t) y * pitch;
   Packer packer (arg);
@@ -225,25 +225,14 @@ develop_strip (const GgArgument &arg)
       staging[3 * LANE + i] = make_uint2 (words[2 * i], words[2 * i + 1]);
     __syncwarp ();
     FOR (i, 3)
-      if (i * GG_LANES < (row > 0 || y >= arg.first_row ? n_left : 0))
+      if (i * GG_LANES < (row > 0 || y >= arg->first_row ? n_left : 0))
         ((uint2 *) to)[i * GG_LANES] = staging[i * GG_LANES + LANE];
     to += pitch;
-    if (y + row + 1 >= arg.height)
+    if (y + row + 1 >= arg->height)
       return;
   }
 }
 
-KERNEL (bytes, GG_LANES, MOST_BLOCKS)
-{
-  develop_strip<PlainPairs<false>> (arg);
-}
-
-KERNEL (swapped_bytes, GG_LANES, MOST_BLOCKS)
-{
-  develop_strip<PlainPairs<true>> (arg);
-}
-
-KERNEL (bytes_to_srgb, GG_LANES, MOST_BLOCKS)
-{
-  develop_strip<SrgbPairs> (arg);
-}
+KERNEL (bytes, GG_LANES, MOST_BLOCKS, develop_strip<PlainPairs<false>>)
+KERNEL (swapped_bytes, GG_LANES, MOST_BLOCKS, develop_strip<PlainPairs<true>>)
+KERNEL (bytes_to_srgb, GG_LANES, MOST_BLOCKS, develop_strip<SrgbPairs>)

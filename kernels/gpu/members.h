@@ -1,0 +1,99 @@
+/* The members of the family: X (file, name, kind, the traits that it has, those that it may have).
+ * A pass takes the first of its kind that fits, and the last of each kind fits all. The others
+ * differ from that only in being spared branches, which cost a GPU more than the arithmetic of an
+ * everyday job. */
+#pragma once
+
+#include "traits.h"
+
+typedef enum {
+  GG_KIND_MONO,
+  GG_KIND_COLOUR,
+  GG_KIND_BIN2,
+  GG_KIND_MOSAIC,
+  GG_KIND_BEST,
+  GG_KIND_NEURAL,
+  GG_KIND_MONO_POLAR,
+  GG_KIND_COLOUR_POLAR,
+  GG_KIND_DENOISE,
+  GG_KIND_WARP_MONO,
+  GG_KIND_WARP_COLOUR,
+  GG_KIND_WARP_BIN2,
+  GG_KIND_WARP_MOSAIC,
+  GG_KIND_WARP_BEST,
+  GG_KIND_RESIZE_MONO,
+  GG_KIND_RESIZE_COLOUR,
+  GG_KIND_METER_MONO,
+  GG_KIND_METER_COLOUR,
+  GG_KIND_NAMED, /* chosen by name */
+} GgKind;
+
+#define GG_PLAIN (GG_ANY_INTEGERS | GG_UNALIGNED)
+#define GG_COLOURED (GG_PLAIN | GG_MATRIX)
+#define GG_BYTES (GG_COLOURED | GG_ROUNDED_PRODUCT)
+
+/* clang-format off */
+#define GG_KERNELS(X) \
+  X (plain, mono_to_bytes, MONO, GG_GREY, GG_PLAIN | GG_WINDOW | GG_ROUNDED_PRODUCT) \
+  X (plain, mono_to_shorts, MONO, GG_GREY | GG_SHORTS, GG_PLAIN | GG_WINDOW | GG_MAPS) \
+  X (plain, mono_to_sums, MONO, GG_RESIZED, GG_PLAIN | GG_ANY_WRITING) \
+  X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~(GG_LUT | GG_RESIZED)) \
+  X (plain, mono, MONO, 0, GG_ANY_TRAIT) \
+  X (plain, colour_to_bytes, COLOUR, 0, GG_BYTES | GG_YUV) \
+  X (plain, colour_to_sums, COLOUR, GG_RESIZED, GG_COLOURED | GG_YUV | GG_ANY_WRITING) \
+  X (plain, colour, COLOUR, 0, GG_ANY_TRAIT) \
+  X (plain, bin2_to_bytes, BIN2, 0, GG_BYTES | GG_SRGB) \
+  X (plain, bin2, BIN2, 0, GG_ANY_TRAIT) \
+  X (mosaic, malvar_to_bytes, MOSAIC, 0, GG_BYTES) \
+  X (mosaic, bilinear_to_bytes, MOSAIC, GG_BILINEAR, GG_BYTES) \
+  X (mosaic, malvar_to_rgba, MOSAIC, GG_ALPHA, GG_BYTES | GG_SRGB) \
+  X (mosaic, malvar_to_nv12, MOSAIC, GG_NV12, GG_COLOURED | GG_SRGB) \
+  X (mosaic, malvar_to_srgb, MOSAIC, GG_SRGB, GG_COLOURED) \
+  X (mosaic, any_malvar_to_srgb, MOSAIC, GG_SRGB, GG_COLOURED | GG_MAPS | GG_FLOATS | GG_TRANSPOSED) \
+  X (mosaic, malvar_to_sums, MOSAIC, GG_RESIZED, GG_COLOURED | GG_ANY_WRITING) \
+  X (mosaic, mosaic, MOSAIC, 0, GG_ANY_TRAIT) \
+  X (filters, best, BEST, 0, GG_ANY_TRAIT) \
+  X (filters, denoise, DENOISE, GG_GREY | GG_SINGLES, GG_ANY_INTEGERS | GG_FLOATS | GG_UNBOUNDED | GG_MAPS | GG_UNALIGNED) \
+  X (polar, mono_polar_to_grey, MONO_POLAR, GG_GREY, GG_PLAIN | GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
+  X (polar, mono_polar, MONO_POLAR, 0, GG_ANY_TRAIT) \
+  X (polar, colour_dolp_to_bytes, COLOUR_POLAR, GG_DOLP, GG_BYTES) \
+  X (polar, colour_aolp_to_bytes, COLOUR_POLAR, GG_AOLP, GG_BYTES) \
+  X (polar, colour_polar_to_bytes, COLOUR_POLAR, 0, GG_BYTES) \
+  X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT) \
+  X (neural, neural_to_bytes, NEURAL, 0, GG_COLOURED | GG_SRGB) \
+  X (neural, neural, NEURAL, 0, GG_ANY_TRAIT) \
+  X (warp, mono_table_to_bytes, WARP_MONO, GG_TABLE | GG_GREY, GG_PLAIN | GG_WINDOW) \
+  X (warp, warp_mono, WARP_MONO, 0, GG_ANY_TRAIT) \
+  X (warp, warp_colour, WARP_COLOUR, 0, GG_ANY_TRAIT) \
+  X (warp, warp_bin2, WARP_BIN2, 0, GG_ANY_TRAIT) \
+  X (warp, warp_best, WARP_BEST, 0, GG_ANY_TRAIT) \
+  X (warp_mosaic, warp_malvar_to_bytes, WARP_MOSAIC, 0, GG_COLOURED | GG_LENS | GG_TABLE | GG_SRGB) \
+  X (warp_mosaic, warp_malvar_to_sums, WARP_MOSAIC, GG_RESIZED, GG_COLOURED | GG_LENS | GG_TABLE | GG_ANY_WRITING) \
+  X (warp_mosaic, warp_mosaic, WARP_MOSAIC, 0, GG_ANY_TRAIT) \
+  X (resize, resize_mono, RESIZE_MONO, 0, GG_ANY_TRAIT) \
+  X (resize, resize_to_halves, RESIZE_COLOUR, GG_HALVES, GG_SRGB | GG_WINDOW) \
+  X (resize, resize_to_singles, RESIZE_COLOUR, GG_SINGLES, GG_SRGB | GG_WINDOW) \
+  X (resize, resize_to_bytes, RESIZE_COLOUR, 0, GG_SRGB | GG_WINDOW) \
+  X (resize, resize_colour, RESIZE_COLOUR, 0, GG_ANY_TRAIT) \
+  X (statistics, meter_integers, METER_MONO, 0, GG_ANY_INTEGERS) \
+  X (statistics, meter_mono, METER_MONO, 0, GG_ANY_TRAIT) \
+  X (statistics, meter_colour, METER_COLOUR, 0, GG_ANY_TRAIT) \
+  X (statistics, conclude, NAMED, 0, GG_ANY_TRAIT) \
+  X (average, average, NAMED, 0, GG_ANY_TRAIT) \
+  X (bytes, bytes, NAMED, 0, GG_ANY_TRAIT) \
+  X (bytes, swapped_bytes, NAMED, 0, GG_ANY_TRAIT) \
+  X (bytes, bytes_to_srgb, NAMED, 0, GG_ANY_TRAIT)
+/* clang-format on */
+
+#define GG_NAME_KERNEL(file, name, ...) GG_KERNEL_##name,
+typedef enum {
+  GG_KERNELS (GG_NAME_KERNEL) GG_N_KERNELS
+} GgKernel;
+
+typedef struct {
+  GgKind kind;
+  unsigned has, may_have;
+} GgMember;
+
+#define GG_DESCRIBE_MEMBER(file, name, kind, has, may_have)                                        \
+  {GG_KIND_##kind, (has), (has) | (may_have)},
