@@ -1,6 +1,6 @@
-set(modules warp warp-mosaic mosaic plain polar filters neural statistics resize bytes average)
+set(modules warp warp-mosaic mosaic plain polar filters neural statistics sweep resize bytes average)
 set(nvcc_options --threads=0)
-add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/whole-numbers.c)
+add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/strips.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 

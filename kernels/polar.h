@@ -26,8 +26,10 @@ gg_px_weigh_angles (GgPolar polar, int component)
 GG_PIXEL float
 gg_px_find_dolp_of_square (float s0, float square)
 {
-#ifdef __CUDACC__
-  return s0 > 0 ? __saturatef (square * rsqrtf (square) * gg_px_reciprocal (s0)) : 0;
+#ifdef __CUDA_ARCH__
+  /* Where S0 is 0, so is the square, and clipping makes 0 of their quotient. */
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(square));
+  return __saturatef (square * gg_px_reciprocal (s0));
 #else
   return s0 > 0 ? gg_px_clip (sqrtf (square) / s0, 0, 1) : 0;
 #endif
@@ -43,17 +45,15 @@ gg_px_find_dolp (float s0, float s1, float s2)
 GG_PIXEL float
 gg_px_find_aolp (float s1, float s2)
 {
-  float x = fabsf (s1), y = fabsf (s2), larger = x > y ? x : y, smaller = x > y ? y : x;
-  float t = smaller * gg_px_reciprocal (larger > 1e-30f ? larger : 1e-30f), u = t * t;
+  float x = fabsf (s1), y = fabsf (s2), larger = gg_px_larger (x, y),
+        smaller = gg_px_smaller (x, y);
+  float t = smaller * gg_px_reciprocal (gg_px_larger (larger, 1e-30f)), u = t * t;
   float turns =
-      t * (0.159154922f +
-           u * (-0.0530503183f +
-                u * (0.0318062961f +
-                     u * (-0.0225237141f +
-                          u * (0.0166597793f +
-                               u * (-0.0114181618f +
-                                    u * (0.00622502829f +
-                                         u * (-0.00222987065f + u * (0.000376039305f)))))))));
+      t * (0.159154213f +
+           u * (-0.0530229946f +
+                u * (0.0314981072f +
+                     u * (-0.0209652639f +
+                          u * (0.0125059916f + u * (-0.00521019746f + u * (0.00104014408f)))))));
 
   turns = y > x ? 0.25f - turns : turns;
   turns = s1 < 0 ? 0.5f - turns : turns;

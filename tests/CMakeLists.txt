@@ -66,6 +66,7 @@ gg_add_suite(backend/threads cpu)
 gg_add_suite(backend/neural cpu cuda)
 gg_add_suite(backend/neural-photographs cpu cuda)
 if(GPUGRAB_HAS_CUDA)
+  gg_add_suite(backend/members cpu cuda)
   gg_add_suite(backend/cuda cuda)
   # It takes all of the GPU's memory.
   set_tests_properties(backend-cuda.cuda PROPERTIES RUN_SERIAL ON)

@@ -25,6 +25,9 @@
 #define GG_STRIP_ROWS 4
 #define GG_PAIR_CARRIER 32768.0f
 
+/* Of one warp, which keeps them in shared memory until its sweep is over. */
+#define GG_MOST_SWEPT_PIXELS 384
+
 /* What the straight toe of sRGB would give for white, in 8 bits. */
 #define GG_TOE_FULL_SCALE (12.92f * 255)
 
@@ -99,5 +102,6 @@ typedef struct {
   GgResizing resizing;
   int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
 
+  int swaps_sums;          /* a sweep has red and blue the other way round */
   float pair_matrix[3][4]; /* from the first colour, green, the second and 1 */
 } GgArgument;

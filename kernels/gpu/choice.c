@@ -4,10 +4,10 @@
 #include "passes.h"
 #include "pixel.h"
 #include "reading.h"
-#include "whole-numbers.h"
+#include "strips.h"
 
 #define NEURAL_BLOCKS 3   /* on a multiprocessor at once */
-#define METERING_BLOCKS 7 /* likewise */
+#define METERING_BLOCKS 5 /* likewise */
 
 /* Each block of the network begins two tiles early, so it should not be much shorter than this. */
 #define LEAST_NEURAL_ROWS 32
@@ -373,9 +373,7 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   argument->n_components = gg_job_count_components (job);
   if (launch->kernel == GG_KERNEL_malvar_to_srgb || launch->kernel == GG_KERNEL_any_malvar_to_srgb)
     fold_srgb_into_matrix (&argument->job.develop);
-  if (launch->kernel == GG_KERNEL_malvar_to_srgb ||
-      (launch->kernel == GG_KERNEL_malvar_to_bytes && !job->develop.has_matrix))
-    gg_launch_use_whole_numbers (launch);
+  gg_launch_use_strips (launch);
 }
 
 void
@@ -394,7 +392,13 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
     add_main_launch (&pass, n_multiprocessors, launches);
   }
   add_main_launch (&job, n_multiprocessors, launches);
-  if (!is_resized (&job) || gg_job_is_partial (&job))
+  if (!is_resized (&job))
+    return;
+  /* A sweep waits for the whole frame. */
+  bool is_swept = gg_launch_use_sweep (&launches->at[launches->count - 1]);
+  if (is_swept && gg_job_is_partial (&job))
+    launches->count = 0;
+  if (is_swept || gg_job_is_partial (&job))
     return;
 
   GgLaunch *last = &launches->at[launches->count++];

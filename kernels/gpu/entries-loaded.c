@@ -16,6 +16,7 @@ EMBED (polar);
 EMBED (filters);
 EMBED (neural);
 EMBED (statistics);
+EMBED (sweep);
 EMBED (resize);
 EMBED (bytes);
 EMBED (average);

@@ -113,3 +113,11 @@ multiply_16 (float *sums, uint4 rows, uint32_t first, uint32_t second)
   multiply_8 (sums, rows.z, rows.w, second);
 #endif
 }
+
+/* Adds the products of four unsigned bytes and four signed ones. */
+GG_PIXEL uint32_t
+add_products (uint32_t bytes, uint32_t signed_bytes, uint32_t sum)
+{
+  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(signed_bytes));
+  return sum;
+}

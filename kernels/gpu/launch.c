@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "choice.h"
+#include "entries.h"
 #include "passes.h"
 
 #include <nvtx3/nvToolsExt.h>

@@ -36,11 +36,9 @@ typedef enum {
 #define GG_KERNELS(X) \
   X (plain, mono_to_bytes, MONO, GG_GREY, GG_PLAIN | GG_WINDOW | GG_ROUNDED_PRODUCT) \
   X (plain, mono_to_shorts, MONO, GG_GREY | GG_SHORTS, GG_PLAIN | GG_WINDOW | GG_MAPS) \
-  X (plain, mono_to_sums, MONO, GG_RESIZED, GG_PLAIN | GG_ANY_WRITING) \
-  X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~(GG_LUT | GG_RESIZED)) \
+  X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~GG_LUT) \
   X (plain, mono, MONO, 0, GG_ANY_TRAIT) \
   X (plain, colour_to_bytes, COLOUR, 0, GG_BYTES | GG_YUV) \
-  X (plain, colour_to_sums, COLOUR, GG_RESIZED, GG_COLOURED | GG_YUV | GG_ANY_WRITING) \
   X (plain, colour, COLOUR, 0, GG_ANY_TRAIT) \
   X (plain, bin2_to_bytes, BIN2, 0, GG_BYTES | GG_SRGB) \
   X (plain, bin2, BIN2, 0, GG_ANY_TRAIT) \
@@ -56,11 +54,11 @@ typedef enum {
   X (filters, denoise, DENOISE, GG_GREY | GG_SINGLES, GG_ANY_INTEGERS | GG_FLOATS | GG_UNBOUNDED | GG_MAPS | GG_UNALIGNED) \
   X (polar, mono_polar_to_grey, MONO_POLAR, GG_GREY, GG_PLAIN | GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
   X (polar, mono_polar, MONO_POLAR, 0, GG_ANY_TRAIT) \
-  X (polar, colour_dolp_to_bytes, COLOUR_POLAR, GG_DOLP, GG_BYTES) \
-  X (polar, colour_aolp_to_bytes, COLOUR_POLAR, GG_AOLP, GG_BYTES) \
+  X (polar, dolp_of_bytes, NAMED, GG_DOLP, GG_ROUNDED_PRODUCT) \
+  X (polar, aolp_of_bytes, NAMED, GG_AOLP, GG_ROUNDED_PRODUCT) \
   X (polar, colour_polar_to_bytes, COLOUR_POLAR, 0, GG_BYTES) \
+  X (polar, colour_polar_to_shorts, COLOUR_POLAR, GG_SHORTS, GG_COLOURED | GG_DOLP | GG_AOLP) \
   X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT) \
-  X (neural, neural_to_bytes, NEURAL, 0, GG_COLOURED | GG_SRGB) \
   X (neural, neural, NEURAL, 0, GG_ANY_TRAIT) \
   X (warp, mono_table_to_bytes, WARP_MONO, GG_TABLE | GG_GREY, GG_PLAIN | GG_WINDOW) \
   X (warp, warp_mono, WARP_MONO, 0, GG_ANY_TRAIT) \
@@ -72,14 +70,22 @@ typedef enum {
   X (warp_mosaic, warp_mosaic, WARP_MOSAIC, 0, GG_ANY_TRAIT) \
   X (resize, resize_mono, RESIZE_MONO, 0, GG_ANY_TRAIT) \
   X (resize, resize_to_halves, RESIZE_COLOUR, GG_HALVES, GG_SRGB | GG_WINDOW) \
-  X (resize, resize_to_singles, RESIZE_COLOUR, GG_SINGLES, GG_SRGB | GG_WINDOW) \
-  X (resize, resize_to_bytes, RESIZE_COLOUR, 0, GG_SRGB | GG_WINDOW) \
   X (resize, resize_colour, RESIZE_COLOUR, 0, GG_ANY_TRAIT) \
   X (statistics, meter_integers, METER_MONO, 0, GG_ANY_INTEGERS) \
   X (statistics, meter_mono, METER_MONO, 0, GG_ANY_TRAIT) \
   X (statistics, meter_colour, METER_COLOUR, 0, GG_ANY_TRAIT) \
   X (statistics, conclude, NAMED, 0, GG_ANY_TRAIT) \
   X (average, average, NAMED, 0, GG_ANY_TRAIT) \
+  X (sweep, sweep_pairs, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mosaic8, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_levelled8, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mosaic12, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mosaic16, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mono8, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mono12, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_mono16, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_rgb, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (sweep, sweep_yuv, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
   X (bytes, bytes, NAMED, 0, GG_ANY_TRAIT) \
   X (bytes, swapped_bytes, NAMED, 0, GG_ANY_TRAIT) \
   X (bytes, bytes_to_srgb, NAMED, 0, GG_ANY_TRAIT)

@@ -330,5 +330,4 @@ sweep_strip (Pass arg)
   }
 }
 
-MEMBER (neural_to_bytes, 3, sweep_strip)
 MEMBER (neural, 3, sweep_strip)

@@ -2,7 +2,7 @@
  * is mostly small, so a thread has just one pixel. */
 #include "shrink.cuh"
 #include "taps.h"
-#include "tone.cuh"
+#include "write-pixel.cuh"
 
 /* The sums along one axis that an output pixel is made of. */
 struct Terms {
@@ -61,57 +61,6 @@ add_terms (const GgResizing &resizing, Terms across, Terms down, float *total)
   }
 }
 
-/* A warp has two rows of 16 pixels, and pixels past an odd side repeat the last. */
-GG_PIXEL void
-store_nv12 (const GgWrite &write, uint8_t *image, int x, int y, GgRgb rgb)
-{
-  float luma = gg_px_luma_709 (rgb.c[0], rgb.c[1], rgb.c[2]), cell[] = {luma, rgb.c[2], rgb.c[0]};
-
-  FOR (i, 3) {
-    cell[i] += __shfl_xor_sync (~0u, cell[i], 1);
-    cell[i] += __shfl_xor_sync (~0u, cell[i], 16);
-  }
-  if (x < write.width && y < write.height)
-    image[y * write.pitch + x] = (uint8_t) round_product (gg_px_encode_luma (luma, 1), 1);
-  if ((x & ~1) < write.width && y < write.height && y % 2 == 0)
-    image[(write.height + y / 2) * write.pitch + x] =
-        (uint8_t) round_product (x % 2 == 0 ? gg_px_encode_u (cell[1], cell[0], 0.25f)
-                                            : gg_px_encode_v (cell[2], cell[0], 0.25f),
-                                 1);
-}
-
-GG_PIXEL void
-store_pixel (Pass arg, int x, int y, GgRgb rgb)
-{
-  const GgWrite &write = arg->job.write;
-  uint8_t *image = write.data + blockIdx.z * write.image_bytes,
-          *place = image + y * write.pitch + x * arg->pixel_bytes;
-  auto store = [&] (auto *first, size_t step, auto encode) {
-    FOR (c, 3)
-      if (c == 0 || !arg.has (GG_GREY))
-        first[c * step] = encode (rgb.c[c]);
-  };
-  size_t plane = (size_t) write.width * write.height;
-
-  if (arg.has (GG_NV12))
-    store_nv12 (write, image, x, y, rgb);
-  else if (x >= write.width || y >= write.height)
-    return;
-  else if (arg.has (GG_HALVES))
-    store ((uint16_t *) place, plane,
-           [] (float value) { return (uint16_t) pack_halves (value, 0); });
-  else if (arg.has (GG_SINGLES))
-    store ((float *) place, plane, [] (float value) { return value; });
-  else if (arg.has (GG_SHORTS))
-    store ((uint16_t *) place, 1,
-           [] (float value) { return (uint16_t) round_product (fminf (value, 65535), 1); });
-  else {
-    store (place, 1, [] (float value) { return (uint8_t) round_product (value, 1); });
-    if (arg.has (GG_ALPHA))
-      place[3] = 255;
-  }
-}
-
 template <int n_channels>
 GG_PIXEL void
 finish_resizing (Pass arg)
@@ -133,23 +82,9 @@ finish_resizing (Pass arg)
     coverage = across.count > 0 && down.count > 0;
   else
     divide_by_coverage<n_channels> (total, coverage);
-  apply_tone (arg, [&] (auto function) {
-    FOR (c, n_channels)
-      total[c] = function (total[c]);
-  });
-
-  GgRgb rgb = {{total[0], total[1 % n_channels], total[2 % n_channels]}};
-  if (arg.has (GG_LUT))
-    rgb = look_up (&write, rgb);
-  if (arg.has (GG_GREY))
-    rgb.c[0] = gg_px_luma (rgb.c[0], rgb.c[1], rgb.c[2]);
-  FOR (c, 3)
-    rgb.c[c] = (rgb.c[c] * write.gain[c] + write.bias[c]) * coverage + write.fill * (1 - coverage);
-  store_pixel (arg, x, y, rgb);
+  store_pixel (arg, x, y, finish_pixel<n_channels> (arg, total, coverage));
 }
 
 MEMBER (resize_mono, 12, finish_resizing<1>)
 MEMBER (resize_to_halves, 10, finish_resizing<3>)
-MEMBER (resize_to_singles, 10, finish_resizing<3>)
-MEMBER (resize_to_bytes, 10, finish_resizing<3>)
 MEMBER (resize_colour, 8, finish_resizing<3>)

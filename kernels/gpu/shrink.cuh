@@ -36,8 +36,24 @@ find_sum_at (const GgAxisSums &axis, int pixel, bool is_end = false)
   return (int) (((uint32_t) pixel * (axis.sums_per_pixel + !is_end) - is_end) >> 32);
 }
 
-/* The pixels `start` to `end` of an axis. Positions are in 1 / n_sums of a pixel, and fit a word.
- */
+/* Of the pixels `start` to `end`, with `shift` added to their numbers. Positions are in 1 / n_sums
+ * of a pixel, and fit a word. */
+GG_PIXEL Span
+find_span (const GgAxisSums &axis, int sum, int start, int end, int shift)
+{
+  uint32_t in = axis.n_in, out = axis.n_sums;
+  uint32_t from = max (sum * in, start * out), to = min (sum * in + (in - 1), end * out - 1);
+  int first = max (find_first_pixel (axis, sum), start),
+      last = min (find_last_pixel (axis, sum), end - 1);
+  float per_unit = gg_px_reciprocal ((float) out);
+
+  if (first == last)
+    return {first + shift, last + shift, (float) (to - from + 1) * per_unit, 0};
+  return {first + shift, last + shift, (float) ((first + 1) * out - from) * per_unit,
+          (float) (to + 1 - last * out) * per_unit};
+}
+
+/* The pixels `start` to `end` of an axis. */
 struct Piece {
   const GgAxisSums &axis;
   int start, end, first_sum, n_sums;
@@ -59,16 +75,7 @@ struct Piece {
   METHOD Span
   find_span (int number) const
   {
-    uint32_t in = axis.n_in, out = axis.n_sums, sum = first_sum + number;
-    uint32_t from = max (sum * in, start * out), to = min (sum * in + (in - 1), end * out - 1);
-    uint32_t first = max (find_first_pixel (axis, (int) sum), start),
-             last = min (find_last_pixel (axis, (int) sum), end - 1);
-    float per_unit = gg_px_reciprocal ((float) out);
-
-    if (first == last)
-      return {(int) first - start, (int) last - start, (float) (to - from + 1) * per_unit, 0};
-    return {(int) first - start, (int) last - start, (float) ((first + 1) * out - from) * per_unit,
-            (float) (to + 1 - last * out) * per_unit};
+    return ::find_span (axis, first_sum + number, start, end, -start);
   }
 };
 

@@ -172,7 +172,7 @@ sum_part (Pass arg)
       atomicAdd (&arg->job.statistics->histogram[0][0] + i, histograms[i]);
 }
 
-MEMBER (meter_integers, 7, sum_part<1, GG_TILE_ROWS>)
+MEMBER (meter_integers, 5, sum_part<1, GG_TILE_ROWS>)
 MEMBER (meter_mono, 5, sum_part<1, GG_TILE_ROWS>)
 MEMBER (meter_colour, 4, sum_part<3, GG_LOW_TILE_ROWS>)
 

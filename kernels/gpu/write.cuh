@@ -201,7 +201,8 @@ template <int n_lanes> struct RowWriter {
       else if constexpr (n_channels == 3)
         store_bytes<4> (pixels);
     } else if (n_channels == 1 || arg.has (GG_SHORTS)) {
-      store_shorts (pixels, gain, arg->highest < 1 ? arg->highest : INFINITY);
+      store_shorts (pixels, gain,
+                    arg->highest < 1 && !arg.has (GG_WINDOW) ? arg->highest : INFINITY);
     } else if constexpr (n_channels == 3) {
       store_nv12 (pixels, gain);
     }

@@ -1,0 +1,186 @@
+/* Shrinking by two or more in one pass. A block is one warp, which sweeps down a strip. It sums
+ * rows in registers, and columns only once an output row is complete. */
+#include "shrink.cuh"
+#include "strip-sources.cuh"
+#include "write-pixel.cuh"
+
+template <int n_channels> struct SweepMemory {
+  __align__ (16) float column_sums[n_channels][GG_STRIP_WIDTH];
+  Span spans[GG_STRIP_WIDTH / 2];
+  float pixels[GG_MOST_SWEPT_PIXELS * n_channels];
+};
+
+template <int n_channels>
+GG_PIXEL SweepMemory<n_channels> &
+get_memory ()
+{
+  __shared__ SweepMemory<n_channels> memory;
+  return memory;
+}
+
+/* Not inlined, as the sweep is unrolled. It is then slow to read the kernel's argument, and its
+ * registers come on top of the sweep's, so it does as little as it can. */
+template <int n_channels>
+GG_PIXEL_RARE void
+sum_spans (int n_columns, int first_pixel)
+{
+  SweepMemory<n_channels> &memory = get_memory<n_channels> ();
+
+  __syncwarp ();
+#pragma unroll 1
+  for (int column = LANE; column < n_columns; column += GG_LANES) {
+    Span span = memory.spans[column];
+    float totals[n_channels];
+
+    FOR (c, n_channels)
+      totals[c] = span.first_weight * memory.column_sums[c][span.first] +
+                  span.last_weight * memory.column_sums[c][span.last];
+#pragma unroll 2
+    for (int i = span.first + 1; i < span.last; i++)
+      FOR (c, n_channels)
+        totals[c] += memory.column_sums[c][i];
+    FOR (c, n_channels)
+      memory.pixels[n_channels * (first_pixel + column) + c] = totals[c];
+  }
+  __syncwarp ();
+}
+
+/* Calls `take (row)` for each row from `y` on, until that returns false. Loading some rows ahead
+ * hides the memory's latency. */
+template <typename Strip, typename Take>
+GG_PIXEL void
+sweep (Pass arg, int x, int y, Take take)
+{
+  constexpr int n_ahead = Strip::n_channels == 1 ? SWEEP_PERIOD : SWEEP_PERIOD / 2,
+                n_kept = 2 * Strip::halo;
+  SpanReader<Strip::bits, (Strip::halo > 0)> reader (arg->job.input, x);
+  SpanWords<Strip::bits> loaded[n_kept + n_ahead];
+  Strip strip (arg, reader, y);
+
+  FOR (i, n_kept + n_ahead)
+    reader.load (y - Strip::halo + i, loaded[i]);
+  FOR (i, n_kept)
+    strip.unpack (loaded[i], i);
+  for (;; y += SWEEP_PERIOD)
+    FOR (turn, SWEEP_PERIOD) {
+      SpanPixels<Strip::n_channels> row;
+
+      strip.unpack (loaded[n_kept + turn % n_ahead], turn + n_kept);
+      reader.load (y + turn + Strip::halo + n_ahead, loaded[n_kept + turn % n_ahead]);
+      strip.develop (turn, row);
+      if (!take (row))
+        return;
+    }
+}
+
+/* The warps share the letterbox's bars: two of one width, or of one height, but for an odd pixel.
+ */
+GG_PIXEL void
+fill_bars (Pass arg)
+{
+  const GgWrite &write = arg->job.write;
+  const GgRect &content = arg->job.geometry.content;
+  bool is_wide = content.width == write.width;
+  uint32_t width = is_wide ? write.width : write.width - content.width;
+  uint32_t count = width * (is_wide ? write.height - content.height : write.height);
+
+#pragma unroll 1
+  for (uint32_t i = (blockIdx.y * gridDim.x + blockIdx.x) * GG_LANES + LANE; i < count;
+       i += gridDim.x * gridDim.y * GG_LANES) {
+    int x = (int) (i % width), y = (int) (i / width);
+    store_pixel (arg, x + (!is_wide && x >= content.x ? content.width : 0),
+                 y + (is_wide && y >= content.y ? content.height : 0),
+                 {{write.fill, write.fill, write.fill}});
+  }
+}
+
+template <int n_channels>
+GG_PIXEL void
+write_swept (Pass arg, GgRect part)
+{
+  const GgGeometry &geometry = arg->job.geometry;
+  const GgResizing &resizing = arg->resizing;
+  Raster raster (part.width);
+
+#pragma unroll 1
+  for (int i = LANE; i < part.width * part.height; i += GG_LANES) {
+    const float *sums = get_memory<n_channels> ().pixels + n_channels * i;
+    int2 place = raster.find (i);
+    int column =
+        geometry.mirror_x ? resizing.across.n_out - 1 - part.x - place.x : part.x + place.x;
+    int row = geometry.mirror_y ? resizing.down.n_out - 1 - part.y - place.y : part.y + place.y;
+    float colour[n_channels];
+
+    FOR (c, n_channels)
+      colour[c] = __saturatef (sums[n_channels == 3 && arg->swaps_sums ? 2 - c : c] *
+                               (resizing.across.share * resizing.down.share));
+    store_pixel (arg, geometry.content.x + (geometry.transpose ? row : column),
+                 geometry.content.y + (geometry.transpose ? column : row),
+                 finish_pixel<n_channels> (arg, colour, 1));
+  }
+}
+
+/* The sweep begins within the output row before the warp's first, whose sums are thrown away. */
+template <typename Strip>
+GG_PIXEL void
+shrink_strip (Pass arg)
+{
+  constexpr int n_channels = Strip::n_channels;
+  __builtin_assume (threadIdx.x < GG_LANES);
+  const GgJob &job = arg->job;
+  const GgAxisSums &across = arg->resizing.across, &down = arg->resizing.down;
+  SweepMemory<n_channels> &memory = get_memory<n_channels> ();
+  GgRect part = {(int) blockIdx.x * arg->block_step_x, (int) blockIdx.y * arg->block_step_y};
+
+  part.width = min (arg->block_step_x, across.n_out - part.x);
+  part.height = min (arg->block_step_y, down.n_out - part.y);
+  int x = (job.develop.x + find_first_pixel (across, part.x)) & -SPAN;
+  int y = job.develop.y + (part.y > 0 ? find_last_pixel (down, part.y - 1) : -1);
+  if (Strip::halo > 0)
+    y -= (y ^ job.input.red_x ^ job.input.red_y) & 1;
+  /* How far the output row reaches past the top of the input row, in 1 / n_out of one. */
+  int reach = (int) ((uint32_t) part.y * down.n_in - (uint32_t) (y - job.develop.y) * down.n_out),
+      out_row = -1;
+  float per_unit = gg_px_reciprocal ((float) down.n_out);
+  SpanPixels<n_channels> sums = {};
+
+  for (int column = LANE; column < part.width; column += GG_LANES)
+    memory.spans[column] = find_span (across, part.x + column, 0, across.n_in, job.develop.x - x);
+  sweep<Strip> (arg, x, y, [&] (const SpanPixels<n_channels> &row) {
+    if (reach > down.n_out) {
+      FOR (c, n_channels)
+        FOR_EACH_PIXEL (quad, i, 2)
+          sums.at[c][quad][i] += row.at[c][quad][i];
+      reach -= down.n_out;
+      return true;
+    }
+
+    float share = (float) reach * per_unit, rest = (float) (down.n_out - reach) * per_unit;
+    FOR (c, n_channels)
+      FOR (quad, 2) {
+        float whole[4];
+        FOR (i, 4) {
+          whole[i] = sums.at[c][quad][i] + share * row.at[c][quad][i];
+          sums.at[c][quad][i] = rest * row.at[c][quad][i];
+        }
+        store_quad (memory.column_sums[c] + SPAN * LANE + 4 * quad, whole);
+      }
+    if (out_row >= 0)
+      sum_spans<n_channels> (part.width, out_row * part.width);
+    reach += down.n_in - down.n_out;
+    return ++out_row < part.height;
+  });
+  write_swept<n_channels> (arg, part);
+  fill_bars (arg);
+}
+
+KERNEL (sweep_pairs, GG_LANES, 16, shrink_strip<PairStrip>)
+KERNEL (sweep_mosaic8, GG_LANES, 12, shrink_strip<MosaicStrip<8, false>>)
+KERNEL (sweep_levelled8, GG_LANES, 12, shrink_strip<MosaicStrip<8, true>>)
+KERNEL (sweep_mosaic12, GG_LANES, 12, shrink_strip<MosaicStrip<12, true>>)
+KERNEL (sweep_mosaic16, GG_LANES, 12, shrink_strip<MosaicStrip<16, true>>)
+KERNEL (sweep_mono8, GG_LANES, 16, shrink_strip<MonoStrip<8, true>>)
+KERNEL (sweep_mono12, GG_LANES, 16, shrink_strip<MonoStrip<12, true>>)
+KERNEL (sweep_mono16, GG_LANES, 16, shrink_strip<MonoStrip<16, true>>)
+KERNEL (sweep_rgb, GG_LANES, 16, shrink_strip<RgbStrip>)
+KERNEL (sweep_yuv, GG_LANES, 16, shrink_strip<YuvStrip>)

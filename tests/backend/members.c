@@ -1,0 +1,166 @@
+/* Every member of the GPU's family of kernels against the oracle. Random recipes seldom are as
+ * plain as most members need, so these have few steps. Without a GPU, this still shows that none is
+ * left out. */
+#include "gpu/choice.h"
+#include "passes.h"
+#include "support/oracle-compare.h"
+#include "support/recipes.h"
+
+#define ONE_IN(n) (g_rand_int_range (random, 0, n) == 0)
+#define PICK(array) (array)[g_rand_int_range (random, 0, G_N_ELEMENTS (array))]
+
+static gboolean was_chosen[GG_N_KERNELS];
+
+static void
+note_members (const GgJob *job)
+{
+  GgJob metered = gg_job_for_statistics (job);
+  GgLaunches launches;
+
+  gg_choose_developing (job, 1, &launches);
+  for (int i = 0; i < launches.count; i++)
+    was_chosen[launches.at[i].kernel] = TRUE;
+  if (job->statistics == NULL)
+    return;
+  gg_choose_statistics (&metered, 1, &launches);
+  for (int i = 0; i < launches.count; i++)
+    was_chosen[launches.at[i].kernel] = TRUE;
+}
+
+static void
+try_recipe (const Recipe *recipe, GRand *random)
+{
+  g_autoptr (Raster) samples = NULL;
+  g_autoptr (GBytes) payload = oracle_make_payload (recipe, random, &samples);
+  g_autofree char *text = recipe_to_text (recipe);
+  g_autofree char *label =
+      g_strdup_printf ("%s %dx%d%s", recipe->format, recipe->width, recipe->height, text);
+  g_auto (Result) result = run_job (test_device_opener (), text, recipe->format,
+                                    (guint) recipe->width, (guint) recipe->height, 0, payload);
+
+  compare_with_oracle (recipe, samples, &result, label);
+  note_members (&result.job);
+}
+
+static Raster *
+make_map (const Recipe *recipe, int n_channels, GRand *random)
+{
+  Raster *map = raster_new (recipe->width, recipe->height, n_channels);
+
+  for (double *value = map->values; value < &AT (map, 0, map->height, 0); value++)
+    *value = g_rand_int_range (random, 0, 32) / 4.0;
+  return map;
+}
+
+static void
+pick_colour (Recipe *r, GRand *random)
+{
+  static const char *const methods[] = {"malvar", "malvar",   "malvar", "malvar",
+                                        "malvar", "bilinear", "bin2",   "best"};
+  static const char *const modes[] = {"intensity", "dolp", "aolp", "angles"};
+  gboolean has_colour = oracle_pattern (r) != NULL || oracle_count_planes (r->format) == 3;
+
+  if (strstr (r->format, "Polarized") != NULL) {
+    r->polar = PICK (modes);
+    return;
+  }
+  r->demosaic = oracle_pattern (r) != NULL ? PICK (methods) : NULL;
+  r->black = ONE_IN (4) ? 9 : 0;
+  r->dark = ONE_IN (12) ? make_map (r, oracle_count_planes (r->format), random) : NULL;
+  r->stats = ONE_IN (6);
+  for (int c = has_colour && ONE_IN (4) ? 0 : 3; c < 3; c++)
+    r->balance[c] = g_rand_int_range (random, 15, 32) / 16.0;
+  for (int i = has_colour && ONE_IN (3) ? 0 : 9; i < 9; i++)
+    r->matrix[i] = (i % 4 == 0) + g_rand_int_range (random, -8, 8) / 16.0;
+  r->gamma = has_colour && ONE_IN (3) ? -1 : 0;
+}
+
+static void
+pick_geometry (Recipe *r, GRand *random)
+{
+  static const char *const flips[] = {"h", "v", "hv"};
+
+  if (r->polar == NULL && ONE_IN (10))
+    memcpy (r->lens, (double[]){400, 400, 140, 50, -0.25}, 5 * sizeof (double));
+  else if (r->polar == NULL && ONE_IN (10))
+    r->table = make_map (r, 2, random);
+  for (int i = 0; r->table != NULL && i < 2 * r->width * r->height; i++)
+    r->table->values[i] += i % 2 ? i / 2 / r->width : i / 2 % r->width;
+  if (ONE_IN (5))
+    memcpy (r->crop,
+            (int[]){r->width - 24, r->height - 6, ONE_IN (2) ? 8 : 6 - !r->polar, 2 + !r->polar},
+            sizeof r->crop);
+  r->flip = ONE_IN (8) ? PICK (flips) : NULL;
+  r->rotate = ONE_IN (8) ? 90 * g_rand_int_range (random, 1, 4) : 0;
+  if (r->polar == NULL && ONE_IN (3)) {
+    r->resize[0] = g_rand_int_range (random, 5, r->rotate ? 45 : 150);
+    r->resize[1] = g_rand_int_range (random, 5, 45);
+    r->letterbox = ONE_IN (2);
+    r->fill = r->letterbox ? 114 : 0;
+  }
+}
+
+static void
+try_everyday_recipes (int count)
+{
+  static const char *const formats[] = {"BayerRG8",
+                                        "BayerGR8",
+                                        "BayerGB8",
+                                        "BayerBG8",
+                                        "BayerRG8",
+                                        "BayerBG8",
+                                        "BayerGR12p",
+                                        "BayerGB12",
+                                        "BayerBG12Packed",
+                                        "Mono8",
+                                        "Mono8",
+                                        "Mono12p",
+                                        "Mono14",
+                                        "RGB8",
+                                        "BGR8",
+                                        "YUV422_8",
+                                        "YUV422_8_UYVY",
+                                        "Polarized8",
+                                        "BayerRGPolarized8",
+                                        "BayerRGPolarized8"};
+  static const char *const outputs[] = {"rgba8", "nv12",   "chw16f", "chw32f",
+                                        "rgb16", "mono16", "bgr8"};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (int i = 0; i < count; i++) {
+    g_auto (Recipe) r = {.format = formats[i % G_N_ELEMENTS (formats)],
+                         .width = 8 * g_rand_int_range (random, 33, 38),
+                         .height = g_rand_int_range (random, 76, 90)};
+    gboolean is_grey = g_str_has_prefix (r.format, "Mono") || g_str_has_prefix (r.format, "Polar");
+
+    r.width -= ONE_IN (6) ? 2 : 0;
+    r.output = ONE_IN (2) ? PICK (outputs) : is_grey ? "mono8" : "rgb8";
+    pick_colour (&r, random);
+    pick_geometry (&r, random);
+    try_recipe (&r, random);
+  }
+}
+
+START_TEST (every_member_matches_the_oracle)
+{
+#define NAME(file, name, ...) #name,
+  static const char *const names[] = {GG_KERNELS (NAME)};
+
+  try_everyday_recipes (1000);
+  /* These have suites of their own. */
+  was_chosen[GG_KERNEL_neural] = was_chosen[GG_KERNEL_denoise] = was_chosen[GG_KERNEL_average] =
+      TRUE;
+  for (int i = 0; i < GG_N_KERNELS; i++)
+    REQUIRE (was_chosen[i], "No recipe took %s", names[i]);
+}
+END_TEST
+
+START_TEST (the_general_members_do_the_same_jobs)
+{
+  gg_choose_general_kernels = true;
+  try_everyday_recipes (100);
+  gg_choose_general_kernels = false;
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NOTHING, every_member_matches_the_oracle, the_general_members_do_the_same_jobs)
