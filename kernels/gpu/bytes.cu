@@ -1,6 +1,6 @@
-/* Malvar from an 8-bit mosaic to rgb8, when nothing is corrected. It is the commonest job, and
- * whole numbers do it in half the instructions. A block is one warp, with a few rows of a strip. */
-#include "strip.cuh"
+/* Malvar from an 8-bit mosaic to rgb8, the commonest job. A block is one warp, with a few rows of a
+ * strip. Uncorrected samples stay whole numbers, which take half the instructions. */
+#include "strip-sources.cuh"
 #include "tone.cuh"
 
 #if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
@@ -11,15 +11,32 @@
 
 constexpr int N_LOADED = GG_STRIP_ROWS + 4;
 
-/* Rounds to nearest, ties to even, into each half's high byte. */
-template <bool swaps> struct PlainPairs {
-  METHOD explicit PlainPairs (Pass)
+/* The packers have `unpack (words, y)`, and `pack (y, words)` for the row two above that. */
+struct Uncorrected {
+  PairWindow<N_LOADED> window;
+
+  METHOD
+  Uncorrected (Pass, const SpanReader<8, true> &reader, int)
+      : window (reader)
   {
   }
 
   METHOD void
-  pack (const Pairs &pairs, uint32_t *words) const
+  unpack (const SpanWords<8> &words, int y)
   {
+    window.unpack (words, y);
+  }
+};
+
+/* Rounds to nearest, ties to even, into each half's high byte. */
+template <bool swaps> struct PlainPairs : Uncorrected {
+  using Uncorrected::Uncorrected;
+
+  METHOD void
+  pack (int y, uint32_t *words) const
+  {
+    Pairs pairs = window.demosaic (y);
+
     FOR (word, 3) {
       uint32_t codes[4];
       FOR (k, 4) {
@@ -35,44 +52,69 @@ template <bool swaps> struct PlainPairs {
   }
 };
 
-struct SrgbPairs {
+/* sRGB's curve as a polynomial in the logarithm. It is the minimax fit among those that round every
+ * 8-bit level rightly, is within 0.015 of a count, and goes on rising past white. */
+GG_PIXEL float
+approximate_srgb_code (float code)
+{
+  const float coefficients[] = {0.0014838541f, -0.03066067f, 0.40557042f,
+                                -1.6990985f,   8.513393f,    -11.281097f};
+  float logarithm = find_log2 (code), curve = pin (coefficients[0]);
+
+  FOR (i, 4)
+    curve = __fmaf_rn (curve, logarithm, coefficients[1 + i]);
+  return multiply_add_if_above (code, GG_SRGB_TOE * GG_TOE_FULL_SCALE, curve, logarithm,
+                                coefficients[5]);
+}
+
+/* `find_code (c, x)` gives the code on sRGB's straight toe. Three powers a pixel would be more than
+ * the special-function unit keeps up with. */
+template <typename FindCode>
+GG_PIXEL void
+pack_srgb (uint32_t *words, FindCode find_code)
+{
+  FOR (word, 6) {
+    auto code = [&] (int k) {
+      int c = (4 * word + k) % 3;
+      float straight = find_code (c, (4 * word + k) / 3);
+      return c == 0 ? approximate_srgb_code (straight)
+                    : bend_srgb_code (straight, pin (-GG_SRGB_OFFSET * 255));
+    };
+    words[word] = shift_in (shift_in (0, code (3), code (2)), code (1), code (0));
+  }
+}
+
+struct SrgbPairs : Uncorrected {
   PairMatrix matrix;
 
-  METHOD explicit SrgbPairs (Pass arg) : matrix (arg)
+  METHOD
+  SrgbPairs (Pass arg, const SpanReader<8, true> &reader, int top)
+      : Uncorrected (arg, reader, top), matrix (arg)
   {
-  }
-
-  /* The curve as a polynomial in the logarithm. It is the minimax fit among those that round every
-   * 8-bit level rightly, is within 0.015 of a count, and goes on rising past white. */
-  static METHOD float
-  approximate (float code)
-  {
-    const float coefficients[] = {0.0014838541f, -0.03066067f, 0.40557042f,
-                                  -1.6990985f,   8.513393f,    -11.281097f};
-    float logarithm = find_log2 (code), curve = pin (coefficients[0]);
-
-    FOR (i, 4)
-      curve = __fmaf_rn (curve, logarithm, coefficients[1 + i]);
-    return multiply_add_if_above (code, GG_SRGB_TOE * GG_TOE_FULL_SCALE, curve, logarithm,
-                                  coefficients[5]);
-  }
-
-  METHOD float
-  encode (const Pairs &pairs, int c, int x) const
-  {
-    float code = matrix.apply (pairs, c, x);
-
-    /* Three powers a pixel would be more than the special-function unit keeps up with. */
-    return c == 0 ? approximate (code) : bend_srgb_code (code, pin (-GG_SRGB_OFFSET * 255));
   }
 
   METHOD void
-  pack (const Pairs &pairs, uint32_t *words) const
+  pack (int y, uint32_t *words) const
   {
-    FOR (word, 6) {
-      auto code = [&] (int k) { return encode (pairs, (4 * word + k) % 3, (4 * word + k) / 3); };
-      words[word] = shift_in (shift_in (0, code (3), code (2)), code (1), code (0));
-    }
+    Pairs pairs = window.demosaic (y);
+    pack_srgb (words, [&] (int c, int x) { return matrix.apply (pairs, c, x); });
+  }
+};
+
+template <bool has_level> struct CorrectedSrgb : MosaicStrip<8, has_level> {
+  using MosaicStrip<8, has_level>::MosaicStrip;
+
+  METHOD void
+  pack (int y, uint32_t *words) const
+  {
+    const float *m = this->arg->job.develop.matrix;
+    SpanPixels<3> row;
+
+    this->demosaic (y, row);
+    pack_srgb (words, [&] (int c, int x) {
+      return m[3 * c] * find_value (row, 0, x) + m[3 * c + 1] * find_value (row, 1, x) +
+             m[3 * c + 2] * find_value (row, 2, x);
+    });
   }
 };
 
@@ -89,13 +131,13 @@ develop_strip (Pass arg)
   int n_left = 3 * (arg->width - x) / SPAN - LANE;
   uint32_t pitch = (uint32_t) job.write.pitch;
   uint8_t *to = job.write.data + 3 * x + sizeof (uint2) * LANE + (ptrdiff_t) y * pitch;
-  Packer packer (arg);
+
   SpanReader<8, true> reader (job.input, job.develop.x + x);
   SpanWords<8> loaded[N_LOADED];
-  PairWindow<N_LOADED> window (reader);
   int top = job.develop.y + y - 2;
+  Packer packer (arg, reader, top);
 
-  if (std::is_same_v<Packer, SrgbPairs>)
+  if (!std::is_same_v<Packer, PlainPairs<false>> && !std::is_same_v<Packer, PlainPairs<true>>)
     keep_in_registers (to);
   /* Mirroring would be a tenth of the instructions, and few blocks need it. */
   if (top >= 0 && top + N_LOADED <= reader.height) {
@@ -107,13 +149,13 @@ develop_strip (Pass arg)
       reader.load (top + i, loaded[i]);
   }
   FOR (row, 4)
-    window.unpack (loaded[row], row);
+    packer.unpack (loaded[row], row);
   FOR (row, GG_STRIP_ROWS) {
     uint2 *staging = stagings[row % 2];
     uint32_t words[6];
 
-    window.unpack (loaded[row + 4], row + 4);
-    packer.pack (window.demosaic (row), words);
+    packer.unpack (loaded[row + 4], row + 4);
+    packer.pack (row, words);
     FOR (i, 3)
       staging[3 * LANE + i] = make_uint2 (words[2 * i], words[2 * i + 1]);
     __syncwarp ();
@@ -129,3 +171,5 @@ develop_strip (Pass arg)
 KERNEL (bytes, GG_LANES, MOST_BLOCKS, develop_strip<PlainPairs<false>>)
 KERNEL (swapped_bytes, GG_LANES, MOST_BLOCKS, develop_strip<PlainPairs<true>>)
 KERNEL (bytes_to_srgb, GG_LANES, MOST_BLOCKS, develop_strip<SrgbPairs>)
+KERNEL (balanced_to_srgb, GG_LANES, 16, develop_strip<CorrectedSrgb<false>>)
+KERNEL (levelled_to_srgb, GG_LANES, 16, develop_strip<CorrectedSrgb<true>>)

@@ -86,6 +86,8 @@ typedef enum {
   X (sweep, sweep_mono16, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
   X (sweep, sweep_rgb, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
   X (sweep, sweep_yuv, NAMED, 0, GG_ANY_TRAIT & ~GG_NV12) \
+  X (bytes, balanced_to_srgb, NAMED, 0, GG_ANY_TRAIT) \
+  X (bytes, levelled_to_srgb, NAMED, 0, GG_ANY_TRAIT) \
   X (bytes, bytes, NAMED, 0, GG_ANY_TRAIT) \
   X (bytes, swapped_bytes, NAMED, 0, GG_ANY_TRAIT) \
   X (bytes, bytes_to_srgb, NAMED, 0, GG_ANY_TRAIT)

@@ -80,7 +80,7 @@ template <int sample_bits, bool has_level> struct MosaicStrip {
   }
 
   METHOD void
-  develop (int y, SpanPixels<3> &row) const
+  demosaic (int y, SpanPixels<3> &row) const
   {
     FOR (x, SPAN) {
       auto at = [&] (int dx, int dy) { return rows[(y + 2 + dy) % SWEEP_PERIOD][x + 2 + dx]; };
@@ -92,6 +92,12 @@ template <int sample_bits, bool has_level> struct MosaicStrip {
       find_value (row, is_green ? row_colour : 1, x) = __saturatef (missing.a);
       find_value (row, 2 - row_colour, x) = __saturatef (missing.b);
     }
+  }
+
+  METHOD void
+  develop (int y, SpanPixels<3> &row) const
+  {
+    demosaic (y, row);
     apply_matrix (arg, row);
   }
 };

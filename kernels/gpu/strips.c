@@ -94,20 +94,38 @@ is_swapped (const GgJob *job)
   return is_blue_first != (job->write.swap_red_blue != 0);
 }
 
+/* GG_N_KERNELS if there is none. */
+static GgKernel
+choose_for_bytes (const GgLaunch *launch)
+{
+  const GgArgument *argument = &launch->argument;
+  const GgJob *job = &argument->job;
+  bool is_whole = has_pairs (job, GG_TOE_FULL_SCALE);
+
+  if ((argument->traits & GG_WIDE) ||
+      ((uintptr_t) job->write.data | (uintptr_t) job->develop.width) % 8 != 0 ||
+      argument->reading.level != floorf (argument->reading.level))
+    return GG_N_KERNELS;
+  if (launch->kernel == GG_KERNEL_malvar_to_srgb)
+    return is_whole                      ? GG_KERNEL_bytes_to_srgb
+           : argument->traits & GG_LEVEL ? GG_KERNEL_levelled_to_srgb
+                                         : GG_KERNEL_balanced_to_srgb;
+  if (launch->kernel != GG_KERNEL_malvar_to_bytes || job->develop.has_matrix || !is_whole)
+    return GG_N_KERNELS;
+  return is_swapped (job) ? GG_KERNEL_swapped_bytes : GG_KERNEL_bytes;
+}
+
 static void
-use_pairs (GgLaunch *launch)
+use_bytes (GgLaunch *launch, GgKernel kernel)
 {
   GgArgument *argument = &launch->argument;
   GgJob *job = &argument->job;
-  bool has_srgb = launch->kernel == GG_KERNEL_malvar_to_srgb;
 
   if (is_swapped (job))
     swap_columns (&job->develop);
   plan_pair_matrix (argument, GG_TOE_FULL_SCALE);
   argument->top -= (argument->top ^ job->input.red_x ^ job->input.red_y) & 1;
-  launch->kernel = has_srgb           ? GG_KERNEL_bytes_to_srgb
-                   : is_swapped (job) ? GG_KERNEL_swapped_bytes
-                                      : GG_KERNEL_bytes;
+  launch->kernel = kernel;
   launch->n_across = divide_up (argument->width, GG_STRIP_WIDTH);
   launch->n_down = divide_up (job->develop.y + argument->height - argument->top, GG_STRIP_ROWS);
   launch->n_threads = GG_LANES;
@@ -124,11 +142,8 @@ gg_launch_use_strips (GgLaunch *launch)
     return;
   if (job->input.is_polarized && job->input.is_mosaic && (traits == GG_DOLP || traits == GG_AOLP))
     launch->kernel = traits == GG_DOLP ? GG_KERNEL_dolp_of_bytes : GG_KERNEL_aolp_of_bytes;
-  else if ((launch->kernel == GG_KERNEL_malvar_to_srgb ||
-            (launch->kernel == GG_KERNEL_malvar_to_bytes && !job->develop.has_matrix)) &&
-           ((uintptr_t) job->write.data | (uintptr_t) job->develop.width) % 8 == 0 &&
-           has_pairs (job, GG_TOE_FULL_SCALE))
-    use_pairs (launch);
+  else if (choose_for_bytes (launch) != GG_N_KERNELS)
+    use_bytes (launch, choose_for_bytes (launch));
 }
 
 /* GG_N_KERNELS if there is none. */
