@@ -3,7 +3,7 @@ project(gpugrab VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Frames from GigE Vision and USB3 Vision cameras to a CUDA GPU")
 
 option(GPUGRAB_CUDA "Build the CUDA backend if there is a CUDA toolkit" ON)
-option(GPUGRAB_LOAD_KERNELS "Load the kernels from embedded fat binaries, as on Windows; needs CUDA 12.8" OFF)
+option(GPUGRAB_LOAD_KERNELS "With CUDA 12.8 or later, load the kernels from embedded fat binaries, as on Windows" ON)
 option(GPUGRAB_GSTREAMER "Build the GStreamer element if GStreamer is there" ON)
 option(GPUGRAB_PYTHON "Build the Python module in the build folder; pip installs it" OFF)
 option(GPUGRAB_TESTS "Build the tests, which need Check" OFF)

@@ -68,7 +68,10 @@ const Row everyday_rows[] = {
 };
 
 #define STEP(name, ...) {name, measure_pipeline, {__VA_ARGS__}, "us", SPEEDUP}
-#define POLAR_STEP(name, ...) {name, measure_pipeline, {__VA_ARGS__}, "us", SPEEDUP, NULL, {.floors = 3}}
+
+/* Back to back, as the other rows against the floor are: a stream's own 10 us would be a whole floor. */
+#define POLAR_STEP(name, ...) \
+  {name, measure_against_floor, {__VA_ARGS__}, "us", SPEEDUP, "the memory floor", {.floors = 3}}
 
 /* NPP's table is that of the everyday lens, whatever the model. */
 const Row step_rows[] = {
