@@ -36,7 +36,7 @@ typedef struct {
   uint16_t biases[1 + GG_NETWORK_LAYERS][GG_NETWORK_CHANNELS];
 } GgNetwork;
 
-extern const GgNetwork gg_network;
+extern const GgNetwork embedded_network;
 
 /* The contrast is the mean size of the differences. */
 GG_PIXEL float

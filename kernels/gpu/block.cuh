@@ -39,7 +39,16 @@ struct Pass {
     __VA_ARGS__ (Pass{&argument, (argument.traits & member.may_have) | member.has});               \
   }
 
-#define MEMBER(name, ...) KERNEL (name, GG_THREADS, __VA_ARGS__)
+/* Turing has room for 1024 threads on a multiprocessor. */
+#if __CUDA_ARCH__ == 750
+#define MOST_MEMBER_BLOCKS 8
+#else
+#define MOST_MEMBER_BLOCKS 12
+#endif
+
+#define MEMBER(name, blocks, ...)                                                                  \
+  KERNEL (name, GG_THREADS, (blocks < MOST_MEMBER_BLOCKS ? blocks : MOST_MEMBER_BLOCKS),           \
+          __VA_ARGS__)
 
 #define FOR(i, count)                                                                              \
   GG_UNROLL                                                                                        \

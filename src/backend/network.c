@@ -1,5 +1,5 @@
 /* The weights of demosaic=neural, for both backends. */
 #include "network.h"
 
-__asm__(".data\n.balign 64\n.globl gg_network\ngg_network:\n"
+__asm__(".data\n.balign 64\n.globl embedded_network\nembedded_network:\n"
         ".incbin \"" GG_NETWORK_PATH "\" /* " GG_NETWORK_HASH " */\n.text");
