@@ -34,6 +34,19 @@ time_npp (const Work *work G_GNUC_UNUSED, const NppStep *chain, guint n_places G
   return TRUE;
 }
 
+gboolean
+run_bare (const Bare *bare G_GNUC_UNUSED, BareFigures *figures G_GNUC_UNUSED, GError **error)
+{
+  return gg_fail (error, GG_ERROR_GPU, "A bare loop needs a GPU");
+}
+
+gboolean
+hold_up_kernels (GgFrame *frame G_GNUC_UNUSED, gulong duration_us G_GNUC_UNUSED,
+                 GError **error G_GNUC_UNUSED)
+{
+  return TRUE;
+}
+
 static gsize copier_bytes;
 static guint n_copies;
 
@@ -121,7 +134,7 @@ measure_small (const char *name)
   work->width = 100;
   work->height = 80;
   set_up ();
-  OK (measure_pipeline (work, &figures, &test_error));
+  OK (find_row (name)->measure (work, &figures, &test_error));
   ck_assert_str_eq (figures.flaw, "");
   remove_pipeline_files ();
   return figures;
@@ -132,6 +145,15 @@ START_TEST (counts_maps_and_tables_in_the_floor)
   ck_assert_double_eq (measure_small ("everyday_demosaic").floor, 8 * (1 + 3));
   ck_assert_double_eq (measure_small ("everyday_mono12_maps").floor, 8 * (1.5 + 8 + 2));
   ck_assert_double_eq (measure_small ("everyday_remap_mono").floor, 8 * (1 + 8 + 1));
+}
+END_TEST
+
+START_TEST (holds_polarization_against_the_floor)
+{
+  Figures figures = measure_small ("polar_aolp");
+
+  ck_assert_double_eq (figures.floor, 8 + 2);
+  ck_assert_double_eq (figures.baseline, figures.floor);
 }
 END_TEST
 
@@ -271,7 +293,7 @@ START_TEST (fails_a_wrong_output_and_keeps_its_time)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, chooses_rows_and_groups, every_row_has_a_pipeline_that_starts,
-           counts_maps_and_tables_in_the_floor, checks_images_of_several_frames,
-           takes_the_fastest_chain_or_else_the_floor, makes_batches_and_copies_only_for_the_stack,
-           checks_within_the_tolerances, gives_targets_in_the_rows_unit,
-           fails_a_wrong_output_and_keeps_its_time)
+           counts_maps_and_tables_in_the_floor, holds_polarization_against_the_floor,
+           checks_images_of_several_frames, takes_the_fastest_chain_or_else_the_floor,
+           makes_batches_and_copies_only_for_the_stack, checks_within_the_tolerances,
+           gives_targets_in_the_rows_unit, fails_a_wrong_output_and_keeps_its_time)
