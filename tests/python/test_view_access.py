@@ -135,7 +135,10 @@ def test_a_request_cannot_load_code(viewer, stage_library):
     assert not re.search(r"own\.so|test_stage", loaded)
 
 
-@pytest.mark.parametrize("key", ["dark", "FLAT", "defects", "remap", "calibration", "Lut"])
+FILE_KEYS = ["dark", "FLAT", "defects", "remap", "calibration", "Lut"]
+
+
+@pytest.mark.parametrize("key", FILE_KEYS)
 def test_a_request_cannot_read_outside_the_folder(viewer, key):
     outside = viewer.folder.parent / "inside-too/map.npy"
     with viewer.client() as client:
@@ -163,14 +166,9 @@ def test_a_request_cannot_read_outside_the_folder(viewer, key):
 def test_every_key_that_reads_a_file_is_known_to_the_guard():
     root = Path(__file__).parents[2]
     keys = re.findall(r'\{"(\w+)", (\w+),', (root / "src/pipeline/pipeline.c").read_text())
-    plain = {"KEYWORD", "SWITCH", "NUMBERS", "SIZE", "REGION"}
+    plain = {"KEYWORD", "SWITCH", "NUMBERS", "SIZE", "REGION", "TILES"}
     assert {key for key, syntax in keys if syntax not in plain} == {
-        "dark",
-        "flat",
-        "defects",
-        "remap",
-        "calibration",
-        "stage",
+        key.lower() for key in [*FILE_KEYS, "stage"]
     }
 
 
