@@ -1,5 +1,5 @@
 /* All that a user does in the first hour, with the twin of the vendor's description that
- * GPUGRAB_TEST_MODEL names. models.sh runs it on every description. */
+ * GPUGRAB_TEST_DESCRIPTION names. models.sh runs it on every description. */
 #include "support/cameras.h"
 #include "support/fake-usb.h"
 
@@ -7,6 +7,8 @@
 
 #define WIDTH 320
 #define HEIGHT 200
+#define OFFSET_X 16
+#define OFFSET_Y 8
 
 static const guint8 colour[] = {200, 100, 50};
 
@@ -116,20 +118,42 @@ takes_settings (Bench *bench)
   }
 }
 
+/* The part of the light that passes the polarizer of a pixel of the region, under the chart that
+ * docs/simulator.md describes. */
+static double
+find_passed_part (int x, int y)
+{
+  static const int polarizers_degrees[2][2] = {{90, 45}, {135, 0}};
+  int row = (OFFSET_Y + y) / 80 % 6, column = (OFFSET_X + x) / 80 % 6;
+  double angle = (polarizers_degrees[y % 2][x % 2] - 30 * column) * G_PI / 180;
+
+  return (1 + row / 5.0 * cos (2 * angle)) / 2;
+}
+
+/* Without polar=, a polarized format is mono, also one whose cells lie in an RGGB mosaic. */
+static double
+find_wanted (const char *format, int x, int y, int channel)
+{
+  double grey = 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2];
+
+  if (strstr (format, "Polarized") != NULL)
+    return find_passed_part (x, y) *
+           (g_str_has_prefix (format, "Bayer") ? colour[x / 2 % 2 + y / 2 % 2] : grey);
+  return strstr (format, "Mono") != NULL ? grey : colour[channel];
+}
+
 /* The picture is at full brightness after 10 ms. */
 static void
 require_picture (GgCamera *camera, GgFrame *frame, const char *format)
 {
   GgImage *image = gg_frame_get_image (frame, NULL);
   double scale = has (camera, "ExposureTime") ? 0.5 : 1;
-  gboolean is_grey = strstr (format, "Mono") != NULL || strstr (format, "Polarized") != NULL;
   const guint8 *pixels = host_pixels (frame);
 
   ck_assert_uint_eq (gg_image_get_width (image), WIDTH);
   ck_assert_uint_eq (gg_image_get_height (image), HEIGHT);
   for (int i = 0; i < 3 * WIDTH * HEIGHT; i++) {
-    double wanted = scale * (is_grey ? 0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]
-                                     : colour[i % 3]);
+    double wanted = scale * find_wanted (format, i / 3 % WIDTH, i / 3 / WIDTH, i % 3);
     REQUIRE (fabs (pixels[i] - wanted) <= 2, "%s: byte %d is %d, not %g", format, i, pixels[i],
              wanted);
   }
@@ -338,7 +362,7 @@ reconnects (Bench *bench)
   } else {
     fake_usb_unplug ();
     EVENTUALLY (gg_stream_get_state (bench->stream) == GG_STATE_RECONNECTING);
-    fake_usb_plug_twin (g_getenv ("GPUGRAB_TEST_MODEL"), write_picture ());
+    fake_usb_plug_twin (g_getenv ("GPUGRAB_TEST_DESCRIPTION"), write_picture ());
   }
   EVENTUALLY (gg_stream_get_reconnect_count (bench->stream) == 1);
 
@@ -350,8 +374,8 @@ reconnects (Bench *bench)
 
 START_TEST (works_at_the_first_try)
 {
-  const char *path = g_getenv ("GPUGRAB_TEST_MODEL");
-  REQUIRE (path != NULL, "GPUGRAB_TEST_MODEL names no description");
+  const char *path = g_getenv ("GPUGRAB_TEST_DESCRIPTION");
+  REQUIRE (path != NULL, "GPUGRAB_TEST_DESCRIPTION names no description");
   g_auto (Bench) bench = open_model (path);
 
   /* It starts once for each format, and the usual pool takes longer to make than a frame. */

@@ -9,7 +9,7 @@ tar -xf "$archive"
 
 run_one() {
   local status=0
-  GPUGRAB_TEST_MODEL=$PWD/$3 "$1" "$2" >"$3.log" 2>&1 || status=$?
+  GPUGRAB_TEST_DESCRIPTION=$PWD/$3 "$1" "$2" >"$3.log" 2>&1 || status=$?
   case $status in
   0) echo "${3##*/}: $(grep Passed "$3.log")" ;;
   77) grep SKIPPED "$3.log" ;;
