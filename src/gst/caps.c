@@ -20,6 +20,14 @@ gg_gst_expect_gpu (GstGpugrabSrc *self)
   return gpu;
 }
 
+/* The features ANY, which videoconvert offers to pass on, contain every other. */
+static gboolean
+names_cuda_memory (const GstCapsFeatures *features)
+{
+  return !gst_caps_features_is_any (features) &&
+         gst_caps_features_contains (features, GG_GST_CUDA_FEATURE);
+}
+
 /* Only what names CUDA memory counts: a peer that takes anything most likely reads the pixels. */
 static GstCaps *
 ask_for_cuda_caps (GstGpugrabSrc *self)
@@ -28,7 +36,7 @@ ask_for_cuda_caps (GstGpugrabSrc *self)
   GstCaps *named = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (all); i++)
-    if (gst_caps_features_contains (gst_caps_get_features (all, i), GG_GST_CUDA_FEATURE))
+    if (names_cuda_memory (gst_caps_get_features (all, i)))
       gst_caps_append (named, gst_caps_copy_nth (all, i));
   return named;
 }

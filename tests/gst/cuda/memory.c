@@ -139,14 +139,17 @@ require_same_frames (const char *pipeline, const char *after, const char *after_
   }
 }
 
-/* The first is kept as it lies; the others' rows or chroma do not suit a texture. */
-static const char *const sizes[] = {"512x256", "130x50", "96x6", "66x33"};
+/* The first is kept as it lies; the others' rows or chroma do not suit a texture. They are
+ * cropped, as each stream chooses its upload, whose kernels may round a resized pixel differently.
+ */
+static const char *const crops[] = {"512x256+0+0", "130x50+180+200", "96x6+180+240",
+                                    "66x33+180+200"};
 
 static void
 test_mapped_pixels (gconstpointer output)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++) {
-    g_autofree char *text = g_strdup_printf ("resize=%s output=%s", sizes[i], (char *) output);
+  for (gsize i = 0; i < G_N_ELEMENTS (crops); i++) {
+    g_autofree char *text = g_strdup_printf ("crop=%s output=%s", crops[i], (char *) output);
     require_same_frames (text, IN_CUDA, IN_SYSTEM, TRUE);
   }
 }
@@ -164,8 +167,8 @@ has_element (const char *name)
 static void
 test_downloaded_pixels (gconstpointer output)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (sizes) && has_element ("cudadownload"); i++) {
-    g_autofree char *text = g_strdup_printf ("resize=%s output=%s", sizes[i], (char *) output);
+  for (gsize i = 0; i < G_N_ELEMENTS (crops) && has_element ("cudadownload"); i++) {
+    g_autofree char *text = g_strdup_printf ("crop=%s output=%s", crops[i], (char *) output);
     require_same_frames (text, IN_CUDA " ! cudadownload ! " IN_SYSTEM, IN_SYSTEM, FALSE);
   }
 }
@@ -176,7 +179,7 @@ test_converted_pixels (gconstpointer output)
 {
 #define CONVERT "cudaconvert ! " IN_CUDA ",format=BGRA ! cudadownload ! " IN_SYSTEM
   for (gsize i = 0; i < 3 && has_element ("cudaconvert"); i++) {
-    g_autofree char *text = g_strdup_printf ("resize=%s output=%s", sizes[i], (char *) output);
+    g_autofree char *text = g_strdup_printf ("crop=%s output=%s", crops[i], (char *) output);
     require_same_frames (text, CONVERT, IN_SYSTEM " ! cudaupload ! " CONVERT, FALSE);
   }
 }
@@ -184,7 +187,7 @@ test_converted_pixels (gconstpointer output)
 static void
 test_format_that_the_peer_takes_only_in_system_memory (void)
 {
-  require_same_frames ("resize=130x50 output=rgb8",
+  require_same_frames ("crop=130x50+180+200 output=rgb8",
                        "capsfilter caps=\"" IN_CUDA ",format=NV12; " IN_SYSTEM "\"", IN_SYSTEM,
                        FALSE);
 }
@@ -362,6 +365,8 @@ add_cpu_tests (void)
 {
   g_test_add_data_func ("/any-peer", "", test_system_memory);
   g_test_add_data_func ("/converter", "! videoconvert", test_system_memory);
+  g_test_add_data_func ("/any-features", "! capsfilter caps=\"video/x-raw(ANY)\"",
+                        test_system_memory);
   g_test_add_data_func ("/cpu-falls-back",
                         "backend=cpu ! capsfilter caps=\"" IN_CUDA "; " IN_SYSTEM "\"",
                         test_system_memory);
