@@ -56,7 +56,7 @@ start_stream (const Source &source, const Pipeline &pipeline = {})
 START_TEST (an_image_keeps_its_frame_past_the_stream)
 {
   Feed feed ("mono8", 4, 2);
-  std::optional<Stream> stream = start_stream (feed, "flip=h");
+  auto stream = std::make_unique<Stream> (start_stream (feed, "flip=h"));
 
   stream->set_pipeline ("wide", std::string ("output=mono16"));
   submit (feed, 1);
