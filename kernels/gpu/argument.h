@@ -102,6 +102,9 @@ typedef struct {
   GgResizing resizing;
   int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
 
+  uint32_t cell_weights[4]; /* of each polar component, as signed bytes */
+  float cell_scales[4];
+  int has_whole_words;     /* in the output's rows, if they are not aligned further */
   int swaps_sums;          /* a sweep has red and blue the other way round */
   float pair_matrix[3][4]; /* from the first colour, green, the second and 1 */
 } GgArgument;

@@ -137,16 +137,21 @@ plan_writing (GgArgument *argument)
       tone->is_active && (tone->auto_window || tone->low != 0 || argument->highest != 1 ||
                           fabsf (tone->scale * job->input.full_scale - 1) > 2e-7f ||
                           is_warped (job) || is_resized (job));
-  argument->pixel_bytes = pixel_bytes;
+
   bool rounds_product = write->store == GG_STORE_U8 && argument->highest < 1 && write->gain[0] != 1;
-  for (int i = 0; i < 9 && write->swap_red_blue; i++)
-    job->develop.matrix[i] = given.matrix[8 - i];
+
   bool is_aligned = ((uintptr_t) write->data | write->pitch | write->image_bytes) %
                             (lane_bytes <= 8 ? lane_bytes : 16) ==
                         0 &&
                     (write->store != GG_STORE_NV12 || write->width % 4 == 0);
   argument->traits |= find_output_traits (write) | (has_window ? GG_WINDOW : 0) |
                       (rounds_product ? GG_ROUNDED_PRODUCT : 0) | (is_aligned ? 0 : GG_UNALIGNED);
+  argument->pixel_bytes = pixel_bytes;
+  argument->has_whole_words =
+      write->store != GG_STORE_NV12 &&
+      ((uintptr_t) write->data | write->pitch | write->image_bytes) % 4 == 0;
+  for (int i = 0; i < 9 && write->swap_red_blue; i++)
+    job->develop.matrix[i] = given.matrix[8 - i];
   tone->low *= argument->unit;
   tone->scale *= argument->counts_per_unit;
   for (int c = 0; c < 3 && !tone->is_active; c++)

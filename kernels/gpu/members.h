@@ -54,9 +54,10 @@ typedef enum {
   X (filters, denoise, DENOISE, GG_GREY | GG_SINGLES, GG_ANY_INTEGERS | GG_FLOATS | GG_UNBOUNDED | GG_MAPS | GG_UNALIGNED) \
   X (polar, mono_polar_to_grey, MONO_POLAR, GG_GREY, GG_PLAIN | GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
   X (polar, mono_polar, MONO_POLAR, 0, GG_ANY_TRAIT) \
-  X (polar, dolp_of_bytes, NAMED, GG_DOLP, GG_ROUNDED_PRODUCT) \
-  X (polar, aolp_of_bytes, NAMED, GG_AOLP, GG_ROUNDED_PRODUCT) \
-  X (polar, colour_polar_to_bytes, COLOUR_POLAR, 0, GG_BYTES) \
+  X (polar, grey_of_bytes, NAMED, GG_GREY, GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
+  X (polar, rgb_of_bytes, NAMED, 0, GG_UNALIGNED) \
+  X (polar, dolp_of_bytes, NAMED, GG_DOLP, GG_UNALIGNED) \
+  X (polar, aolp_of_bytes, NAMED, GG_AOLP, GG_UNALIGNED) \
   X (polar, colour_polar_to_shorts, COLOUR_POLAR, GG_SHORTS, GG_COLOURED | GG_DOLP | GG_AOLP) \
   X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT) \
   X (neural, neural, NEURAL, 0, GG_ANY_TRAIT) \

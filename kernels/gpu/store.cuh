@@ -34,13 +34,13 @@ copy_shifted (const uint32_t *from, uint8_t *to, int n_bytes)
     to[byte] = ((const uint8_t *) from)[byte];
 }
 
-/* The whole warp must call it. With `is_aligned`, rows begin and end on multiples of 16 bytes, or
+/* The whole warp must call it. Aligned rows begin and end on multiples of 16 bytes, or
  * of what a lane has if that is 4 or 8. */
 template <int n_lanes, int n_rows, int n_words>
 GG_PIXEL void
-store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_aligned,
-            Staging &staging)
+store_rows (Pass arg, const uint32_t (&words)[n_rows][n_words], Destination to, Staging &staging)
 {
+  bool is_aligned = !arg.has (GG_UNALIGNED);
   constexpr int row_words = n_lanes * n_words;
   constexpr int n_staged = n_rows * n_words <= Staging::words_per_lane ? n_rows
                            : n_words <= 3                              ? 4
@@ -80,6 +80,13 @@ store_rows (const uint32_t (&words)[n_rows][n_words], Destination to, bool is_al
           if (top + y < (16 * i < n_bytes ? to.n_rows : 0))
             ((uint4 *) (to.first + (top + y) * to.pitch))[i] =
                 ((const uint4 *) (staged + y * row_words))[i];
+        }
+    } else if (n_words > 1 && arg->has_whole_words) {
+      FOR (y, n_staged)
+        FOR (turn, n_words) {
+          int i = turn * n_lanes + lane;
+          if (top + y < (4 * i < n_bytes ? to.n_rows : 0))
+            ((uint32_t *) (to.first + (top + y) * to.pitch))[i] = staged[y * row_words + i];
         }
     } else {
 #pragma unroll 1

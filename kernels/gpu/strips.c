@@ -1,6 +1,6 @@
 #include "strips.h"
 
-#include "pixel.h"
+#include "polar.h"
 
 /* From pairs, linear values are up to 1.5e-6 off if a row of the matrix adds up to no more than
  * this, signs aside. Near black, a steeper curve would make more than a count of that. */
@@ -34,7 +34,7 @@ has_strips (const GgArgument *argument)
   unsigned word_bytes = in->encoding.bits == 12 ? 4 : 8;
 
   return ((uintptr_t) in->data | in->row_bits / 8) % word_bytes == 0 && in->width % 8 == 0 &&
-         in->height >= 16 && !in->is_across_link && argument->job.write.n_images == 1 &&
+         in->height >= 16 && !in->is_across_link && argument->job.geometry.tiles.n_across == 0 &&
          !gg_choose_general_kernels &&
          (argument->traits & (GG_REORDERED | GG_FLOATS | GG_MAPS)) == 0;
 }
@@ -131,17 +131,44 @@ use_bytes (GgLaunch *launch, GgKernel kernel)
   launch->n_threads = GG_LANES;
 }
 
+static void
+use_polar_bytes (GgLaunch *launch)
+{
+  GgArgument *argument = &launch->argument;
+  GgJob *job = &argument->job;
+  uint32_t quotient = argument->traits & (GG_DOLP | GG_AOLP);
+  uint32_t rest = argument->traits & ~(quotient | GG_UNALIGNED);
+
+  if (job->input.is_mosaic ? rest != 0 : (rest & GG_GREY) == 0 || (rest & ~GG_ANY_OUTPUT) != 0)
+    return;
+  launch->kernel = !job->input.is_mosaic ? GG_KERNEL_grey_of_bytes
+                   : quotient == GG_DOLP ? GG_KERNEL_dolp_of_bytes
+                   : quotient == GG_AOLP ? GG_KERNEL_aolp_of_bytes
+                                         : GG_KERNEL_rgb_of_bytes;
+  for (int c = 0; c < 3 && quotient != 0; c++)
+    job->write.gain[c] *= argument->highest;
+  for (int component = 0; component < argument->n_components; component++) {
+    GgAngles w = gg_px_weigh_angles (job->develop.polar, component);
+    float weights[] = {w.at_90, w.at_45, w.at_135, w.at_0},
+          scale = fmaxf (fmaxf (w.at_90, w.at_45), fmaxf (w.at_135, w.at_0));
+
+    argument->cell_scales[component] = scale * argument->unit;
+    for (int site = 0; site < 4; site++)
+      argument->cell_weights[component] |= (uint32_t) (uint8_t) (int) (weights[site] / scale)
+                                           << 8 * site;
+  }
+}
+
 void
 gg_launch_use_strips (GgLaunch *launch)
 {
   const GgArgument *argument = &launch->argument;
   const GgJob *job = &argument->job;
-  uint32_t traits = argument->traits & ~GG_ROUNDED_PRODUCT;
 
   if (!has_strips (argument) || job->geometry.is_active || job->develop.x % 8 != 0)
     return;
-  if (job->input.is_polarized && job->input.is_mosaic && (traits == GG_DOLP || traits == GG_AOLP))
-    launch->kernel = traits == GG_DOLP ? GG_KERNEL_dolp_of_bytes : GG_KERNEL_aolp_of_bytes;
+  if (job->input.is_polarized)
+    use_polar_bytes (launch);
   else if (choose_for_bytes (launch) != GG_N_KERNELS)
     use_bytes (launch, choose_for_bytes (launch));
 }

@@ -50,7 +50,7 @@ template <int n_lanes> struct RowWriter {
   METHOD void
   store (const uint32_t (&words)[n_rows][n_words], Destination where) const
   {
-    store_rows<n_lanes> (words, where, !arg.has (GG_UNALIGNED), staging);
+    store_rows<n_lanes> (arg, words, where, staging);
   }
 
   /* Interleaves `n_samples` codes for each pixel; a fourth is alpha. */
