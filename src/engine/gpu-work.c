@@ -25,6 +25,13 @@ gg_slot_bind (GgSlot *slot, GgWorkspace *workspace, GError **error)
   return TRUE;
 }
 
+static guint8 *
+get_upload_target (const GgSlot *slot)
+{
+  const GgProcessor *processor = gg_slot_get_processor (slot);
+  return processor->inputs->data + gg_pool_measure (slot->index, processor->payload_bytes);
+}
+
 /* Decides how the frame reaches the kernels. They read whole words, so they can map only those. */
 static void
 route_input (GgSlot *slot)
@@ -47,7 +54,7 @@ route_input (GgSlot *slot)
 
   slot->frame.is_uploaded = slot->input == NULL;
   if (slot->frame.is_uploaded)
-    slot->input = processor->inputs->data + gg_pool_measure (slot->index, processor->payload_bytes);
+    slot->input = get_upload_target (slot);
 }
 
 /* For a frame that has ended above the pipeline's crop. */
@@ -179,7 +186,8 @@ begin_frame (GgSlot *slot)
   slot->frame.shared_upload_ns = 0;
   slot->n_sliced_bytes = 0;
   memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
-  route_input (slot);
+  if (!slot->is_uploaded_ahead)
+    route_input (slot);
 }
 
 gboolean
@@ -188,7 +196,8 @@ gg_slot_prepare (GgSlot *slot, GError **error)
   begin_frame (slot);
   if (prepare_to_run (slot, error))
     return TRUE;
-  g_clear_pointer (&slot->pin, gg_pin_unref);
+  if (!slot->is_uploaded_ahead)
+    g_clear_pointer (&slot->pin, gg_pin_unref);
   return FALSE;
 }
 
@@ -271,6 +280,39 @@ queue_uploads (GgSlot *first, GError **error)
                                                 first->frame.marks[GG_MARK_UPLOADED], error)));
 }
 
+/* The slot has no workspace yet. Its kernels get another queue, or they would stand behind the
+ * uploads of later frames. */
+static gboolean
+queue_upload_ahead (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+  GgFrame *frame = &slot->frame;
+
+  if (frame->raw.is_foreign && (slot->pin = gg_frame_context_find_pin (
+                                    frame->context, frame->raw.data, frame->raw.size)) == NULL)
+    return TRUE;
+  slot->is_uploaded_ahead = frame->is_uploaded = TRUE;
+  slot->is_plain_copy = frame->is_on_one_queue = FALSE;
+  slot->input = get_upload_target (slot);
+  slot->n_sliced_bytes = 0;
+
+  GgQueue *queue = get_queue (slot, GG_QUEUE_UPLOAD);
+  return (!frame->context->has_timing ||
+          device->ops->record (device, queue, frame->marks[GG_MARK_UPLOAD_BEGUN], error)) &&
+         queue_copy (slot, frame->raw.size, error) &&
+         device->ops->record (device, queue, frame->marks[GG_MARK_UPLOADED], error);
+}
+
+static gboolean
+queue_after_upload (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+
+  return !slot->is_uploaded_ahead ||
+         device->ops->queue_wait (device, get_queue (slot, GG_QUEUE_KERNELS),
+                                  slot->frame.marks[GG_MARK_UPLOADED], error);
+}
+
 /* The consumers of the slot's last frame may still be reading what the kernels will overwrite. */
 static gboolean
 queue_after_consumers (GgSlot *slot, GError **error)
@@ -305,7 +347,8 @@ queue_pipeline (GgSlot *slot, GgImage *image, GError **error)
 static gboolean
 queue_kernels (GgSlot *slot, GError **error)
 {
-  if (!queue_after_consumers (slot, error) || !pass_mark (slot, GG_MARK_KERNELS_BEGUN, error))
+  if (!queue_after_upload (slot, error) || !queue_after_consumers (slot, error) ||
+      !pass_mark (slot, GG_MARK_KERNELS_BEGUN, error))
     return FALSE;
   for (guint i = 0; i < slot->frame.n_images; i++) {
     /* A frame before it in its batch may have given the gains since it was prepared. */
@@ -375,7 +418,25 @@ trace (const char *name, gboolean (*queue_step) (GgSlot *, GError **), GgSlot *s
 gboolean
 gg_slots_upload (GgSlot *first, GError **error)
 {
-  return trace ("upload", queue_uploads, first, error);
+  return first->is_uploaded_ahead || trace ("upload", queue_uploads, first, error);
+}
+
+gboolean
+gg_slot_upload_ahead (GgSlot *slot, GError **error)
+{
+  return trace ("upload", queue_upload_ahead, slot, error);
+}
+
+gboolean
+gg_slot_await_upload_ahead (GgSlot *slot, GError **error)
+{
+  GgDevice *device = get_device (slot);
+
+  if (slot->is_uploaded_ahead &&
+      !device->ops->host_wait (device, slot->frame.marks[GG_MARK_UPLOADED], error))
+    return FALSE;
+  g_clear_pointer (&slot->pin, gg_pin_unref);
+  return TRUE;
 }
 
 /* Waits for the one frame that balance=once measures, so that all later ones get its gains. */
@@ -490,7 +551,8 @@ gg_slot_await (GgSlot *slot, GError **error)
       return FALSE;
   if (!device->ops->host_wait (device, frame->marks[frame->last_mark], error))
     return FALSE;
-  if (slot->next_in_batch != NULL && frame->shared_upload_ns == 0 && frame->context->has_timing)
+  if (slot->next_in_batch != NULL && !slot->is_uploaded_ahead && frame->shared_upload_ns == 0 &&
+      frame->context->has_timing)
     share_upload_time (slot);
   g_clear_pointer (&slot->pin, gg_pin_unref);
   return TRUE;

@@ -35,3 +35,10 @@ gboolean gg_slot_is_captured (const GgSlot *slot);
 
 /* Notes how far the consumers' queues have got, as the frame's last reference goes. */
 gboolean gg_slot_release (GgSlot *slot, GError **error);
+
+/* Queues a parked frame's upload, if its memory is page-locked. Frames that are then processed
+ * together must all have had this, or none. */
+gboolean gg_slot_upload_ahead (GgSlot *slot, GError **error);
+
+/* For a frame that gets no other work. Blocks until its buffer is no longer read. */
+gboolean gg_slot_await_upload_ahead (GgSlot *slot, GError **error);

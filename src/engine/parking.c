@@ -3,6 +3,28 @@
 #include "base/clock.h"
 #include "base/lock.h"
 
+/* A batch in time places each frame as it comes, and a plain copy would block. */
+static gboolean
+may_upload_ahead (const GgScheduler *self, const GgRawFrame *raw)
+{
+  GgDevice *device = self->processor->frames.device;
+
+  return self->settings->batch_length == 1 && !gg_device_is_host (device) &&
+         self->workspace->upload == GG_UPLOAD_DMA &&
+         (!raw->is_foreign || gg_pin_exists (device, raw->data, raw->size));
+}
+
+GgSlot *
+gg_scheduler_find_due_upload (const GgScheduler *self)
+{
+  GgSlot *oldest = NULL;
+
+  for (const GList *at = self->slots.in[GG_SLOT_PARKED].tail;
+       at != NULL && ((GgSlot *) at->data)->is_upload_due; at = at->prev)
+    oldest = at->data;
+  return oldest;
+}
+
 void
 gg_scheduler_park_frames (GgScheduler *self)
 {
@@ -15,6 +37,8 @@ gg_scheduler_park_frames (GgScheduler *self)
     gg_slot_describe_frame (slot, slot->origin);
     slot->frame.n_images = 0;
     slot->is_unworked = TRUE;
+    slot->is_uploaded_ahead = FALSE;
+    slot->is_upload_due = may_upload_ahead (self, slot->origin);
     slot->outcome = GG_COUNTER_CANCELLED;
     gg_slot_move (&self->slots, slot, GG_SLOT_FREE, GG_SLOT_PARKED);
     self->sink.ref (&self->sink);

@@ -1,6 +1,6 @@
 /* In a batched stream, a frame cannot be worked on before its rig has said where the image goes.
  * So it is delivered as soon as it has a slot, parked, with no images and its source's buffer
- * still held. The rig then places it, or lets go of it. */
+ * still held. The rig then places it, or lets go of it. Only the upload need not wait. */
 #pragma once
 
 #include "engine/scheduler.h"
@@ -14,6 +14,9 @@ GgCounter gg_frame_await_place (GgFrame *frame);
 
 /* For the scheduler, and with its lock. */
 void gg_scheduler_park_frames (GgScheduler *self);
+
+/* Needs the lock. The parked frame to upload next, or NULL. */
+GgSlot *gg_scheduler_find_due_upload (const GgScheduler *self);
 
 /* Needs the lock. The caller must then drop the reference that gg_frame_place() took. */
 void gg_scheduler_settle_place (GgScheduler *self, GgSlot *slot, GgCounter outcome);

@@ -209,6 +209,7 @@ count_loss (GgSink *sink, GgCounter counter, guint64 n_frames, const char *reaso
 typedef enum {
   TASK_NONE,
   TASK_FRAMES,
+  TASK_UPLOAD, /* of a parked frame */
   TASK_SLICE,
   TASK_LAST_SLICE,
   TASK_DISCARD, /* of the slices of a frame that has been withdrawn */
@@ -221,6 +222,8 @@ find_task (const GgScheduler *self)
 
   if (self->has_ended || self->submitter.is_in_device)
     return TASK_NONE;
+  if (gg_scheduler_find_due_upload (self) != NULL)
+    return TASK_UPLOAD;
   if (partial->slot != NULL && partial->state != GG_PARTIAL_ARRIVING)
     return partial->state == GG_PARTIAL_OFFERED ? TASK_LAST_SLICE : TASK_DISCARD;
 
@@ -255,7 +258,10 @@ is_task_for (const GgScheduler *self, GgThread thread)
   if (task == TASK_NONE)
     return FALSE;
   if (is_batched (self))
-    return thread == GG_THREAD_SUBMITTER;
+    return thread ==
+           (task == TASK_UPLOAD && (self->source->is_fed || self->settings->is_busy_waiting)
+                ? GG_THREAD_SOURCE
+                : GG_THREAD_SUBMITTER);
   GgLoad load = measure_load (self);
   const GgSlot *slot = partial->slot != NULL ? partial->slot : get_oldest (self, GG_SLOT_FREE);
   const GgRawFrame *raw = task == TASK_FRAMES ? self->waiting.head->data : &partial->announced;
@@ -319,11 +325,16 @@ assign_slots (GgScheduler *self)
     GgSlot *slot = batch.slots[i] = get_oldest (self, from);
     GgFrame *frame = &slot->frame;
 
+    if (slot->is_uploaded_ahead != batch.slots[0]->is_uploaded_ahead) {
+      batch.count = i;
+      break;
+    }
     if (from == GG_SLOT_FREE) {
       slot->origin = g_queue_pop_head_link (&self->waiting)->data;
       gg_slot_describe_frame (slot, slot->origin);
     }
-    frame->is_on_one_queue = measure_load (self).n_on_device == 0 && frame->consumers.count == 0;
+    frame->is_on_one_queue = measure_load (self).n_on_device == 0 && frame->consumers.count == 0 &&
+                             !slot->is_uploaded_ahead;
     slot->is_polled = frame->is_on_one_queue && may_poll (self) &&
                       gg_policy_is_worth_polling (frame->raw.offered_ns - self->last_offered_ns);
     self->last_offered_ns = frame->raw.offered_ns;
@@ -379,13 +390,27 @@ queue_batch (GgScheduler *self, const Batch *batch, GError **error)
       *end = slot;
       end = &slot->next_in_batch;
     } else if (ok) {
-      reject (self, slot, unusable);
+      ok = gg_slot_await_upload_ahead (slot, error);
+      if (ok)
+        reject (self, slot, unusable);
     }
   }
   return ok && (first == NULL || queue_work (self, first, error));
 }
 
-/* The next three let go of the lock while they call the device. */
+/* The next four let go of the lock while they call the device. */
+
+/* The rig may place the frame meanwhile, or give it up, but only a submitter takes it further. */
+static void
+submit_upload (GgScheduler *self, GError **error)
+{
+  GgSlot *slot = gg_scheduler_find_due_upload (self);
+
+  slot->is_upload_due = FALSE;
+  g_mutex_unlock (&self->lock);
+  gg_slot_upload_ahead (slot, error);
+  g_mutex_lock (&self->lock);
+}
 
 static void
 submit_frames (GgScheduler *self, GError **error)
@@ -460,6 +485,8 @@ submit (GgScheduler *self)
   self->submitter.is_in_device = TRUE;
   if (task == TASK_FRAMES)
     submit_frames (self, &error);
+  else if (task == TASK_UPLOAD)
+    submit_upload (self, &error);
   else if (task == TASK_SLICE)
     submit_slice (self, &error);
   else
@@ -470,6 +497,8 @@ submit (GgScheduler *self)
     g_mutex_lock (&self->lock);
   }
   self->submitter.is_in_device = FALSE;
+  if (task == TASK_UPLOAD)
+    return;
 
   GgSlotState next = error != NULL        ? GG_SLOT_CANCELLED
                      : task == TASK_SLICE ? GG_SLOT_RECEIVING
@@ -486,6 +515,8 @@ push (GgSink *sink)
   GgScheduler *self = (GgScheduler *) sink;
   GG_HOLD (&self->lock);
 
+  if (is_batched (self) && !self->has_ended)
+    gg_scheduler_park_frames (self);
   if (is_task_for (self, GG_THREAD_SOURCE))
     submit (self);
   gg_scheduler_announce (self);

@@ -6,7 +6,7 @@
 
 typedef enum {
   GG_SLOT_FREE,
-  GG_SLOT_PARKED,    /* its frame is with a batched rig, and has no work on the device yet */
+  GG_SLOT_PARKED,    /* its frame is with a batched rig, and at most its upload is queued */
   GG_SLOT_PLACED,    /* in a batch, or given up by the rig if it has none */
   GG_SLOT_QUEUEING,  /* a thread is putting its work on the device's queues */
   GG_SLOT_RECEIVING, /* some slices are there, and the rest of the frame has yet to come */
@@ -28,7 +28,8 @@ struct GgSlot {
   GList link;
   GgRawFrame *origin; /* the source's buffer, until that has it back */
   gboolean is_place_pending;
-  GgCounter outcome; /* of a placed frame */
+  gboolean is_upload_due; /* while it is parked */
+  GgCounter outcome;      /* of a placed frame */
 
   /* For the thread that has the slot in its present state. */
   GgWorkspace *workspace;
@@ -43,6 +44,7 @@ struct GgSlot {
   guint place;
   gboolean is_unworked; /* its frame has references, but its consumers are an earlier frame's */
   gboolean fits_place;
+  gboolean is_uploaded_ahead; /* of its other work, and with marks of its own */
 
   /* What slices have taken care of. */
   gsize n_sliced_bytes;

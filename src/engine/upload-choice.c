@@ -1,6 +1,7 @@
 #include "engine/upload-choice.h"
 
 #include "base/clock.h"
+#include "base/lock.h"
 #include "engine/gpu-work.h"
 
 #define TRIAL_BYTES (32u << 20)
@@ -8,6 +9,9 @@
 /* Mapped input keeps the GPU's cores waiting on the link, which the application's own kernels pay
  * for. So it must be clearly faster. */
 #define REQUIRED_GAIN 1.1
+
+/* A rig starts its streams side by side, and trials that shared the link would decide by chance. */
+static GMutex trial_lock;
 
 static gboolean
 submit_blank (GgRun *run, GgSlot *slot, guint buffer, GError **error)
@@ -60,6 +64,9 @@ choose_without_trial (const GgRun *run, const GgWorkspace *workspace)
     return run->settings.upload;
   if (run->device->upload != GG_UPLOAD_AUTO)
     return run->device->upload;
+  /* Mapped input could not cross the link before its set is closed. */
+  if (run->settings.batch_length == 1)
+    return GG_UPLOAD_DMA;
   return reads_input_once (workspace) ? run->tried_upload : GG_UPLOAD_DMA;
 }
 
@@ -79,6 +86,7 @@ gg_upload_choose (GgRun *run, GError **error)
   if (run->workspace->upload != GG_UPLOAD_AUTO)
     return TRUE;
 
+  GG_HOLD (&trial_lock);
   gg_trace_begin ("choose the upload");
   gboolean ok = TRUE;
   for (int round = 0; ok && round < 2; round++)

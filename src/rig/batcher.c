@@ -102,22 +102,25 @@ fetch_batches (gpointer data)
 
 /* These two let go of the lock meanwhile. */
 
+/* The last frame tends to finish last, so beginning with it saves sleeping on the others. */
 static void
 await_frames (GgRig *rig, GgFrameSet *set)
 {
-  for (guint i = 0; i < set->count && rig->batcher.pool != NULL; i++) {
-    if (set->frames[i] == NULL)
-      continue;
-    g_mutex_unlock (&rig->lock);
-    GgCounter outcome = gg_frame_await_place (set->frames[i]);
-    g_mutex_lock (&rig->lock);
+  g_mutex_unlock (&rig->lock);
+  for (guint i = set->count; i-- > 0;) {
+    GgCounter outcome =
+        set->frames[i] != NULL ? gg_frame_await_place (set->frames[i]) : GG_COUNTER_DELIVERED;
 
+    if (outcome == GG_COUNTER_DELIVERED)
+      continue;
+    GG_HOLD (&rig->lock);
     /* After a stop, the set's frames have been counted. */
-    if (outcome != GG_COUNTER_DELIVERED && rig->batcher.pool != NULL) {
-      gg_rig_account (rig, i, outcome);
-      g_clear_pointer (&set->frames[i], gg_frame_unref);
-    }
+    if (rig->batcher.pool == NULL)
+      break;
+    gg_rig_account (rig, i, outcome);
+    g_clear_pointer (&set->frames[i], gg_frame_unref);
   }
+  g_mutex_lock (&rig->lock);
 }
 
 static void

@@ -104,6 +104,8 @@ START_TEST (writes_each_set_into_one_allocation_and_zeroes_what_is_lost)
     g_auto (Trio) trio = new_batched_trio (match);
     guint n_memory_calls = 0;
 
+    /* Or the frees of the round before would be counted. */
+    gg_wait_for_cleanup ();
     OK (gg_rig_start (trio.rig, &test_error));
     for (guint64 n = 1; n <= 60; n += 2) {
       show (&trio, present[n % 5], n);
@@ -164,6 +166,65 @@ START_TEST (a_late_or_unwanted_frame_frees_its_slot_and_touches_no_batch)
     expect_batch (trio.rig, "111", 10 * n + 10);
   }
   ck_assert_uint_eq (counted (trio.lines[0].stream, GG_COUNTER_DROPPED), 10);
+}
+END_TEST
+
+/* The fake device does nothing until it is waited for. */
+START_TEST (uploads_a_frame_before_its_set_is_closed)
+{
+  if (!test_backend_is ("fake"))
+    return;
+  /* A trial would choose mapped input here. */
+  fake_get_machine ()->upload = GG_UPLOAD_AUTO;
+  fake_get_machine ()->copy_us = 2000;
+  g_auto (Trio) trio = new_batched_trio (GG_MATCH_TIMESTAMP);
+
+  gg_rig_set_complete_only (trio.rig, TRUE);
+  OK (gg_rig_start (trio.rig, &test_error));
+  ck_assert_uint_eq (fake_count_pending (), 0);
+  show (&trio, "0", 1);
+  EVENTUALLY (fake_count_pending () > 0);
+
+  /* Its set is given up, but not its buffer while that is being read. */
+  gg_stream_stop (trio.lines[1].stream);
+  gg_stream_stop (trio.lines[2].stream);
+  EVENTUALLY (counted (trio.lines[0].stream, GG_COUNTER_DROPPED) == 1);
+  EVENTUALLY (gg_stream_get_spare_slot_count (trio.lines[0].stream) == 4);
+  ck_assert_uint_eq (fake_count_pending (), 0);
+}
+END_TEST
+
+/* Memory that is not page-locked cannot be uploaded ahead, so the two kinds meet in one backlog. */
+START_TEST (takes_registered_and_plain_memory_in_any_order)
+{
+  enum {
+    N_SETS = 16
+  };
+  g_autofree guint8 *registered = g_malloc (N_SETS * LINE_BYTES);
+  g_autofree guint8 *plain = g_malloc (N_SETS * LINE_BYTES);
+  g_auto (Trio) trio = new_batched_trio (GG_MATCH_TIMESTAMP);
+  GgFeed *feed = trio.lines[0].feed;
+
+  for (guint i = 0; i < N_IN_TRIO; i++)
+    gg_stream_set_slot_count (trio.lines[i].stream, N_SETS);
+  OK (gg_source_register_memory (gg_feed_get_source (feed), registered, N_SETS * LINE_BYTES,
+                                 &test_error));
+  OK (gg_rig_start (trio.rig, &test_error));
+  for (guint64 n = 1; n <= N_SETS; n++) {
+    guint8 *pixels = (n % 3 == 0 ? plain : registered) + (n - 1) * LINE_BYTES;
+
+    fill_counter (pixels, LINE_BYTES, 10 * n);
+    GgFeedBuffer *buffer = gg_feed_wrap_memory (feed, pixels, LINE_BYTES, &test_error);
+    OK (buffer);
+    gg_feed_buffer_set_timestamp_ns (buffer, 10 * n * MS);
+    OK (gg_feed_submit (feed, buffer, &test_error));
+  }
+  for (guint64 n = 1; n <= N_SETS; n++)
+    show (&trio, "12", n);
+  for (guint64 n = 1; n <= N_SETS; n++)
+    expect_batch (trio.rig, "111", 10 * n);
+  clear_trio (&trio);
+  gg_wait_for_cleanup ();
 }
 END_TEST
 
@@ -455,6 +516,7 @@ END_TEST
 TEST_MAIN (NEEDS_NETWORK, writes_each_set_into_one_allocation_and_zeroes_what_is_lost,
            matches_cameras_by_host_time,
            a_late_or_unwanted_frame_frees_its_slot_and_touches_no_batch,
+           uploads_a_frame_before_its_set_is_closed, takes_registered_and_plain_memory_in_any_order,
            an_image_of_another_size_is_masked_and_counted,
            a_held_frame_keeps_its_batch_and_the_pool_is_bounded,
            waits_for_the_consumers_own_gpu_work, counts_every_frame_once_whenever_it_stops,
