@@ -28,7 +28,7 @@ typedef struct {
   int is_polarized;
   float yuv_to_rgb[3][4]; /* applied to (Y, U, V, 1) */
   float full_scale;
-  float lowest, highest; /* each step clips to these; floats are left their range */
+  float lowest, highest;  /* each step clips to these; floats are left their range */
   int offset_x, offset_y; /* on the sensor; only the host looks at them */
 } GgInput;
 

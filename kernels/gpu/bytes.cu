@@ -16,8 +16,7 @@ struct Uncorrected {
   PairWindow<N_LOADED> window;
 
   METHOD
-  Uncorrected (Pass, const SpanReader<8, true> &reader, int)
-      : window (reader)
+  Uncorrected (Pass, const SpanReader<8, true> &reader, int) : window (reader)
   {
   }
 

@@ -167,5 +167,6 @@ gg_cpu_open_variant (const GgCpuVariant *variant, guint n_threads)
 GgDevice *
 gg_cpu_open (int index, GError **error)
 {
-  return gg_cpu_open_variant (gg_cpu_choose_variant (), MIN (gg_count_allowed_cpus (), MAX_THREADS));
+  return gg_cpu_open_variant (gg_cpu_choose_variant (),
+                              MIN (gg_count_allowed_cpus (), MAX_THREADS));
 }
