@@ -16,7 +16,7 @@ pkg_check_modules(GSTREAMER_CUDA QUIET IMPORTED_TARGET gstreamer-cuda-1.0>=1.24 
 find_path(GPUGRAB_CUDA_HEADERS cudaGL.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} /usr/local/cuda/include)
 if(NOT GSTREAMER_CUDA_FOUND OR NOT GPUGRAB_CUDA_HEADERS)
   message(STATUS "gpugrab: no gstreamer-cuda 1.24 with CUDA's headers, so gpugrabsrc has system memory alone")
-  target_sources(gstgpugrab PRIVATE no-cuda.c)
+  target_sources(gstgpugrab PRIVATE cuda-none.c)
   return()
 endif()
 
