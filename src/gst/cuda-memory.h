@@ -1,4 +1,4 @@
-/* Buffers in CUDA memory. Without GStreamer's CUDA library, no-cuda.c stands in for cuda/. */
+/* Buffers in CUDA memory. Without GStreamer's CUDA library, cuda-none.c stands in for cuda/. */
 #pragma once
 
 #include <gpugrab/gpugrab.h>
