@@ -36,7 +36,8 @@ if(NOT GPUGRAB_SANITIZE)
 endif()
 
 # The CPU's pixel code is compiled once for each instruction set, and optimised in every build.
-set(pixel_options $<IF:$<BOOL:${GPUGRAB_SANITIZE}>,-O1,-O3> -g1 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
+string(COMPARE NOTEQUAL "${GPUGRAB_SANITIZE}" "" is_sanitized)
+set(pixel_options $<IF:${is_sanitized},-O1,-O3> -g1 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
 set_source_files_properties(backend/cpu/variant-baseline.c PROPERTIES COMPILE_OPTIONS "${pixel_options}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   target_sources(gg_core PRIVATE backend/cpu/variant-avx2.c)
