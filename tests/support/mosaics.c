@@ -29,7 +29,8 @@ score_demosaic (const Raster *scene, const char *format, double noise, const cha
   g_autofree char *text = g_strconcat ("demosaic=", method, NULL);
   g_auto (Result) result = run_job (test_device_opener (), text, format, (guint) scene->width,
                                     (guint) scene->height, 0, payload);
-  double full_scale = oracle_depth (format) > 8 ? 65535 : 255, squares = 0, count = 0;
+  double full_scale = oracle_depth (format) > 8 ? 65535 : 255, squares = 0;
+  gsize count = 0;
 
   for (int y = 10; y < scene->height - 10; y++)
     for (const double *wanted = &AT (scene, 10, y, 0);
@@ -38,5 +39,5 @@ score_demosaic (const Raster *scene, const char *format, double noise, const cha
                               full_scale -
                           *wanted,
                       2);
-  return 10 * log10 (count / squares);
+  return 10 * log10 ((double) count / squares);
 }
