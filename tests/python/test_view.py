@@ -1,12 +1,14 @@
 """What `gpugrab view` shows is the pipeline's output, and what it saves is what a program runs."""
 
 import shutil
+import subprocess
+import tempfile
 import time
 
 import gpugrab
 import numpy as np
 import pytest
-from viewer import eventually, run_viewer
+from viewer import PROGRAM, eventually, run_viewer
 
 SCENE = np.kron(
     np.random.default_rng(1).integers(0, 256, (8, 10, 3), np.uint8), np.ones((12, 12, 1), np.uint8)
@@ -27,8 +29,12 @@ def client(tmp_path, address, backend):
 
 
 def run_program(address, text, backend):
-    with gpugrab.Stream(address, text, backend=backend) as stream:
-        return stream.pop(60).image.download()
+    """Uses the viewer's own build, since a sanitized one rounds floats differently."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = f"{folder}/image.npy"
+        options = ["--pipeline", text, "--backend", backend, "--frames", "1", "--out", out]
+        subprocess.run([PROGRAM, "grab", address, *options], check=True, timeout=60)
+        return np.load(out)
 
 
 OUTPUTS = [
