@@ -18,8 +18,9 @@ set(shared_sources base/descriptors.c base/matrix.c base/messages.c base/path.c 
 add_library(gg_image OBJECT ${image_sources} ${shared_sources})
 target_link_libraries(gg_image PUBLIC gg_private PkgConfig::IMAGE_FILES PkgConfig::COMPRESSION)
 
-gg_sources_in(core_sources address backend backend/cpu base camera control diagnose engine flat frame genicam gentl gige memory pipeline
-  platform/${platform} record rig sim simulator source stage stream transport twin)
+gg_sources_in(core_sources address backend backend/cpu base camera control diagnose diagnose/${platform} engine flat frame
+  genicam gentl gige memory pipeline platform/${platform} record rig sim simulator source stage stream transport
+  transport/${platform} twin)
 list(TRANSFORM shared_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM core_sources ${shared_sources})
 list(FILTER core_sources EXCLUDE REGEX "/(backend/(cuda|cuda-survey|no-cuda|cpu/variant-avx2)|console)\\.c$")

@@ -4,8 +4,8 @@
 #include "backend/block.h"
 #include "backend/survey.h"
 #include "base/clock.h"
+#include "diagnose/checks.h"
 #include "memory/pages.h"
-#include "platform/checks.h"
 
 #include <math.h>
 

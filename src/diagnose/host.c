@@ -1,8 +1,8 @@
 /* The host as a whole, and its Aravis. */
 #include "diagnose/findings.h"
 
+#include "diagnose/checks.h"
 #include "gentl/producer.h"
-#include "platform/checks.h"
 
 /* Those that gpugrab cannot work around, by the release of 0.8 that mends each. */
 static const struct {

@@ -1,5 +1,5 @@
 /* The host's network interfaces. */
-#include "platform/checks.h"
+#include "diagnose/checks.h"
 
 #define USUAL_MTU 1500
 #define JUMBO_MTU 8000

@@ -2,7 +2,7 @@
 #include "diagnose/findings.h"
 
 #include "base/lock.h"
-#include "platform/checks.h"
+#include "diagnose/checks.h"
 #include "stream/stream.h"
 
 #include <string.h>

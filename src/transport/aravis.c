@@ -3,7 +3,6 @@
 #include "base/cleanup.h"
 #include "genicam/errors.h"
 #include "gige/block.h"
-#include "platform/checks.h"
 #include "transport/compat.h"
 #include "transport/retention.h"
 #include "transport/socket.h"

@@ -1,6 +1,6 @@
 /* The host's checks, on this host and on made-up files of the kernel's. */
+#include "diagnose/checks.h"
 #include "diagnose/findings.h"
-#include "platform/checks.h"
 #include "support/harness.h"
 
 /* Returns its remedy. */

@@ -4,7 +4,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/clock.h"
-#include "platform/linux/batch.h"
+#include "transport/linux/packet-batch.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -71,7 +71,7 @@ check_request (gpointer owner G_GNUC_UNUSED, const GgResendRequest *request)
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
-  static GgBatch *batch;
+  static GgPacketBatch *batch;
   gsize memory_bytes = gg_pool_measure (N_BUFFERS, PAYLOAD);
   guint8 *memory = g_malloc0 (memory_bytes);
   GgPool *pool = gg_pool_new (memory, N_BUFFERS, PAYLOAD, g_free, memory);
@@ -82,7 +82,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   gint64 skipped_ns = 0;
   int fds[2];
 
-  batch = batch != NULL ? batch : gg_batch_new ();
+  batch = batch != NULL ? batch : gg_packet_batch_new ();
   g_assert_no_errno (socketpair (AF_UNIX, SOCK_DGRAM, 0, fds));
   for (gsize at = 0; at + 2 < size; at += 2 + data[at]) {
     gsize length = MIN (data[at], size - at - 2);
@@ -90,7 +90,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
     send (fds[0], data + at + 2, length, MSG_DONTWAIT);
     skipped_ns += data[at + 1] * G_GINT64_CONSTANT (1000000);
     for (gboolean is_drained = data[at + 1] == 0 && at + 2 + length < size; !is_drained;) {
-      is_drained = gg_batch_receive (batch, fds[1], assembler).is_drained;
+      is_drained = gg_packet_batch_receive (batch, fds[1], assembler).is_drained;
       gg_assembler_update (assembler, gg_now_ns () + skipped_ns, GG_NS_PER_SECOND);
     }
   }

@@ -1,4 +1,4 @@
-#include "platform/linux/batch.h"
+#include "transport/linux/packet-batch.h"
 
 #include "base/clock.h"
 
@@ -23,7 +23,7 @@ typedef union {
   guint8 bytes[CMSG_SPACE (sizeof (int))];
 } Control;
 
-struct GgBatch {
+struct GgPacketBatch {
   guint8 *staging;
   struct mmsghdr messages[MAX_PACKETS];
   struct iovec vectors[3 * MAX_PACKETS];
@@ -37,37 +37,37 @@ struct GgBatch {
   guint n_forecast; /* packets that have been given a place */
 };
 
-GgBatch *
-gg_batch_new (void)
+GgPacketBatch *
+gg_packet_batch_new (void)
 {
-  GgBatch *batch = g_new0 (GgBatch, 1);
+  GgPacketBatch *batch = g_new0 (GgPacketBatch, 1);
 
   batch->staging = g_malloc ((gsize) MAX_PACKETS * STAGING_STRIDE);
   return batch;
 }
 
 void
-gg_batch_free (GgBatch *batch)
+gg_packet_batch_free (GgPacketBatch *batch)
 {
   g_free (batch->staging);
   g_free (batch);
 }
 
 static gsize
-get_stride (const GgBatch *batch)
+get_stride (const GgPacketBatch *batch)
 {
   return batch->forecast.first.header_bytes + batch->forecast.packet_bytes;
 }
 
 static guint8 *
-get_staging (const GgBatch *batch, guint message)
+get_staging (const GgPacketBatch *batch, guint message)
 {
   return batch->staging + (gsize) message * STAGING_STRIDE;
 }
 
 /* Of the forecast's packet with that index. */
 static struct iovec
-get_place (const GgBatch *batch, guint index)
+get_place (const GgPacketBatch *batch, guint index)
 {
   const GgForecast *forecast = &batch->forecast;
   gsize offset = index * forecast->packet_bytes;
@@ -79,7 +79,7 @@ get_place (const GgBatch *batch, guint index)
 /* A batch ends with the next frame's leader, as that frame's places are not known before it. Merged
  * messages have any number of packets, so only the first of them can be forecast. */
 static void
-plan (GgBatch *batch, const GgAssembler *assembler)
+plan (GgPacketBatch *batch, const GgAssembler *assembler)
 {
   const GgForecast *forecast = &batch->forecast;
 
@@ -102,7 +102,7 @@ plan (GgBatch *batch, const GgAssembler *assembler)
 
 /* In the staging area, each message keeps the gaps for the bodies that go elsewhere. */
 static void
-aim (GgBatch *batch)
+aim (GgPacketBatch *batch)
 {
   gsize header_bytes = batch->forecast.first.header_bytes;
   struct iovec *vector = batch->vectors;
@@ -142,7 +142,7 @@ get_segment_bytes (const struct mmsghdr *message)
 /* Reads a packet whose body has gone to the place of the forecast's `index`, if it belongs there.
  */
 static gboolean
-read_in_place (const GgBatch *batch, guint index, const guint8 *header, gsize size,
+read_in_place (const GgPacketBatch *batch, guint index, const guint8 *header, gsize size,
                GgGvspPacket *packet)
 {
   const GgGvspPacket *first = &batch->forecast.first;
@@ -169,7 +169,8 @@ typedef struct {
 
 /* Adds the packets up to the first that is not as forecast, and returns where that is. */
 static Position
-add_placed (GgBatch *batch, guint n_received, GgAssembler *assembler, GgBatchResult *result)
+add_placed (GgPacketBatch *batch, guint n_received, GgAssembler *assembler,
+            GgPacketBatchResult *result)
 {
   Position at = {0, 0};
 
@@ -198,7 +199,7 @@ add_placed (GgBatch *batch, guint n_received, GgAssembler *assembler, GgBatchRes
 /* Fetches the bodies from `from` on back into the staging area. That must be done for all before
  * any is put in its place, where another may lie. */
 static void
-gather (GgBatch *batch, guint n_received, Position from)
+gather (GgPacketBatch *batch, guint n_received, Position from)
 {
   for (guint i = from.message; i < n_received; i++) {
     const struct mmsghdr *message = &batch->messages[i];
@@ -217,8 +218,8 @@ gather (GgBatch *batch, guint n_received, Position from)
 }
 
 static void
-add_staged (GgBatch *batch, guint n_received, Position at, GgAssembler *assembler,
-            GgBatchResult *result)
+add_staged (GgPacketBatch *batch, guint n_received, Position at, GgAssembler *assembler,
+            GgPacketBatchResult *result)
 {
   for (; at.message < n_received; at = (Position){at.message + 1, 0}) {
     const struct mmsghdr *message = &batch->messages[at.message];
@@ -235,16 +236,16 @@ add_staged (GgBatch *batch, guint n_received, Position at, GgAssembler *assemble
   }
 }
 
-GgBatchResult
-gg_batch_receive (GgBatch *batch, int fd, GgAssembler *assembler)
+GgPacketBatchResult
+gg_packet_batch_receive (GgPacketBatch *batch, int fd, GgAssembler *assembler)
 {
   plan (batch, assembler);
   aim (batch);
   int count = recvmmsg (fd, batch->messages, batch->n_messages, MSG_DONTWAIT, NULL);
   guint n_received = (guint) MAX (count, 0);
-  GgBatchResult result = {.is_drained = n_received < batch->n_messages,
-                          .time_ns = gg_now_ns (),
-                          .source_port = g_ntohs (batch->sender.sin_port)};
+  GgPacketBatchResult result = {.is_drained = n_received < batch->n_messages,
+                                .time_ns = gg_now_ns (),
+                                .source_port = g_ntohs (batch->sender.sin_port)};
 
   Position rest = add_placed (batch, n_received, assembler, &result);
   gather (batch, n_received, rest);

@@ -1,8 +1,5 @@
-#include "platform/checks.h"
+#include "diagnose/checks.h"
 
-#include "base/error.h"
-
-#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -85,17 +82,4 @@ gg_check_interface_settings (GgFindings *findings, const char *interface)
       is_strict ? "filters by reverse path, which hides cameras that have another subnet's address"
                 : "has no strict reverse-path filter");
   gg_findings_prescribe (findings, "sudo sysctl -w net/ipv4/conf/%s/rp_filter=2", name);
-}
-
-gboolean
-gg_check_packet_ring (GError **error)
-{
-  int fd = socket (AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-
-  if (fd < 0)
-    return gg_fail (error, GG_ERROR_IO,
-                    "Cannot use the packet ring (%s); run `setcap cap_net_raw+ep` on the program",
-                    g_strerror (errno));
-  close (fd);
-  return TRUE;
 }

@@ -1,7 +1,6 @@
 /* The cures are for PowerShell, run as administrator. */
-#include "platform/checks.h"
+#include "diagnose/checks.h"
 
-#include "base/error.h"
 #include "platform/windows/win32.h"
 
 #undef interface
@@ -93,10 +92,4 @@ gg_check_usb (GgFindings *findings, const char *root G_GNUC_UNUSED)
   gg_findings_add (findings, GG_FINDING_OK, "usb",
                    "A USB3 Vision camera opens as usb: with the WinUSB driver; with its vendor's "
                    "driver, open it through the vendor's GenTL producer");
-}
-
-gboolean
-gg_check_packet_ring (GError **error)
-{
-  return gg_fail (error, GG_ERROR_UNSUPPORTED, "The packet ring is for Linux alone");
 }

@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "genicam/errors.h"
-#include "platform/linux/batch.h"
 #include "platform/linux/sockets.h"
 #include "platform/system.h"
+#include "transport/linux/packet-batch.h"
 #include "transport/socket.h"
 
 #include <errno.h>
@@ -39,7 +39,7 @@ typedef struct {
 
   /* For the thread. */
   GgAssembler *assembler;
-  GgBatch *batch;
+  GgPacketBatch *batch;
   guint16 announced_port; /* from which the camera says it sends; 0 once that has proved true */
   guint16 command_id;
   gboolean is_end_near;
@@ -172,7 +172,7 @@ receive (gpointer data)
   gboolean may_pause = FALSE;
 
   while (!g_atomic_int_get (&self->is_stopping)) {
-    GgBatchResult result = gg_batch_receive (self->batch, self->fd, self->assembler);
+    GgPacketBatchResult result = gg_packet_batch_receive (self->batch, self->fd, self->assembler);
     gint64 due_ns = gg_assembler_update (self->assembler, result.time_ns,
                                          1000 * (gint64) g_atomic_int_get (&self->patience_us));
 
@@ -288,7 +288,7 @@ direct_close (GgTransport *transport, gboolean is_lost)
   if (self->fd >= 0)
     close (self->fd);
   g_clear_pointer (&self->assembler, gg_assembler_free);
-  gg_batch_free (self->batch);
+  gg_packet_batch_free (self->batch);
   gg_flag_clear (&self->stop_flag);
   g_mutex_clear (&self->lock);
   g_free (self->free_buffers);
@@ -306,7 +306,7 @@ direct_open (const GgTransportSetup *setup, GError **error)
   *self = (Direct){.base = {&gg_direct_transport, .has_short_ids = TRUE},
                    .setup = *setup,
                    .camera = gg_get_ipv4 (arv_gv_device_get_device_address (device)),
-                   .batch = gg_batch_new (),
+                   .batch = gg_packet_batch_new (),
                    .free_buffers = g_new (guint, setup->pool->count)};
   g_mutex_init (&self->lock);
   gg_flag_init (&self->stop_flag);

@@ -27,6 +27,3 @@ void gg_check_interface_settings (GgFindings *findings, const char *interface);
 
 /* `root` goes before /sys and /dev. */
 void gg_check_usb (GgFindings *findings, const char *root);
-
-/* Whether Aravis can have its packet ring. Fails with GG_ERROR_IO or GG_ERROR_UNSUPPORTED. */
-gboolean gg_check_packet_ring (GError **error);

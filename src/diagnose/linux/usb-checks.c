@@ -1,5 +1,5 @@
 /* USB3 Vision cameras as the kernel sees them, which it does even if they cannot be opened. */
-#include "platform/checks.h"
+#include "diagnose/checks.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
-/* GgBatch: takes many packets from a socket in one call, each straight to its place in a frame.
+/* GgPacketBatch: takes many packets from a socket in one call, each straight to its place in a
+ * frame.
  *
  * That place must be named before the packet is seen, so it is a forecast: the newest frame goes
  * on, in order. Headers go to a staging area. From the first packet that is another than was
@@ -9,19 +10,19 @@
 
 #include <netinet/in.h>
 
-typedef struct GgBatch GgBatch;
+typedef struct GgPacketBatch GgPacketBatch;
 
-GgBatch *gg_batch_new (void);
-void gg_batch_free (GgBatch *batch);
+GgPacketBatch *gg_packet_batch_new (void);
+void gg_packet_batch_free (GgPacketBatch *batch);
 
 typedef struct {
   guint n_packets;
   gboolean is_drained; /* the socket had no more */
   gint64 time_ns;
   guint16 source_port; /* of the first packet */
-} GgBatchResult;
+} GgPacketBatchResult;
 
 /* Does not wait. */
-GgBatchResult gg_batch_receive (GgBatch *batch, int fd, GgAssembler *assembler);
+GgPacketBatchResult gg_packet_batch_receive (GgPacketBatch *batch, int fd, GgAssembler *assembler);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgBatch, gg_batch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgPacketBatch, gg_packet_batch_free)
