@@ -1,6 +1,7 @@
-set(modules warp warp-mosaic mosaic plain polar filters neural statistics sweep resize bytes average)
+set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep resize strips average)
 set(nvcc_options --threads=0 -Xfatbin=-compress-all)
-add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/strips.c)
+add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/strip-choice.c
+  gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 
@@ -47,8 +48,14 @@ endforeach()
 file(GLOB headers CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cuh)
 foreach(module IN LISTS modules)
   string(REPLACE - _ name ${module})
+  set(options ${nvcc_options})
+  # The network uses instructions that Hopper alone has, and so needs its own target for it.
+  if(module STREQUAL neural AND options MATCHES "code=sm_90|-arch=(native|all)")
+    list(REMOVE_ITEM options -gencode=arch=compute_90,code=sm_90)
+    list(APPEND options -gencode=arch=compute_90a,code=sm_90a)
+  endif()
   add_custom_command(OUTPUT ${name}.fatbin DEPENDS gpu/${module}.cu network.bin ${headers} VERBATIM
-    COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${nvcc_options} -I${CMAKE_CURRENT_SOURCE_DIR} -I. -o ${name}.fatbin
+    COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${options} -I${CMAKE_CURRENT_SOURCE_DIR} -I. -o ${name}.fatbin
       ${CMAKE_CURRENT_SOURCE_DIR}/gpu/${module}.cu)
   list(APPEND fat_binaries ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
 endforeach()

@@ -186,7 +186,8 @@ typedef struct {
   uint32_t histogram[3][GG_HISTOGRAM_BINS];
   GgTotals channels[3];
   float balance[3];
-  GgAutoWindow window; /* only with window=auto */
+  GgAutoWindow window;   /* only with window=auto */
+  uint32_t n_parts_done; /* for the GPU's own use */
 } GgStatistics;
 
 /* What statistics are taken of. */

@@ -8,19 +8,28 @@ typedef struct {
   float x, y;
 } GgPoint;
 
-/* OpenCV's rational model, with the undistorted image keeping the camera matrix. */
-GG_PIXEL GgPoint
-gg_px_distort (const GgLens *lens, float x, float y)
+GG_PIXEL int
+gg_px_is_rational (const GgLens *lens)
 {
-  float u = (x - lens->cx) * gg_px_reciprocal (lens->fx),
-        v = (y - lens->cy) * gg_px_reciprocal (lens->fy), r2 = u * u + v * v;
-  float below = r2 * (lens->k4 + r2 * (lens->k5 + r2 * lens->k6));
-  float radial =
-      (r2 * (lens->k1 + r2 * (lens->k2 + r2 * lens->k3)) - below) * gg_px_reciprocal (1 + below);
+  return lens->k4 != 0 || lens->k5 != 0 || lens->k6 != 0;
+}
+
+/* OpenCV's rational model, with the undistorted image keeping the camera matrix. Its denominator is
+ * 1 unless it `is_rational`. */
+GG_PIXEL GgPoint
+gg_px_distort (const GgLens *lens, int is_rational, float x, float y)
+{
+  float dx = x - lens->cx, dy = y - lens->cy;
+  float u = dx * gg_px_reciprocal (lens->fx), v = dy * gg_px_reciprocal (lens->fy),
+        r2 = u * u + v * v;
+  float below = 1 + r2 * (lens->k4 + r2 * (lens->k5 + r2 * lens->k6));
+  float excess =
+      r2 * ((lens->k1 - lens->k4) + r2 * ((lens->k2 - lens->k5) + r2 * (lens->k3 - lens->k6)));
+  float stretch = (is_rational ? excess * gg_px_reciprocal (below) : excess) +
+                  (2 * lens->p1 * v + 2 * lens->p2 * u);
   /* Adding the displacement to the pixel keeps the precision that a float has for it. */
-  GgPoint point = {x + lens->fx * (u * radial + 2 * lens->p1 * u * v + lens->p2 * (r2 + 2 * u * u)),
-                   y + lens->fy *
-                           (v * radial + lens->p1 * (r2 + 2 * v * v) + 2 * lens->p2 * u * v)};
+  GgPoint point = {x + (dx * stretch + lens->fx * lens->p2 * r2),
+                   y + (dy * stretch + lens->fy * lens->p1 * r2)};
   return point;
 }
 
@@ -57,7 +66,7 @@ gg_px_warp (const GgGeometry *geometry, int column, int row)
   GgPoint point = {0, 0};
 
   if (geometry->warp == GG_WARP_LENS)
-    return gg_px_distort (&geometry->lens, (float) x + centre, (float) y + centre);
+    return gg_px_distort (&geometry->lens, 1, (float) x + centre, (float) y + centre);
   if (geometry->warp == GG_WARP_FISHEYE)
     return gg_px_distort_fisheye (&geometry->lens, (float) x + centre, (float) y + centre);
   for (int i = 0; i < n * n; i++) {

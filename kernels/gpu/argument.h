@@ -13,16 +13,21 @@
 #define GG_TILE_ROWS 32
 #define GG_LOW_TILE_ROWS 16 /* where a pixel is made of three or four samples */
 
-#define GG_SQUARE_SIDE 32 /* of the tiles of a warp */
+#define GG_SQUARE_SIDE 32                         /* of the tiles of a warp */
+#define GG_WARPED_SQUARES 2                       /* of a block that takes strips */
+#define GG_POINT_ROWS (GG_SQUARE_SIDE / GG_WARPS) /* of a lane, in one column */
 
 /* Of the last pass of a resize. */
 #define GG_RESIZED_WIDTH 32
 #define GG_RESIZED_ROWS 4
 
-/* Of the kernels for whole numbers. More rows would load fewer twice, but these keep the GPU full
+/* Of strips. More rows would load fewer twice, but these keep the GPU full
  * to the end. Bytes placed in the carrier from its second byte up are added to it. */
-#define GG_STRIP_WIDTH 256
+#define GG_SPAN 8 /* a lane's columns */
+#define GG_STRIP_WIDTH (GG_SPAN * GG_LANES)
 #define GG_STRIP_ROWS 4
+#define GG_LONG_STRIP_ROWS 8 /* of mono, and of Malvar in whole numbers */
+#define GG_STRIP_WARPS 2     /* of a block, one below the other */
 #define GG_PAIR_CARRIER 32768.0f
 
 /* Of one warp, which keeps them in shared memory until its sweep is over. */
@@ -37,8 +42,14 @@
 /* The network's tile leaves room for what its layers reach, and a block makes many of them. */
 #define GG_NEURAL_TILE_WIDTH 112
 #define GG_NEURAL_TILE_ROWS 8
+#define GG_NEURAL_TILES 3 /* on a multiprocessor at once */
 
 #define GG_TILE_ROW_SHIFT 30
+
+/* Of the statistics of bytes. Large blocks have fewer histograms to merge. */
+#define GG_METERED_ROWS 8
+#define GG_METERING_WARPS 16
+#define GG_METERING_THREADS (GG_METERING_WARPS * GG_LANES)
 
 #define GG_CONCLUDING_THREADS 512
 
@@ -85,6 +96,13 @@ typedef struct {
   int lanes_per_sum, lane_shift; /* a power of two, and its exponent */
 } GgResizing;
 
+/* Strips begin on a span, and so up to seven pixels before a crop does. */
+typedef struct {
+  int first_byte, n_skipped, last_span;
+  int input_alignment; /* 8, 4 or 1: the bytes at which its rows and spans begin and end */
+  int goes_upwards, has_aligned_output;
+} GgStrips;
+
 typedef struct {
   GgJob job;
   uint32_t traits;
@@ -98,13 +116,14 @@ typedef struct {
   int left, top, block_step_x,
       block_step_y;             /* of the first block's input, and from there to the next's */
   uint32_t tile_row_multiplier; /* divides by the columns of tiles= */
-  int n_tiles_across, n_tiles, n_parts; /* of the statistics */
+  int n_tiles_across, n_tiles, n_parts; /* where blocks are numbered in one dimension */
   GgResizing resizing;
   int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
 
   uint32_t cell_weights[4]; /* of each polar component, as signed bytes */
   float cell_scales[4];
-  int has_whole_words;     /* in the output's rows, if they are not aligned further */
-  int swaps_sums;          /* a sweep has red and blue the other way round */
-  float pair_matrix[3][4]; /* from the first colour, green, the second and 1 */
+  int has_whole_words; /* in the output's rows, if they are not aligned further */
+  int swaps_colours;   /* a strip has red and blue the other way round */
+  GgStrips strips;
+  float strip_matrix[3][4]; /* from the first colour, green, the second and 1 */
 } GgArgument;

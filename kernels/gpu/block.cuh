@@ -58,6 +58,21 @@ struct Pass {
 #define LANE ((int) (threadIdx.x % GG_LANES))
 #define WARP ((int) (threadIdx.x / GG_LANES))
 
+/* A file may give its blocks several tiles, which are told apart by threadIdx.y. */
+#ifndef TILES_PER_BLOCK
+#define TILES_PER_BLOCK 1
+#endif
+
+/* For the threads of one tile. */
+GG_PIXEL void
+sync_tile ()
+{
+  if constexpr (TILES_PER_BLOCK == 1)
+    __syncthreads ();
+  else
+    sync_some (1 + threadIdx.y, GG_THREADS);
+}
+
 /* Four columns of a few rows, in units. */
 template <int n_channels, int n_rows> struct Pixels {
   float at[n_channels][n_rows][4];

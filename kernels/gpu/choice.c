@@ -4,14 +4,14 @@
 #include "passes.h"
 #include "pixel.h"
 #include "reading.h"
-#include "strips.h"
+#include "strip-choice.h"
 
-#define NEURAL_BLOCKS 3   /* on a multiprocessor at once */
-#define METERING_BLOCKS 5 /* likewise */
+#define METERING_BLOCKS 5 /* on a multiprocessor at once */
 
 /* Each block of the network begins two tiles early, so it should not be much shorter than this. */
 #define LEAST_NEURAL_ROWS 32
 
+const GgMember gg_members[] = {GG_KERNELS (GG_DESCRIBE_MEMBER)};
 bool gg_choose_general_kernels;
 
 static int
@@ -20,15 +20,14 @@ divide_up (int size, int piece)
   return (size + piece - 1) / piece;
 }
 
-static GgKernel
-find_member (GgKind kind, uint32_t traits)
+GgKernel
+gg_find_member (GgKind kind, uint32_t traits)
 {
-  static const GgMember members[] = {GG_KERNELS (GG_DESCRIBE_MEMBER)};
   GgKernel found = GG_N_KERNELS;
 
   for (GgKernel kernel = 0; kernel < GG_N_KERNELS; kernel++)
-    if (members[kernel].kind == kind && (members[kernel].has & ~traits) == 0 &&
-        (traits & ~members[kernel].may_have) == 0 &&
+    if (gg_members[kernel].kind == kind && (gg_members[kernel].has & ~traits) == 0 &&
+        (traits & ~gg_members[kernel].may_have) == 0 &&
         (found == GG_N_KERNELS || gg_choose_general_kernels))
       found = kernel;
   return found;
@@ -325,12 +324,12 @@ place_blocks (GgArgument *argument, int width)
   argument->block_step_y = scale * (argument->mirror_y ? -down : down);
 }
 
-static void
-fold_srgb_into_matrix (GgDevelop *develop)
+void
+gg_scale_matrix (GgDevelop *develop, float full_scale)
 {
   for (int i = 0; i < 9; i++)
     develop->matrix[i] =
-        GG_TOE_FULL_SCALE * (develop->has_matrix ? develop->matrix[i] : (float) (i % 4 == 0));
+        full_scale * (develop->has_matrix ? develop->matrix[i] : (float) (i % 4 == 0));
 }
 
 static void
@@ -345,7 +344,7 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
                             is_wanted_exact (job) ? GG_READING_EXACTLY : GG_READING_TO_ONE);
   plan_writing (argument);
   argument->traits |= find_developing_traits (job);
-  launch->kernel = find_member (tiling.kind, argument->traits);
+  launch->kernel = gg_find_member (tiling.kind, argument->traits);
   if (is_resized (job)) {
     argument->resizing = plan_resizing (job, tiling);
   } else {
@@ -364,7 +363,7 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
       n_rows = argument->height - argument->first_row;
   int n_tiles = job->write.n_images / gg_job_count_components (job);
   if (tiling.kind == GG_KIND_NEURAL) {
-    int n_at_once = NEURAL_BLOCKS * n_multiprocessors, n_strips = n_across * n_tiles;
+    int n_at_once = GG_NEURAL_TILES * n_multiprocessors, n_strips = n_across * n_tiles;
     /* As many rounds of blocks as it takes to fill each one well. */
     int n_down = gg_px_max (n_at_once * divide_up (4 * n_strips, n_at_once) / n_strips, 1);
     argument->rows_per_block =
@@ -374,11 +373,19 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   launch->n_across = (unsigned) (is_transposed (argument) ? n_down : n_across);
   launch->n_down = (unsigned) (is_transposed (argument) ? n_across : n_down);
   launch->n_deep = (unsigned) n_tiles;
+  if (tiling.kind == GG_KIND_NEURAL) {
+    argument->n_tiles_across = n_across;
+    launch->n_across *= launch->n_down;
+    launch->n_down = 1;
+  }
   place_blocks (argument, tiling.width);
   argument->n_components = gg_job_count_components (job);
+  if (g->warp != GG_WARP_NONE)
+    gg_launch_use_warp_strips (launch);
+  else
+    gg_launch_use_strips (launch);
   if (launch->kernel == GG_KERNEL_malvar_to_srgb || launch->kernel == GG_KERNEL_any_malvar_to_srgb)
-    fold_srgb_into_matrix (&argument->job.develop);
-  gg_launch_use_strips (launch);
+    gg_scale_matrix (&argument->job.develop, GG_TOE_FULL_SCALE);
 }
 
 void
@@ -400,7 +407,7 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
   if (!is_resized (&job))
     return;
   /* A sweep waits for the whole frame. */
-  bool is_swept = gg_launch_use_sweep (&launches->at[launches->count - 1]);
+  bool is_swept = gg_launch_use_sweep (&launches->at[launches->count - 1], n_multiprocessors);
   if (is_swept && gg_job_is_partial (&job))
     launches->count = 0;
   if (is_swept || gg_job_is_partial (&job))
@@ -408,8 +415,9 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
 
   GgLaunch *last = &launches->at[launches->count++];
   *last = (GgLaunch){
-      find_member (gg_job_count_channels (&job) == 1 ? GG_KIND_RESIZE_MONO : GG_KIND_RESIZE_COLOUR,
-                   last[-1].argument.traits & (GG_ANY_WARP | GG_ANY_WRITING) & ~GG_UNALIGNED),
+      gg_find_member (gg_job_count_channels (&job) == 1 ? GG_KIND_RESIZE_MONO
+                                                        : GG_KIND_RESIZE_COLOUR,
+                      last[-1].argument.traits & (GG_ANY_WARP | GG_ANY_WRITING) & ~GG_UNALIGNED),
       (unsigned) divide_up (job.write.width, GG_RESIZED_WIDTH),
       (unsigned) divide_up (job.write.height, GG_RESIZED_ROWS),
       (unsigned) job.write.n_images,
@@ -430,7 +438,7 @@ gg_choose_statistics (const GgJob *job, int n_multiprocessors, GgLaunches *launc
   gg_argument_plan_reading (argument, GG_READING_TO_METER);
 
   parts->kernel =
-      find_member (is_colour ? GG_KIND_METER_COLOUR : GG_KIND_METER_MONO, argument->traits);
+      gg_find_member (is_colour ? GG_KIND_METER_COLOUR : GG_KIND_METER_MONO, argument->traits);
   argument->n_tiles_across = divide_up (region->width + region->x % 2, GG_TILE_WIDTH);
   argument->n_tiles =
       argument->n_tiles_across *
@@ -439,9 +447,11 @@ gg_choose_statistics (const GgJob *job, int n_multiprocessors, GgLaunches *launc
   argument->n_parts = argument->n_tiles > 0
                           ? divide_up (argument->n_tiles, divide_up (argument->n_tiles, most))
                           : 1;
+  gg_launch_meter_strips (parts, n_multiprocessors);
   parts->n_across = (unsigned) argument->n_parts;
-  launches->at[launches->count++] =
-      (GgLaunch){GG_KERNEL_conclude, 1, 1, 1, GG_CONCLUDING_THREADS, *argument};
+  if (parts->kernel != GG_KERNEL_meter_bytes)
+    launches->at[launches->count++] =
+        (GgLaunch){GG_KERNEL_conclude, 1, 1, 1, GG_CONCLUDING_THREADS, *argument};
 }
 
 void
@@ -451,8 +461,7 @@ gg_choose_averaging (const GgJob *job, GgLaunches *launches)
   GgLaunch *launch = add_launch (launches, job);
 
   launch->kernel = GG_KERNEL_average;
-
-  launch->n_across = (unsigned) job->input.height;
-  launch->n_down = (unsigned) divide_up (job->input.width, 4 * GG_THREADS);
+  launch->argument.n_tiles_across = divide_up (job->input.width, 4 * GG_THREADS);
+  launch->n_across = (unsigned) (launch->argument.n_tiles_across * job->input.height);
   launch->n_deep = (unsigned) job->input.n_planes;
 }

@@ -25,5 +25,13 @@ void gg_choose_developing (const GgJob *job, int n_multiprocessors, GgLaunches *
 void gg_choose_statistics (const GgJob *job, int n_multiprocessors, GgLaunches *launches);
 void gg_choose_averaging (const GgJob *job, GgLaunches *launches);
 
+extern const GgMember gg_members[GG_N_KERNELS];
+
+/* GG_N_KERNELS if none of that kind fits. */
+GgKernel gg_find_member (GgKind kind, uint32_t traits);
+
+/* For a kernel that always applies a matrix, and takes white to `full_scale` by it. */
+void gg_scale_matrix (GgDevelop *develop, float full_scale);
+
 /* Tests may have every job take the kernel that serves all outputs. */
 extern bool gg_choose_general_kernels;

@@ -10,6 +10,7 @@
 
 EMBED (warp);
 EMBED (warp_mosaic);
+EMBED (warp_strips);
 EMBED (mosaic);
 EMBED (plain);
 EMBED (polar);
@@ -18,7 +19,7 @@ EMBED (neural);
 EMBED (statistics);
 EMBED (sweep);
 EMBED (resize);
-EMBED (bytes);
+EMBED (strips);
 EMBED (average);
 
 static cudaKernel_t entries[GG_N_KERNELS];

@@ -25,7 +25,7 @@ mirror_columns (Pass arg, const Tile &tile)
         tile.find (to, row)[plane * tile.plane_floats] =
             tile.find (from, row)[plane * tile.plane_floats];
   }
-  __syncthreads ();
+  sync_tile ();
 }
 
 /* For a tile of that many samples: as few batches as registers allow, and those equally full. */
@@ -100,11 +100,11 @@ struct Samples {
       else
         read_plane<2, cell_shift> (arg, place (), 0);
     }
-    __syncthreads ();
+    sync_tile ();
     if (arg.has (GG_MAPS)) {
       look_at_samples ();
       correct_tile<n_planes, cell_shift> (arg, place ());
-      __syncthreads ();
+      sync_tile ();
     }
     if constexpr (n_mirrored > 0)
       mirror_columns<n_planes, n_mirrored, cell_shift> (arg, place ());

@@ -121,3 +121,33 @@ add_products (uint32_t bytes, uint32_t signed_bytes, uint32_t sum)
   asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(signed_bytes));
   return sum;
 }
+
+/* The compiler would branch around all that leads to the store. */
+GG_PIXEL void
+store_if (bool is_wanted, uint2 *place, uint2 words)
+{
+  asm volatile("{ .reg .pred is_wanted;"
+               "  setp.ne.u32 is_wanted, %0, 0;"
+               "  @is_wanted st.global.v2.u32 [%1], {%2, %3}; }" ::"r"((uint32_t) is_wanted),
+               "l"(place), "r"(words.x), "r"(words.y));
+}
+
+/* value * factor + sum. Left to itself, the compiler gathers common factors, and needs more. */
+GG_PIXEL uint32_t
+add_multiple (uint32_t sum, int factor, uint32_t value)
+{
+  asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(value), "r"(factor));
+  return sum;
+}
+
+GG_PIXEL void
+sync_some (uint32_t barrier, uint32_t n_threads)
+{
+  asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(n_threads) : "memory");
+}
+
+GG_PIXEL void
+prefetch (const void *place)
+{
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
+}

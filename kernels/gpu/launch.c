@@ -18,6 +18,27 @@ gg_nvtx_pop (void)
   nvtxRangePop ();
 }
 
+/* How many tiles a block of the network has depends on which code the driver has taken. */
+static cudaError_t
+launch_one (GgLaunch *launch, cudaStream_t queue)
+{
+  const void *entry = gg_entries_get (launch->kernel);
+  struct cudaFuncAttributes attributes = {.maxThreadsPerBlock = (int) launch->n_threads};
+  cudaError_t status =
+      launch->kernel == GG_KERNEL_neural || launch->kernel == GG_KERNEL_neural_to_bytes
+          ? cudaFuncGetAttributes (&attributes, entry)
+          : cudaSuccess;
+  unsigned n_tiles = (unsigned) attributes.maxThreadsPerBlock / launch->n_threads;
+
+  return status != cudaSuccess
+             ? status
+             : cudaLaunchKernel (entry,
+                                 (dim3){(launch->n_across + n_tiles - 1) / n_tiles, launch->n_down,
+                                        launch->n_deep},
+                                 (dim3){launch->n_threads, n_tiles, 1},
+                                 (void *[]){&launch->argument}, 0, queue);
+}
+
 static int
 launch (const char *name, GgLaunches *launches, cudaStream_t queue)
 {
@@ -26,9 +47,7 @@ launch (const char *name, GgLaunches *launches, cudaStream_t queue)
   gg_nvtx_push (name);
   for (GgLaunch *one = launches->at; one < launches->at + launches->count && status == cudaSuccess;
        one++)
-    status = cudaLaunchKernel (gg_entries_get (one->kernel),
-                               (dim3){one->n_across, one->n_down, one->n_deep},
-                               (dim3){one->n_threads, 1, 1}, (void *[]){&one->argument}, 0, queue);
+    status = launch_one (one, queue);
   gg_nvtx_pop ();
   return (int) status;
 }
@@ -74,7 +93,10 @@ develop (const GgJob *job, void *queue)
 {
   GgLaunches launches;
 
-  gg_choose_developing (job, job->develop.method == GG_METHOD_NEURAL ? count_multiprocessors () : 0,
+  gg_choose_developing (job,
+                        job->geometry.may_resize || job->develop.method == GG_METHOD_NEURAL
+                            ? count_multiprocessors ()
+                            : 1,
                         &launches);
   return launch ("develop", &launches, queue);
 }

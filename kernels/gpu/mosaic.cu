@@ -2,6 +2,7 @@
 #include "develop.cuh"
 
 MEMBER (malvar_to_bytes, 7, develop_tile<Mosaic, GG_TILE_ROWS, AnyOutput<4>>)
+MEMBER (turned_malvar_to_bytes, 7, develop_tile<Mosaic, GG_TILE_ROWS, AnyOutput<4>>)
 MEMBER (bilinear_to_bytes, 7, develop_tile<Mosaic, GG_TILE_ROWS, AnyOutput<4>>)
 MEMBER (malvar_to_rgba, 6, develop_tile<Mosaic, GG_TILE_ROWS, AnyOutput<4>>)
 MEMBER (malvar_to_nv12, 6, develop_tile<Mosaic, GG_TILE_ROWS, AnyOutput<4>>)

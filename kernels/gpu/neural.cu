@@ -2,120 +2,84 @@
  * each warp takes one row through all layers in its registers: what one mma gives is laid out as
  * the next takes it. Each four lanes have eight cells side by side, so a cell's right neighbour is
  * nearly always the lane's own. Only the row above comes through shared memory. */
+
+/* On Hopper the weights take so much shared memory that three tiles have them in common. */
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define TILES_PER_BLOCK GG_NEURAL_TILES
+#endif
+
 #include "develop.cuh"
-#include "network.h"
+#include "network-layers.cuh"
 
-constexpr int N_GROUPS = GG_NETWORK_CHANNELS / 8, N_CELLS = 8, STRIP_CELLS = N_CELLS * GG_LANES / 4;
-
-/* The weights as lanes load them: those of a value's eight channels, and then those of their gates.
- */
-struct Fragments {
-  uint4 first[N_GROUPS][2][GG_LANES];
-  uint2 context[N_GROUPS][GG_LANES];
-  uint4 layers[GG_NETWORK_LAYERS][N_GROUPS][N_GROUPS][2][GG_LANES]; /* to, from, column */
-  uint32_t last[N_GROUPS][GG_LANES], biases[1 + GG_NETWORK_LAYERS][N_GROUPS][GG_LANES];
-};
-
-constexpr GgNetwork NETWORK = {
-#include "network.inc"
-};
-
-constexpr uint32_t
-join (const uint16_t *halves, int lane)
-{
-  return halves[lane % 4 * 2] | (uint32_t) halves[lane % 4 * 2 + 1] << 16;
-}
-
-constexpr Fragments
-arrange ()
-{
-  Fragments out = {};
-
-  for (int to = 0; to < N_GROUPS; to++)
-    for (int lane = 0; lane < GG_LANES; lane++) {
-      int value = 8 * to + lane / 4, gate = value + GG_NETWORK_CHANNELS;
-      const uint16_t *values = NETWORK.first[value], *gates = NETWORK.first[gate];
-
-      for (int k = 0; k < GG_NETWORK_DIFFERENCES; k += 16)
-        out.first[to][k / 16][lane] = {join (values + k, lane), join (values + k + 8, lane),
-                                       join (gates + k, lane), join (gates + k + 8, lane)};
-      out.context[to][lane] = {join (values + GG_NETWORK_DIFFERENCES, lane),
-                               join (gates + GG_NETWORK_DIFFERENCES, lane)};
-      out.last[to][lane] = join (NETWORK.last[lane / 4] + 8 * to, lane);
-      for (int layer = 0; layer <= GG_NETWORK_LAYERS; layer++)
-        out.biases[layer][to][lane] = join (NETWORK.biases[layer] + 8 * to, lane);
-      for (int i = 0; i < GG_NETWORK_LAYERS * N_GROUPS * 2; i++) {
-        int layer = i / (2 * N_GROUPS), from = i / 2 % N_GROUPS, x = i % 2;
-        const auto &v = NETWORK.layers[layer][value], &g = NETWORK.layers[layer][gate];
-        out.layers[layer][to][from][x][lane] = {
-            join (v[0][x] + 8 * from, lane), join (v[1][x] + 8 * from, lane),
-            join (g[0][x] + 8 * from, lane), join (g[1][x] + 8 * from, lane)};
-      }
-    }
-  return out;
-}
-
-static __device__ const Fragments fragments = arrange ();
+constexpr int N_CELLS = 2 * N_MATRICES, STRIP_CELLS = N_CELLS * GG_LANES / 4;
 
 /* Two channels of each group of eight, for the lane's cells. Cells i and i + 4 are the two rows
  * that a lane has in one mma, and stay together, so that nothing has to be moved for it. */
 struct Features {
   uint2 at[N_GROUPS][N_CELLS / 2];
-
-  METHOD uint32_t &
-  find (int group, int cell)
-  {
-    return cell < 4 ? at[group][cell].x : at[group][cell - 4].y;
-  }
 };
 
 /* The lanes' features in shared memory. */
 using FeatureRow = uint2[N_GROUPS][N_CELLS / 2][GG_LANES];
 
-GG_PIXEL void
-store_features (const Features &features, FeatureRow &to)
+/* Of the two cells that a lane has in one matrix. */
+GG_PIXEL uint2
+gate_cells (const float *values, const float *gates, uint2 scales, uint32_t bias, uint2 added)
 {
-  FOR (group, N_GROUPS)
-    FOR (i, N_CELLS / 2)
-      to[group][i][LANE] = features.at[group][i];
+  auto gate = [&] (int first, uint32_t scale, uint32_t sum) {
+    uint32_t share =
+        multiply_add_halves<true> (pack_halves (gates[first], gates[first + 1]), scale, bias);
+    return multiply_add_halves<false> (pack_halves (values[first], values[first + 1]), share, sum);
+  };
+
+  return make_uint2 (gate (0, scales.x, added.x), gate (2, scales.y, added.y));
 }
-
-/* Of a group's values and gates, for four pairs of cells. */
-struct Sums {
-  float values[4][4], gates[4][4];
-
-  METHOD uint32_t
-  gate (int cell, uint32_t scale, uint32_t bias, uint32_t added) const
-  {
-    const float *value = values[cell % 4] + cell / 4 * 2, *gate = gates[cell % 4] + cell / 4 * 2;
-    uint32_t share = multiply_add_halves<true> (pack_halves (gate[0], gate[1]), scale, bias);
-    return multiply_add_halves<false> (pack_halves (value[0], value[1]), share, added);
-  }
-};
 
 /* The tile has the samples for the rows that are written, and for the first layer's rows, which are
  * three cells further down. */
 constexpr int LEFT_HALO = 2 * GG_NETWORK_REACH + 2, TOP_HALO = 2, PITCH = 2 * STRIP_CELLS + 8;
 constexpr int N_SAMPLE_ROWS = TOP_HALO + GG_NEURAL_TILE_ROWS + 2 * GG_NETWORK_REACH + 2;
-constexpr int N_SCALE_ROWS = 8, N_RESULT_ROWS = GG_NEURAL_TILE_ROWS + 2;
+constexpr int N_SCALE_ROWS = 8, SCALE_PITCH = STRIP_CELLS / N_CELLS * (N_CELLS + 1),
+              N_RESULT_ROWS = GG_NEURAL_TILE_ROWS + 2;
+
+/* What each layer of the tile above gave for its last row. They go round: a layer leaves its own
+ * where the one that it takes was. */
+constexpr int N_LAST_ROWS = 1 + GG_NETWORK_LAYERS;
 
 struct Shared {
   __align__ (16) float samples[N_SAMPLE_ROWS * PITCH];
-  FeatureRow last_rows[GG_NETWORK_LAYERS]; /* of the tile above */
+  FeatureRow last_rows[N_LAST_ROWS];
   union {
     FeatureRow rows[GG_WARPS - 1];
-    Staging stagings[GG_WARPS];
+    struct {
+      Staging stagings[GG_WARPS];
+      Columns columns;
+    } out;
   };
   /* Both go round. Scales are halves twice over, with a gap after each eight against conflicts. */
-  uint32_t scales[N_SCALE_ROWS][(STRIP_CELLS + N_CELLS) / N_CELLS * (N_CELLS + 1)];
-  uint32_t results[N_RESULT_ROWS][2 * STRIP_CELLS + 1]; /* GgMissing, as halves */
-  Columns columns;
+  uint32_t scales[N_SCALE_ROWS * SCALE_PITCH + N_CELLS]; /* the last cells read past their row */
+  uint32_t results[N_RESULT_ROWS][2 * STRIP_CELLS + 1];  /* GgMissing, as halves */
 };
 
 GG_PIXEL uint32_t &
 find_scale (Shared &shared, int row, int cell)
 {
-  return shared.scales[row & (N_SCALE_ROWS - 1)][LANE / 4 * (N_CELLS + 1) + cell + cell / N_CELLS];
+  return shared.scales[(row & (N_SCALE_ROWS - 1)) * SCALE_PITCH + LANE / 4 * (N_CELLS + 1) + cell +
+                       cell / N_CELLS];
+}
+
+/* Here the first layer is 0. */
+GG_PIXEL FeatureRow &
+find_last_row (Shared &shared, int layer, int row)
+{
+  return shared.last_rows[(uint32_t) (layer + row / GG_WARPS * GG_NETWORK_LAYERS) % N_LAST_ROWS];
+}
+
+/* Where a layer leaves the warp's row for the next layer of the row below. */
+GG_PIXEL FeatureRow &
+find_row_below (Shared &shared, int layer, int row)
+{
+  return WARP < GG_WARPS - 1 ? shared.rows[WARP] : find_last_row (shared, layer, row);
 }
 
 GG_PIXEL float
@@ -125,133 +89,110 @@ add_across_four_lanes (float value)
   return value + __shfl_xor_sync (~0u, value, 2);
 }
 
-/* `first` is the red sample of the strip's first cell in that `row` of cells. */
+/* `first` is the red sample of the strip's first cell in that `row` of cells, and is aligned
+ * to 16 bytes. */
 GG_PIXEL Features
-run_first_layer (Shared &shared, const float *first, int row)
+run_first_layer (Shared &shared, const Weights &weights, const float *first, int row)
 {
-  int site = LANE % 4;
-  uint32_t inputs[5][N_CELLS], scales[N_CELLS];
+  int site = find_lane_site (LANE);
+  bool looks_ahead = LANE % 4 >= 2;
+  uint32_t inputs[2 * N_FIRST_STEPS][N_CELLS] = {}, scales[N_CELLS], biases[N_GROUPS];
+  Window<2 * N_CELLS + 8, 1> own_row, other_row;
+  FeatureRow &below = find_row_below (shared, 0, row);
   Features out;
 
-  /* Of each two neighbours, a lane has one row of one. */
-  first += 2 * N_CELLS * (LANE / 4) + site % 2 * PITCH;
+  first += 2 * N_CELLS * (LANE / 4) + site / 2 * PITCH - 4;
+  own_row.load (first, 0);
+  other_row.load (first + (looks_ahead ? 2 : -2) * PITCH, 0);
   FOR (cell, N_CELLS) {
-    const float *centre = first + 2 * cell;
-    float2 own = *(const float2 *) centre;
+    const float *own = own_row.at[0] + 4 + 2 * cell;
     float size = 0;
 
     FOR (pair, 4) {
-      auto find_offset = [] (int number) {
-        int place = number + (number >= 4);
-        return 2 * ((place / 3 - 1) * PITCH + place % 3 - 1);
-      };
-      float2 other = *(const float2 *) (centre + (site < 2 ? find_offset (2 * pair)
-                                                           : find_offset (2 * pair + 1)));
-
-      inputs[pair][cell] = pack_halves (other.x - own.x, other.y - own.y);
-      size += fabsf (other.x - own.x) + fabsf (other.y - own.y);
+      float differences[2];
+      FOR (x, 2)
+        differences[x] = (pair < 3      ? other_row.at[0][2 + 2 * (cell + pair) + x]
+                          : looks_ahead ? own[x + 2]
+                                        : own[x - 2]) -
+                         own[x];
+      inputs[pair][cell] = pack_halves (differences[0], differences[1]);
+      size += fabsf (differences[0]) + fabsf (differences[1]);
     }
     float contrast = add_across_four_lanes (size) * (1.0f / GG_NETWORK_DIFFERENCES);
-    float sample = centre[(site / 2 - site % 2) * PITCH + site % 2],
-          scale = gg_px_find_gate_scale (contrast);
+    float sample = looks_ahead ? own[1] : own[0], scale = gg_px_find_gate_scale (contrast);
+    float row_sum = own[0] + own[1];
 
-    inputs[4][cell] =
-        pack_halves (gg_px_describe_colour (sample, add_across_four_lanes (sample), contrast),
-                     gg_px_describe_level (site, contrast));
+    inputs[4][cell] = pack_halves (
+        gg_px_describe_colour (sample, row_sum + __shfl_xor_sync (~0u, row_sum, 1), contrast),
+        gg_px_describe_level (site, contrast));
     scales[cell] = pack_halves (scale, scale);
     if (site == 0)
       find_scale (shared, row, cell) = scales[cell];
   }
 
-  FOR (group, N_GROUPS) {
-    uint2 context = __ldg (&fragments.context[group][LANE]);
-    uint32_t bias = __ldg (&fragments.biases[0][group][LANE]);
-    Sums sums = {};
-
-    FOR (step, 2) {
-      uint4 weights = __ldg (&fragments.first[group][step][LANE]);
-      const uint32_t *a = inputs[2 * step], *b = inputs[2 * step + 1];
-      FOR (i, 4) {
-        multiply_16 (sums.values[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.x,
-                     weights.y);
-        multiply_16 (sums.gates[i], make_uint4 (a[i], a[i + 4], b[i], b[i + 4]), weights.z,
-                     weights.w);
-      }
-    }
-    FOR (i, 4) {
-      multiply_8 (sums.values[i], inputs[4][i], inputs[4][i + 4], context.x);
-      multiply_8 (sums.gates[i], inputs[4][i], inputs[4][i + 4], context.y);
-    }
-    FOR (cell, N_CELLS)
-      out.find (group, cell) = sums.gate (cell, scales[cell], bias, 0);
-  }
+  FOR (group, N_GROUPS)
+    biases[group] = weights.get_bias (0, group);
+  multiply_layer<N_FIRST_STEPS> (
+      weights, 0,
+      [&] (int step, int i) {
+        const uint32_t *a = inputs[2 * step], *b = inputs[2 * step + 1];
+        return make_uint4 (a[i], a[i + 4], b[i], b[i + 4]);
+      },
+      [&] (int group, int i, const float *values, const float *gates) {
+        out.at[group][i] =
+            gate_cells (values, gates, make_uint2 (scales[i], scales[i + 4]), biases[group], {});
+        below[group][i][LANE] = out.at[group][i];
+      });
   return out;
 }
 
 /* Each even layer moves the features' cell one to the left, and each odd one a row down. */
 template <bool is_odd>
 GG_PIXEL void
-run_layer (Shared &shared, int layer, int row, Features &features)
+run_layer (Shared &shared, const Weights &weights, int layer, int row, Features &features)
 {
-  const FeatureRow &upper = WARP > 0 ? shared.rows[WARP - 1] : shared.last_rows[layer];
+  const FeatureRow &upper =
+      WARP > 0 ? shared.rows[WARP - 1] : find_last_row (shared, layer + 1, row);
+  FeatureRow &below = find_row_below (shared, layer + 1, row);
   /* The upper row's pair and the own row's. The fifth is one cell to the right of the fourth. */
   uint4 operands[N_GROUPS][N_CELLS / 2 + 1];
-  uint32_t scales[N_CELLS];
+  uint32_t scales[N_CELLS], biases[N_GROUPS];
 
-  constexpr int N_AHEAD = 3; /* weights are loaded that many steps before their use */
-  const uint4 *all_weights = &fragments.layers[layer][0][0][0][LANE];
-  uint4 coming[N_AHEAD];
-
-  FOR (i, N_AHEAD)
-    coming[i] = __ldg (all_weights + i * GG_LANES);
-  if (WARP < GG_WARPS - 1)
-    store_features (features, shared.rows[WARP]);
-  __syncthreads ();
+  FOR (group, N_GROUPS)
+    biases[group] = weights.get_bias (1 + layer, group);
+  sync_tile ();
   FOR (group, N_GROUPS) {
     FOR (i, N_CELLS / 2) {
       uint2 above = upper[group][i][LANE], own = features.at[group][i];
       operands[group][i] = make_uint4 (above.x, above.y, own.x, own.y);
     }
+    /* Shuffled onto itself, a word is copied once, and not for each product. */
     uint4 first = operands[group][0];
     operands[group][4] =
         make_uint4 (__shfl_sync (~0u, first.y, LANE), __shfl_down_sync (~0u, first.x, 4),
                     __shfl_sync (~0u, first.w, LANE), __shfl_down_sync (~0u, first.z, 4));
   }
-  __syncthreads ();
-  if (WARP == GG_WARPS - 1)
-    store_features (features, shared.last_rows[layer]);
   FOR (cell, N_CELLS)
     scales[cell] = find_scale (shared, row - (layer + 1) / 2, cell + layer / 2 + 1);
 
-  FOR (group, N_GROUPS) {
-    uint32_t bias = __ldg (&fragments.biases[1 + layer][group][LANE]);
-    Sums sums = {};
-
-    FOR (from, N_GROUPS)
-      FOR (x, 2) {
-        constexpr int n_steps = 2 * N_GROUPS * N_GROUPS;
-        int step = 2 * (group * N_GROUPS + from) + x;
-        uint4 weights = coming[step % N_AHEAD];
-
-        if (step + N_AHEAD < n_steps)
-          coming[step % N_AHEAD] = __ldg (all_weights + (step + N_AHEAD) * GG_LANES);
-        FOR (i, 4) {
-          multiply_16 (sums.values[i], operands[from][i + x], weights.x, weights.y);
-          multiply_16 (sums.gates[i], operands[from][i + x], weights.z, weights.w);
-        }
-      }
-    FOR (cell, N_CELLS) {
-      const uint4 &kept = operands[group][cell % 4 + !is_odd];
-      features.find (group, cell) =
-          sums.gate (cell, scales[cell], bias,
-                     is_odd ? (cell < 4 ? kept.x : kept.y) : (cell < 4 ? kept.z : kept.w));
-    }
-  }
+  multiply_layer<N_LAYER_STEPS> (
+      weights, N_FIRST_STEPS + layer * N_LAYER_STEPS,
+      [&] (int step, int i) { return operands[step / 2][i + step % 2]; },
+      [&] (int group, int i, const float *values, const float *gates) {
+        const uint4 &kept = operands[group][i + !is_odd];
+        features.at[group][i] =
+            gate_cells (values, gates, make_uint2 (scales[i], scales[i + 4]), biases[group],
+                        is_odd ? make_uint2 (kept.x, kept.y) : make_uint2 (kept.z, kept.w));
+        /* By now the other warps have seldom still to read what this replaces. */
+        if (group + i == 0)
+          sync_tile ();
+        below[group][i][LANE] = features.at[group][i];
+      });
 }
 
 /* A lane gets the two colours of one site. */
 GG_PIXEL void
-run_last_layer (Shared &shared, int first_row, const Features &features)
+run_last_layer (Shared &shared, const Weights &weights, int first_row, const Features &features)
 {
   uint32_t *results = shared.results[(first_row + LANE % 4 / 2) % N_RESULT_ROWS] +
                       2 * N_CELLS * (LANE / 4) + LANE % 2;
@@ -259,19 +200,28 @@ run_last_layer (Shared &shared, int first_row, const Features &features)
   FOR (i, 4) {
     float sums[4] = {};
     FOR (group, N_GROUPS)
-      multiply_8 (sums, features.at[group][i].x, features.at[group][i].y,
-                  __ldg (&fragments.last[group][LANE]));
+      multiply_8 (sums, features.at[group][i].x, features.at[group][i].y, weights.get_last (group));
     results[2 * i] = pack_halves (sums[0], sums[1]);
     results[2 * (i + 4)] = pack_halves (sums[2], sums[3]);
   }
 }
 
-/* The warp's two rows, from the sample and the results at their first pixels. */
+/* The warp's two rows, from the results at their first pixels, and the sample `skew` before those.
+ */
 GG_PIXEL Pixels<3, 2>
-demosaic (const float *first, const uint32_t *upper, const uint32_t *lower, int site)
+demosaic (const float *first, int skew, const uint32_t *upper, const uint32_t *lower, int site)
 {
   Pixels<3, 2> out;
-  auto sample = [&] (int x, int y) { return first[y * PITCH + x]; };
+  Window<8, 6> window;
+
+  window.load (first - 2 * PITCH - 2, PITCH);
+  if (skew != 0)
+    FOR (y, 6) {
+      FOR (x, 7)
+        window.at[y][x] = window.at[y][x + 1];
+      window.at[y][7] = first[(y - 2) * PITCH + 6];
+    }
+  auto sample = [&] (int x, int y) { return window.at[y + 2][x + 2]; };
 
   assemble (out, site, sample, [&] (int x, int y, bool is_green) {
     GgMissing missing = gg_px_malvar (
@@ -282,21 +232,39 @@ demosaic (const float *first, const uint32_t *upper, const uint32_t *lower, int 
   return out;
 }
 
+/* Those that the next tile adds. Too few tiles run at once to hide the memory's latency. */
+GG_PIXEL void
+prefetch_rows (Pass arg, int left, int top)
+{
+  constexpr int n_across = GG_LANES / GG_NEURAL_TILE_ROWS;
+  const GgInput &in = arg->job.input;
+  uint32_t x = left + LANE % n_across * PITCH / (n_across - 1), y = top + LANE / n_across;
+
+  if (WARP == 0 && x < (uint32_t) in.width && y < (uint32_t) in.height)
+    prefetch (in.data + (y * in.row_bits + x * arg->reading.bits) / 8);
+}
+
 GG_PIXEL void
 sweep_strip (Pass arg)
 {
   /* Two tiles above the first fill the rows that the layers keep. */
   constexpr int lead = 2 * GG_NEURAL_TILE_ROWS;
-  __shared__ Shared shared;
-  int x = blockIdx.x * GG_NEURAL_TILE_WIDTH,
-      top = arg->first_row + blockIdx.y * arg->rows_per_block;
+  __shared__ Shared of_tiles[TILES_PER_BLOCK];
+  __shared__ Weights weights;
+  int own_tile = TILES_PER_BLOCK > 1 ? (int) threadIdx.y : 0;
+  Shared &shared = of_tiles[own_tile];
+  int number = (int) blockIdx.x * TILES_PER_BLOCK + own_tile, part = number / arg->n_tiles_across;
+  int x = (number - part * arg->n_tiles_across) * GG_NEURAL_TILE_WIDTH,
+      top = arg->first_row + part * arg->rows_per_block;
   int n_rows = min (arg->rows_per_block, arg->height - top),
       column = min (4 * LANE, GG_NEURAL_TILE_WIDTH);
-  View view = find_view (arg, find_tile (arg));
+  int2 tile = find_tile (arg);
+  View view = {arg->left + x + tile.x, arg->top + part * arg->rows_per_block + tile.y};
   int site = view.find_site (arg->job.input), skew_x = site % 2, skew_y = site / 2;
 
-  if (arg.has (GG_RESIZED))
-    shared.columns.find (arg->resizing.across, x);
+  weights.load ();
+  if (n_rows <= 0)
+    return;
 #pragma unroll 1
   for (int y = -lead; y < n_rows; y += GG_NEURAL_TILE_ROWS) {
     int own_row = y + lead + 2 * WARP;
@@ -304,30 +272,41 @@ sweep_strip (Pass arg)
     Samples<1, PITCH, N_SAMPLE_ROWS, 0, 0, 0, LEFT_HALO>::fill (
         arg, {view.x - skew_x - LEFT_HALO, view.y + y - TOP_HALO}, PITCH, N_SAMPLE_ROWS,
         shared.samples);
+    prefetch_rows (arg, view.x - LEFT_HALO, view.y + y - TOP_HALO + N_SAMPLE_ROWS);
     const float *own = shared.samples + (TOP_HALO + 2 * WARP) * PITCH + LEFT_HALO;
     Features features = run_first_layer (
-        shared, own + (skew_y + GG_NETWORK_LAYERS) * PITCH - GG_NETWORK_LAYERS, own_row / 2);
+        shared, weights, own + (skew_y + GG_NETWORK_LAYERS) * PITCH - GG_NETWORK_LAYERS,
+        own_row / 2);
 
 #pragma unroll 1
     for (int layer = 0; layer < GG_NETWORK_LAYERS; layer += 2) {
-      run_layer<false> (shared, layer, own_row / 2, features);
-      run_layer<true> (shared, layer + 1, own_row / 2, features);
+      run_layer<false> (shared, weights, layer, own_row / 2, features);
+      run_layer<true> (shared, weights, layer + 1, own_row / 2, features);
     }
-    run_last_layer (shared, own_row + skew_y, features);
-    __syncthreads ();
+    run_last_layer (shared, weights, own_row + skew_y, features);
+    sync_tile ();
 
+    if (arg.has (GG_RESIZED)) {
+      shared.out.columns.find (arg->resizing.across, x);
+      sync_tile ();
+    }
     if (y >= 0) {
       Target target = {(int) blockIdx.z, x, top + y + 2 * WARP,
                        min (arg->width - x, GG_NEURAL_TILE_WIDTH)};
-      make_rows<AnyOutput<2>, 3, 2> (arg, target, shared.columns, shared.stagings[WARP], [&] (int) {
-        return demosaic (own + skew_x + column,
-                         shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
-                         shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
-                         order_site (arg, site));
-      });
+      make_rows<AnyOutput<2>, 3, 2> (
+          arg, target, shared.out.columns, shared.out.stagings[WARP], [&] (int) {
+            return demosaic (own + column, skew_x,
+                             shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
+                             shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
+                             order_site (arg, site));
+          });
     }
-    __syncthreads ();
+    sync_tile ();
   }
 }
 
-MEMBER (neural, 3, sweep_strip)
+#define NETWORK_KERNEL(name)                                                                       \
+  KERNEL (name, TILES_PER_BLOCK *GG_THREADS, GG_NEURAL_TILES / TILES_PER_BLOCK, sweep_strip)
+
+NETWORK_KERNEL (neural_to_bytes)
+NETWORK_KERNEL (neural)

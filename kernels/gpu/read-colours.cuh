@@ -133,7 +133,7 @@ reread_short_groups (Pass arg, const Tile &tile)
 {
   const GgInput &in = arg->job.input;
 
-  __syncthreads ();
+  sync_tile ();
 #pragma unroll 1
   for (int i = THREAD; i < 9 * tile.rect.height; i += GG_THREADS) {
     int plane = i % 3, x = in.width - 1 - i / 3 % 3, y = keep_row_inside (in, tile.rect.y + i / 9);

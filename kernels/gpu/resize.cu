@@ -82,7 +82,10 @@ finish_resizing (Pass arg)
     coverage = across.count > 0 && down.count > 0;
   else
     divide_by_coverage<n_channels> (total, coverage);
-  store_pixel (arg, x, y, finish_pixel<n_channels> (arg, total, coverage));
+
+  /* For nv12, a warp has two rows of 16 pixels, and pixels past an odd side repeat the last. */
+  GgRgb rgb = finish_pixel<n_channels> (arg, total, coverage);
+  store_pixel (arg, x, y, rgb, arg.has (GG_NV12) ? average_cell (rgb, GG_LANES / 2) : rgb);
 }
 
 MEMBER (resize_mono, 12, finish_resizing<1>)

@@ -6,7 +6,7 @@
 #include "warp.h"
 
 /* A lane has a column of the tile, and a warp this many rows. */
-constexpr int N_POINTS = GG_SQUARE_SIDE / GG_WARPS;
+constexpr int N_POINTS = GG_POINT_ROWS;
 
 /* A whole number on top of the carrier. */
 GG_PIXEL int
@@ -193,5 +193,30 @@ template <typename Patch, int side> struct Sampler {
       results[i][n_channels] = 1;
     }
     return true;
+  }
+};
+
+/* A whole number of up to 23 bits can be taken for a subnormal float as it is, and a GPU is no
+ * slower with those. These weights of the pixels around a point bring it back into range. */
+struct CornerWeights {
+  static constexpr float gain = 0x1p100f, per_result = 0x1p49f; /* whole numbers */
+  float at[4];
+
+  /* `left` and `top` are the point's pixel, on top of the carrier. */
+  METHOD
+  CornerWeights (GgPoint point, float left, float top)
+  {
+    float dx = point.x - (left - CARRIER), lower = gain * (point.y - (top - CARRIER));
+
+    at[3] = dx * lower, at[2] = lower - at[3];
+    at[1] = dx * (gain - lower), at[0] = (gain - lower) - at[1];
+  }
+
+  template <typename Sample>
+  METHOD float
+  interpolate (Sample sample) const
+  {
+    return at[0] * __uint_as_float (sample (0, 0)) + at[1] * __uint_as_float (sample (1, 0)) +
+           at[2] * __uint_as_float (sample (0, 1)) + at[3] * __uint_as_float (sample (1, 1));
   }
 };

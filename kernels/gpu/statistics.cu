@@ -1,7 +1,7 @@
 /* The statistics pass. Sums go in a fixed order, never through atomics, so that a frame's automatic
  * balance is the same each time. */
 #include "fill.cuh"
-#include "statistics.h"
+#include "meter-bytes.cuh"
 
 /* A thread's share of a site of the cell, or of a plane. Its sums stay in floats, as many GPUs are
  * slow with doubles. */
@@ -190,14 +190,19 @@ count_samples (const GgJob &job, int tally)
   return count (region.x, region.width, tally % 2) * count (region.y, region.height, tally / 2);
 }
 
-/* One block. It works in shared memory, as one thread does the last of it. */
+/* It is made in shared memory, as one thread does the last of it. */
+struct Conclusion {
+  GgTotals warps[GG_CONCLUDING_THREADS / GG_LANES][4];
+  GgPartialTotals planes[3];
+  GgStatistics statistics;
+};
+
+/* For one block. */
 GG_PIXEL void
-conclude (Pass arg)
+conclude_in (Pass arg, Conclusion &conclusion)
 {
   constexpr int n_warps = GG_CONCLUDING_THREADS / GG_LANES, histogram_words = 3 * GG_HISTOGRAM_BINS;
-  __shared__ GgTotals warps[n_warps][4];
-  __shared__ GgPartialTotals planes[3];
-  __shared__ GgStatistics statistics;
+  auto &[warps, planes, statistics] = conclusion;
   const GgJob &job = arg->job;
   uint32_t *words = (uint32_t *) &statistics, *result = (uint32_t *) job.statistics;
   GgTotals total = gg_px_empty_totals ();
@@ -241,4 +246,83 @@ conclude (Pass arg)
     result[i] = words[i];
 }
 
+GG_PIXEL void
+conclude (Pass arg)
+{
+  __shared__ Conclusion conclusion;
+  conclude_in (arg, conclusion);
+}
+
 KERNEL (conclude, GG_CONCLUDING_THREADS, 1, conclude)
+
+/* Both steps for bytes, whose sums are whole numbers. The last block to leave its part concludes.
+ */
+GG_PIXEL void
+sum_part_of_bytes (Pass arg)
+{
+  __shared__ __align__ (16) LaneHistograms counters;
+  __shared__ uint32_t histograms[4][GG_HISTOGRAM_BINS];
+  __shared__ union {
+    uint64_t focuses[4][GG_METERING_THREADS / 2];
+    Conclusion conclusion;
+  } shared;
+  uint64_t own[4] = {};
+
+  FOR (turn, (int) (sizeof counters / sizeof (uint4)) / GG_METERING_THREADS)
+    ((uint4 *) counters)[turn * GG_METERING_THREADS + THREAD] = {};
+  __syncthreads ();
+#pragma unroll 1
+  for (int strip = (int) blockIdx.x * GG_METERING_WARPS + WARP; strip < arg->n_tiles;
+       strip += (int) gridDim.x * GG_METERING_WARPS)
+    meter_strip (arg, strip, counters, own);
+  FOR (site, 4) {
+    uint64_t both = own[site] + __shfl_xor_sync (~0u, own[site], 1);
+    if (THREAD % 2 == 0)
+      shared.focuses[site][THREAD / 2] = both;
+  }
+  __syncthreads ();
+
+  /* A thread has the even or the odd columns of one bin, and begins in a bank of its own. */
+  static_assert (GG_METERING_THREADS == 2 * GG_HISTOGRAM_BINS);
+  uint32_t even = 0, odd = 0;
+  FOR (i, GG_LANES / 2) {
+    uint32_t halves = counters[THREAD / 2][LANE ^ 2 * i];
+    even += halves & 0xFFFF, odd += halves >> 16;
+  }
+  histograms[THREAD % 2][THREAD / 2] = even, histograms[2 + THREAD % 2][THREAD / 2] = odd;
+  __syncthreads ();
+
+  if (WARP < 4) {
+    GgTotals total = sum_bins (arg, histograms[WARP]);
+    uint64_t focus = 0;
+
+    FOR (i, GG_METERING_WARPS / 2)
+      focus += shared.focuses[WARP][i * GG_LANES + LANE];
+    total.focus = (double) focus * (arg->unit * arg->unit);
+    merge_across_warp (total, 1);
+    if (LANE == 0)
+      arg->job.partial_totals[blockIdx.x].sites[WARP] = total;
+  } else if (int bin = GG_METERING_THREADS - 1 - THREAD; bin < GG_HISTOGRAM_BINS) {
+    FOR (c, 3) {
+      uint32_t count = 0;
+      FOR (site, 4)
+        if (gg_px_find_metered_channel (&arg->job.input, site, 0) == c)
+          count += histograms[site][bin];
+      if (count != 0)
+        atomicAdd (&arg->job.statistics->histogram[c][bin], count);
+    }
+  }
+
+  static_assert (GG_METERING_THREADS == GG_CONCLUDING_THREADS);
+  __syncthreads ();
+  bool is_last = false;
+  if (THREAD == 0) {
+    __threadfence ();
+    is_last = atomicAdd (&arg->job.statistics->n_parts_done, 1) == gridDim.x - 1;
+    __threadfence ();
+  }
+  if (__syncthreads_and (is_last || THREAD > 0))
+    conclude_in (arg, shared.conclusion);
+}
+
+KERNEL (meter_bytes, GG_METERING_THREADS, 2, sum_part_of_bytes)

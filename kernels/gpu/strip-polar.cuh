@@ -3,8 +3,56 @@
 #pragma once
 
 #include "polar.h"
-#include "sources.cuh"
-#include "strip.cuh"
+#include "strip-sources.cuh"
+
+/* The weights are signed bytes in the order of the cell's sites, and the scale a power of two. */
+GG_PIXEL float
+weigh_cell (uint32_t cell, uint32_t weights, float scale)
+{
+  constexpr float carrier = 12582912; /* this one takes negative numbers too */
+
+  return __fmaf_rn (__uint_as_float (add_products (cell, weights, __float_as_uint (carrier))),
+                    scale, -carrier * scale);
+}
+
+constexpr uint32_t S0_WEIGHTS = 0x01010101, S1_WEIGHTS = 0x010000FF, S2_WEIGHTS = 0x00FF0100;
+
+/* The angle from 0 to `full_scale`, within 1.4e-5 of that, which is for bytes alone. It is found
+ * from the middle of a quadrant, so that the signs are all that is left to choose by. */
+GG_PIXEL float
+approximate_aolp (float s1, float s2, float full_scale)
+{
+  auto turn = [] (float value, float by) {
+    return __uint_as_float (__float_as_uint (value) ^ (__float_as_uint (by) & 0x80000000));
+  };
+  /* Without polarization, clipping makes 0 of the quotient. */
+  float t = __saturatef (fabsf (s2) * gg_px_reciprocal (fabsf (s1) + fabsf (s2))) - 0.5f, u = t * t;
+  float slope = 0.31805961f * full_scale +
+                u * (-0.40893171f * full_scale +
+                     u * (0.74490918f * full_scale + u * (-0.79420041f * full_scale)));
+
+  return 0.5f * full_scale -
+         turn (0.25f * full_scale + turn (0.125f * full_scale - t * slope, s1), s2);
+}
+
+/* For a mono sensor. Its mix is in 8-bit codes. */
+struct PolarStrip : CellStrip<1> {
+  using CellStrip::CellStrip;
+
+  METHOD void
+  mix (int, SpanPixels<1> &row) const
+  {
+    FOR (x, SPAN) {
+      uint32_t cell = __byte_perm (rows[0].own[x / 2], rows[1].own[x / 2], x % 2 ? 0x7632 : 0x5410);
+      float s1 = weigh_cell (cell, S1_WEIGHTS, 1), s2 = weigh_cell (cell, S2_WEIGHTS, 1);
+
+      find_value (row, 0, x) =
+          arg.has (GG_AOLP)   ? approximate_aolp (s1, s2, 255)
+          : arg.has (GG_DOLP) ? 255 * gg_px_find_dolp (weigh_cell (cell, S0_WEIGHTS, 0.5f), s1, s2)
+                              : weigh_cell (cell, S0_WEIGHTS, 0.25f);
+    }
+  }
+};
 
 template <int n_colours> struct PolarBytes {
   static constexpr int n_channels = n_colours, n_floats = 1, halo = n_colours == 3;
@@ -24,7 +72,7 @@ template <int n_colours> struct PolarBytes {
   METHOD void
   load_cells (int top, Cells<n_rows> &cells) const
   {
-    SpanReader<8, (halo > 0)> reader (arg->job.input, view.x);
+    SpanReader<8, (halo > 0)> reader (arg, view.x);
     int first_row = view.y / 2 + top - halo, height = reader.height / 2;
 
     FOR (y, n_rows + 2 * halo) {
@@ -44,20 +92,16 @@ template <int n_colours> struct PolarBytes {
     }
   }
 
-  /* The weights are signed bytes in the order of the cell's sites, and the scale a power of two. */
   template <int n_rows>
   METHOD Pixels<n_colours, n_rows>
   mix (const uint32_t (*cells)[4 + 2 * halo], uint32_t weights, float scale) const
   {
-    constexpr float carrier = 12582912; /* this one takes negative numbers too */
     float values[n_rows + 2 * halo][4 + 2 * halo];
     Pixels<n_colours, n_rows> out;
 
     FOR (y, n_rows + 2 * halo)
       FOR (x, 4 + 2 * halo)
-        values[y][x] = __fmaf_rn (
-            __uint_as_float (add_products (cells[y][x], weights, __float_as_uint (carrier))), scale,
-            -carrier * scale);
+        values[y][x] = weigh_cell (cells[y][x], weights, scale);
     auto sample = [&] (int x, int y) { return values[y + halo][x + halo]; };
     if constexpr (n_colours == 1) {
       FOR_EACH_PIXEL (y, x, n_rows)
@@ -85,8 +129,8 @@ template <int n_colours> struct PolarBytes {
     if (!arg.has (GG_DOLP | GG_AOLP))
       return mix<n_rows> (cells, arg->cell_weights[component], arg->cell_scales[component]);
 
-    Pixels<n_colours, n_rows> out = mix<n_rows> (cells, 0x010000FF, 1),
-                              other = mix<n_rows> (cells, 0x00FF0100, 1);
+    Pixels<n_colours, n_rows> out = mix<n_rows> (cells, S1_WEIGHTS, 1),
+                              other = mix<n_rows> (cells, S2_WEIGHTS, 1);
     auto combine = [&] (auto function) {
       FOR (c, n_colours)
         FOR_EACH_PIXEL (y, x, n_rows)
@@ -94,11 +138,13 @@ template <int n_colours> struct PolarBytes {
     };
 
     if (arg.has (GG_AOLP)) {
-      combine ([] (float s1, float s2) { return gg_px_find_aolp (s1, s2); });
+      combine ([] (float s1, float s2) {
+        return n_colours == 3 ? approximate_aolp (s1, s2, 1) : gg_px_find_aolp (s1, s2);
+      });
       return out;
     }
     combine ([] (float s1, float s2) { return s1 * s1 + s2 * s2; });
-    other = mix<n_rows> (cells, 0x01010101, 0.5f);
+    other = mix<n_rows> (cells, S0_WEIGHTS, 0.5f);
     combine ([] (float square, float s0) { return gg_px_find_dolp_of_square (s0, square); });
     return out;
   }

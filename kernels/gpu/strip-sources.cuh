@@ -1,6 +1,6 @@
-/* The strips that a sweep can go down. Each has `unpack (words, y)`, and then `develop (y, row)`
- * for the row that is `halo` above that. Both count from the sweep's first row, and are constants.
- */
+/* The sources of strips. Each has `unpack (words, y)`, and then `mix (y, row)` for the row that is
+ * `halo` above that: the matrix's sums, not clipped. `develop (y, row)` gives linear pixels
+ * instead. Rows count from the strip's first, and are constants. */
 #pragma once
 
 #include "sources.cuh"
@@ -18,56 +18,82 @@ find_value (SpanPixels<n_channels> &row, int c, int x)
   return row.at[c][x / 4][x % 4];
 }
 
-struct PairStrip {
-  static constexpr int bits = 8, halo = 2, n_channels = 3;
-  PairWindow<SWEEP_PERIOD> window;
+/* The matrix is there whether the job has one or not. */
+GG_PIXEL void
+mix_colours (Pass arg, SpanPixels<3> &row)
+{
+  const float *m = arg->job.develop.matrix;
+
+  FOR (x, SPAN) {
+    float r = find_value (row, 0, x), g = find_value (row, 1, x), b = find_value (row, 2, x);
+    FOR (c, 3)
+      find_value (row, c, x) = m[3 * c] * r + m[3 * c + 1] * g + m[3 * c + 2] * b;
+  }
+}
+
+template <bool has_level = false> struct PairStrip {
+  static constexpr int bits = 8, halo = 2, binning = 1, n_channels = 3;
+  bool is_bilinear;
+  PairWindow<SWEEP_PERIOD, has_level> window;
   PairMatrix matrix;
 
   METHOD
-  PairStrip (Pass arg, const SpanReader<bits, true> &reader, int) : window (reader), matrix (arg)
+  PairStrip (Pass arg, SpanPlace) : is_bilinear (arg.has (GG_BILINEAR)), window (arg), matrix (arg)
   {
   }
 
   METHOD void
-  unpack (const SpanWords<bits> &words, int y)
+  unpack (const MosaicBytes &words, int y)
   {
     window.unpack (words, y);
+  }
+
+  METHOD Pairs
+  find_pairs (int y) const
+  {
+    return window.demosaic (y, is_bilinear);
+  }
+
+  METHOD void
+  mix (int y, SpanPixels<3> &row) const
+  {
+    Pairs pairs = find_pairs (y);
+    FOR (c, 3)
+      FOR (x, SPAN)
+        find_value (row, c, x) = matrix.apply (pairs, c, x);
   }
 
   METHOD void
   develop (int y, SpanPixels<3> &row) const
   {
-    Pairs pairs = window.demosaic (y);
+    mix (y, row);
     FOR (c, 3)
       FOR (x, SPAN)
-        find_value (row, c, x) = __saturatef (matrix.apply (pairs, c, x));
+        find_value (row, c, x) = __saturatef (find_value (row, c, x));
   }
 };
 
 /* Malvar in floats, for samples that are wider or corrected. Its colours are in the same order. */
 template <int sample_bits, bool has_level> struct MosaicStrip {
-  static constexpr int bits = sample_bits, halo = 2, n_channels = 3;
+  static constexpr int bits = sample_bits, halo = 2, binning = 1, n_channels = 3;
   Pass arg;
   bool is_first, is_last;
   RowGains gains[2];
   float rows[SWEEP_PERIOD][SPAN + 4];
 
   METHOD
-  MosaicStrip (Pass arg, const SpanReader<bits, true> &reader, int top)
-      : arg (arg), is_first (reader.is_first),
-        is_last (reader.is_last), gains{{arg, 0, top}, {arg, 0, top + 1}}
+  MosaicStrip (Pass arg, SpanPlace place)
+      : arg (arg), is_first (place.is_first),
+        is_last (place.is_last), gains{{arg, 0, place.top}, {arg, 0, place.top + 1}}
   {
   }
 
+  template <typename Words>
   METHOD void
-  unpack (SpanWords<bits> words, int y)
+  unpack (const Words &words, int y)
   {
     float *row = rows[y % SWEEP_PERIOD] + 2;
 
-    if constexpr (bits == 8) {
-      words.left = __byte_perm (words.left, words.own[0], is_first ? 0x5600 : 0x3200);
-      words.right = __byte_perm (words.right, words.own[1], is_last ? 0x56 : 0x10);
-    }
     FOR (i, SPAN + 4)
       row[i - 2] = gains[y % 2].template apply<has_level> (find_sample (arg, words, i - 2), i);
     if constexpr (bits != 8)
@@ -80,13 +106,14 @@ template <int sample_bits, bool has_level> struct MosaicStrip {
   }
 
   METHOD void
-  demosaic (int y, SpanPixels<3> &row) const
+  demosaic (int y, SpanPixels<3> &row, bool is_bilinear = false) const
   {
     FOR (x, SPAN) {
       auto at = [&] (int dx, int dy) { return rows[(y + 2 + dy) % SWEEP_PERIOD][x + 2 + dx]; };
       bool is_green = (x + y) % 2 == 1;
       int row_colour = y % 2 * 2;
-      GgMissing missing = gg_px_malvar (find_neighbours (at), is_green);
+      GgMissing missing = is_bilinear ? gg_px_bilinear (find_neighbours (at), is_green)
+                                      : gg_px_malvar (find_neighbours (at), is_green);
 
       find_value (row, is_green ? 1 : row_colour, x) = at (0, 0);
       find_value (row, is_green ? row_colour : 1, x) = __saturatef (missing.a);
@@ -100,16 +127,43 @@ template <int sample_bits, bool has_level> struct MosaicStrip {
     demosaic (y, row);
     apply_matrix (arg, row);
   }
+
+  METHOD void
+  mix (int y, SpanPixels<3> &row) const
+  {
+    demosaic (y, row, arg.has (GG_BILINEAR));
+    mix_colours (arg, row);
+  }
+};
+
+/* For a matrix that only scales, and may swap red and blue. */
+struct BalancedStrip : MosaicStrip<8, false> {
+  using MosaicStrip::MosaicStrip;
+
+  METHOD void
+  mix (int y, SpanPixels<3> &row) const
+  {
+    const float *m = arg->job.develop.matrix;
+
+    demosaic (y, row);
+    FOR (x, SPAN) {
+      float first = find_value (row, 0, x), second = find_value (row, 2, x);
+
+      find_value (row, 0, x) = m[0] * first + m[2] * second;
+      find_value (row, 1, x) *= m[4];
+      find_value (row, 2, x) = m[6] * first + m[8] * second;
+    }
+  }
 };
 
 /* What the strips without neighbours share. */
 template <int pixel_bits, int channels> struct PlainStrip {
-  static constexpr int bits = pixel_bits, halo = 0, n_channels = channels;
+  static constexpr int bits = pixel_bits, halo = 0, binning = 1, n_channels = channels;
   Pass arg;
   SpanWords<bits> words;
 
   METHOD
-  PlainStrip (Pass arg, const SpanReader<bits, false> &, int) : arg (arg)
+  PlainStrip (Pass arg, SpanPlace) : arg (arg)
   {
   }
 
@@ -130,8 +184,7 @@ template <int sample_bits, bool has_level> struct MonoStrip : PlainStrip<sample_
   RowGains gains;
 
   METHOD
-  MonoStrip (Pass arg, const SpanReader<sample_bits, false> &reader, int top)
-      : PlainStrip<sample_bits, 1> (arg, reader, top), gains (arg, 0, 0)
+  MonoStrip (Pass arg, SpanPlace place) : PlainStrip<sample_bits, 1> (arg, place), gains (arg, 0, 0)
   {
   }
 
@@ -140,6 +193,20 @@ template <int sample_bits, bool has_level> struct MonoStrip : PlainStrip<sample_
   {
     FOR (x, SPAN)
       find_value (row, 0, x) = gains.apply<has_level> (find_sample (this->arg, this->words, x), 0);
+  }
+
+  /* Mono has no matrix, but may have a window. */
+  METHOD void
+  mix (int y, SpanPixels<1> &row) const
+  {
+    const GgWrite &write = this->arg->job.write;
+    bool has_window = this->arg.has (GG_WINDOW);
+    float low = has_window ? write.tone.low : 0,
+          gain = write.gain[0] * (has_window ? write.tone.scale : 1);
+
+    develop (y, row);
+    FOR (x, SPAN)
+      find_value (row, 0, x) = (find_value (row, 0, x) - low) * gain;
   }
 };
 
@@ -162,7 +229,7 @@ struct YuvStrip : PlainStrip<16, 3> {
   using PlainStrip::PlainStrip;
 
   METHOD void
-  develop (int, SpanPixels<3> &row) const
+  convert (SpanPixels<3> &row) const
   {
     const uint32_t *picks = arg->reading.byte_picks[0];
     const float (*m)[4] = arg->reading.yuv_to_rgb;
@@ -179,6 +246,62 @@ struct YuvStrip : PlainStrip<16, 3> {
           find_value (row, c, 2 * pair + i) =
               __saturatef (m[0][0] * (find_byte (group, i) - CARRIER) + added[c]);
     }
+  }
+
+  METHOD void
+  develop (int, SpanPixels<3> &row) const
+  {
+    convert (row);
     apply_matrix (arg, row);
+  }
+
+  METHOD void
+  mix (int, SpanPixels<3> &row) const
+  {
+    convert (row);
+    mix_colours (arg, row);
+  }
+};
+
+/* What the strips share whose pixels are 2x2 cells of bytes. Their rows are unpacked in pairs. */
+template <int channels> struct CellStrip {
+  static constexpr int bits = 16, halo = 0, binning = 2, n_channels = channels;
+  Pass arg;
+  SpanWords<bits> rows[2];
+
+  METHOD
+  CellStrip (Pass arg, SpanPlace) : arg (arg)
+  {
+  }
+
+  METHOD void
+  unpack (const SpanWords<bits> &next, int y)
+  {
+    rows[y % 2] = next;
+  }
+};
+
+struct Bin2Strip : CellStrip<3> {
+  using CellStrip::CellStrip;
+
+  METHOD Pairs
+  find_pairs (int) const
+  {
+    Pairs out;
+
+    FOR (x, SPAN / 2) {
+      auto find = [&] (int y, int column) {
+        const uint32_t *words = rows[y].own + x / 2;
+        return take_level (__byte_perm (__byte_perm (words[0], words[2], x % 2 ? 0x7632 : 0x5410),
+                                        0, column ? 0x4341 : 0x4240),
+                           arg);
+      };
+      out.at[0][x] = 64 * find (0, 0);
+      out.at[1][x] = 32 * (find (0, 1) + find (1, 0));
+      out.at[2][x] = 64 * find (1, 1);
+      FOR (c, 3)
+        out.is_whole[c][x] = c != 1;
+    }
+    return out;
   }
 };

@@ -1,11 +1,11 @@
-/* Sources for frames whose rows are whole words of 8 pixels. They need no tile: a lane has 8
- * columns, and keeps the rows around the present one in registers. */
+/* What the kernels without a tile share. A warp has a strip of the frame, and a lane a span of 8
+ * columns, of which it keeps the rows around the present one in registers. */
 #pragma once
 
 #include "demosaic.h"
 #include "read-rows.cuh"
 
-constexpr int SPAN = GG_STRIP_WIDTH / GG_LANES;
+constexpr int SPAN = GG_SPAN;
 
 /* An instruction takes one constant, and the compiler loads a second anew at each use, unless it
  * believes that the lanes' values differ. */
@@ -23,11 +23,33 @@ pin (float value)
 
 /* A lane's words of one row, with the one before and the one after if it `has_halo`. */
 template <int bits> struct SpanWords {
-  static constexpr int count = bits / 4;
+  static constexpr int count = (bits + 3) / 4;
   uint32_t left = 0, own[count], right = 0;
 };
 
-/* Lanes past the frame's edge repeat its last columns. */
+/* A row of an 8-bit mosaic, mirrored at the frame's edges. Word i has columns 2i - 2 and the next,
+ * and then the two that lie four further. */
+struct MosaicBytes {
+  uint32_t words[4];
+
+  static METHOD MosaicBytes
+  arrange (const SpanWords<8> &from, bool is_first, bool is_last)
+  {
+    return {{__byte_perm (from.left, from.own[0], is_first ? 0x7656 : 0x7632),
+             __byte_perm (from.own[0], from.own[1], 0x5410),
+             __byte_perm (from.own[0], from.own[1], 0x7632),
+             __byte_perm (from.own[1], from.right, is_last ? 0x1210 : 0x5410)}};
+  }
+};
+
+/* The input row of a strip's row 0, and whether the lane's span is at an edge of the frame. */
+struct SpanPlace {
+  int top;
+  bool is_first, is_last;
+};
+
+/* For rows that are whole spans and aligned. Lanes past the frame's edge repeat its last columns.
+ */
 template <int bits, bool has_halo> struct SpanReader {
   const uint8_t *column;
   uint32_t pitch;
@@ -35,9 +57,10 @@ template <int bits, bool has_halo> struct SpanReader {
   bool is_first, is_last;
 
   METHOD
-  SpanReader (const GgInput &in, int left)
-      : pitch ((uint32_t) (in.row_bits / 8)), height (in.height)
+  SpanReader (Pass arg, int left)
+      : pitch ((uint32_t) (arg->job.input.row_bits / 8)), height (arg->job.input.height)
   {
+    const GgInput &in = arg->job.input;
     int x = min (left + SPAN * LANE, in.width - SPAN);
 
     column = in.data + x / SPAN * bits;
@@ -68,6 +91,55 @@ template <int bits, bool has_halo> struct SpanReader {
   {
     load_at (column + (uint32_t) min (abs (y), 2 * height - 2 - y) * pitch, to);
   }
+
+  /* As a strip unpacks them. */
+  METHOD auto
+  arrange (const SpanWords<bits> &words) const
+  {
+    if constexpr (bits == 8 && has_halo)
+      return MosaicBytes::arrange (words, is_first, is_last);
+    else
+      return words;
+  }
+};
+
+/* For rows that begin and end at any bit, and strips without a halo. Until the words are arranged,
+ * `right` is one more of them, and `left` the shift. Past a row's end they are the next row's. */
+template <int bits, bool> struct ShiftedSpanReader {
+  static constexpr bool is_first = false, is_last = false;
+  Pass arg;
+  int first_bit;
+
+  METHOD
+  ShiftedSpanReader (Pass arg, int left) : arg (arg), first_bit ((left + SPAN * LANE) * bits)
+  {
+  }
+
+  METHOD void
+  load (int y, SpanWords<bits> &to) const
+  {
+    const GgInput &in = arg->job.input;
+    uint64_t bit = (uint64_t) min (abs (y), in.height - 1) * in.row_bits + first_bit;
+    auto load_word = [&] (uint32_t i) {
+      return __ldg ((const uint32_t *) in.data +
+                    min ((uint32_t) (bit / 32) + i, arg->reading.n_words - 1));
+    };
+
+    FOR (i, to.count)
+      to.own[i] = load_word (i);
+    to.right = load_word (to.count), to.left = (uint32_t) bit;
+  }
+
+  METHOD SpanWords<bits>
+  arrange (const SpanWords<bits> &words) const
+  {
+    SpanWords<bits> out;
+
+    FOR (i, out.count)
+      out.own[i] = __funnelshift_r (words.own[i],
+                                    i + 1 < out.count ? words.own[i + 1] : words.right, words.left);
+    return out;
+  }
 };
 
 /* Sample `x`, from -2 to 9, on top of the carrier. */
@@ -87,65 +159,86 @@ find_sample (Pass arg, const SpanWords<bits> &words, int x)
   return __uint_as_float ((field & arg->reading.mask) | CARRIER_BITS);
 }
 
+GG_PIXEL float
+find_sample (Pass, const MosaicBytes &bytes, int x)
+{
+  int word = x < 6 ? (x + 2) / 2 % 2 : x / 2 - 1;
+  return __uint_as_float (
+      __byte_perm (bytes.words[word], CARRIER_BITS, 0x7440 + (x < 2 ? 0 : 2) + (x & 1)));
+}
+
 /* Columns i and i + 4, which are of one colour, in 1/64 count, in which Malvar's sums are exact. */
 struct Pairs {
   uint32_t at[3][SPAN / 2];
+  bool is_whole[3][SPAN / 2]; /* a count, as the compiler will find */
 };
 
-/* Malvar on uncorrected bytes, two to a register. Row 0 has no green in its even columns, whose
- * colour is called the first. Which of red and blue that is matters only to the matrix. */
-template <int n_rows> struct PairWindow {
-  uint32_t rows[n_rows][8], left_picks, right_picks, minus_bias;
+/* From both halves, down to 0. */
+GG_PIXEL uint32_t
+take_level (uint32_t pair, Pass arg)
+{
+  return __viaddmax_s16x2 (pair, (uint16_t) - (int) arg->reading.level * 0x00010001u, 0);
+}
 
-  /* At an edge, the mirrored samples are picked from the lane's own. */
-  METHOD explicit PairWindow (const SpanReader<8, true> &reader)
-      : left_picks (reader.is_first ? 0x7656 : 0x7632),
-        right_picks (reader.is_last ? 0x1210 : 0x5410), minus_bias (pin (0xC000C000u))
+/* The linear filters on bytes, two to a register. Row 0 has no green in its even columns, whose
+ * colour is called the first. Which of red and blue that is matters only to the writer. */
+template <int n_rows, bool has_level = false> struct PairWindow {
+  Pass arg;
+  uint32_t rows[n_rows][8], minus_bias;
+
+  METHOD explicit PairWindow (Pass arg) : arg (arg), minus_bias (pin (0xC000C000u))
   {
   }
 
   METHOD void
-  unpack (const SpanWords<8> &from, int y)
+  unpack (const MosaicBytes &from, int y)
   {
-    uint32_t words[] = {__byte_perm (from.left, from.own[0], left_picks),
-                        __byte_perm (from.own[0], from.own[1], 0x5410),
-                        __byte_perm (from.own[0], from.own[1], 0x7632),
-                        __byte_perm (from.own[1], from.right, right_picks)};
-
-    FOR (i, 8)
-      rows[y % n_rows][i] = __byte_perm (words[i / 2], 0, i % 2 ? 0x4341 : 0x4240);
+    FOR (i, 8) {
+      uint32_t pair = __byte_perm (from.words[i / 2], 0, i % 2 ? 0x4341 : 0x4240);
+      rows[y % n_rows][i] = has_level ? take_level (pair, arg) : pair;
+    }
   }
 
   /* Of row y + 2. A bias keeps a sum's low half from borrowing from its high half. */
   METHOD Pairs
-  demosaic (int y) const
+  demosaic (int y, bool is_bilinear = false) const
   {
     constexpr uint32_t bias = 0x40004000;
     const uint32_t *above2 = rows[y % n_rows], *above = rows[(y + 1) % n_rows],
                    *row = rows[(y + 2) % n_rows];
     const uint32_t *below = rows[(y + 3) % n_rows], *below2 = rows[(y + 4) % n_rows];
-    auto clip = [&] (uint32_t biased) {
-      return __viaddmin_s16x2_relu (biased, minus_bias, 0x3FC03FC0);
+    auto choose = [&] (uint32_t bilinear, uint32_t biased_malvar) {
+      return is_bilinear ? bilinear : __viaddmin_s16x2_relu (biased_malvar, minus_bias, 0x3FC03FC0);
     };
     int row_colour = y % 2 * 2;
     Pairs out;
 
     FOR (x, SPAN / 2) {
       int i = x + 2;
-      uint32_t corners = (above[i - 1] + below[i - 1]) + (above[i + 1] + below[i + 1]);
-      uint32_t across1 = row[i - 1] + row[i + 1], down1 = above[i] + below[i];
+      auto down1 = [&] (int column) { return add_multiple (above[column], 1, below[column]); };
+      uint32_t corners = down1 (i - 1) + down1 (i + 1), across1 = row[i - 1] + row[i + 1];
       uint32_t across2 = row[i - 2] + row[i + 2], down2 = above2[i] + below2[i];
+      int own_colour = (x + y) % 2 == 1 ? 1 : row_colour;
 
-      if ((x + y) % 2 == 1) {
-        uint32_t common = 40 * row[i] + bias - 8 * corners;
-        out.at[1][x] = 64 * row[i];
-        out.at[row_colour][x] = clip (common + 32 * across1 - 8 * across2 + 4 * down2);
-        out.at[2 - row_colour][x] = clip (common + 32 * down1 - 8 * down2 + 4 * across2);
+      out.at[own_colour][x] = 64 * row[i];
+      FOR (c, 3)
+        out.is_whole[c][x] = c == own_colour;
+      if (own_colour == 1) {
+        uint32_t common = add_multiple (add_multiple (bias, 40, row[i]), -8, corners);
+        auto along = [&] (uint32_t near, uint32_t far, uint32_t crosswise) {
+          return choose (
+              32 * near,
+              add_multiple (add_multiple (add_multiple (common, 32, near), -8, far), 4, crosswise));
+        };
+        out.at[row_colour][x] = along (across1, across2, down2);
+        out.at[2 - row_colour][x] = along (down1 (i), down2, across2);
       } else {
-        uint32_t curvature = 4 * row[i] - (across2 + down2);
-        out.at[row_colour][x] = 64 * row[i];
-        out.at[1][x] = clip (16 * (across1 + down1) + (8 * curvature + bias));
-        out.at[2 - row_colour][x] = clip (16 * corners + (12 * curvature + bias));
+        uint32_t curvature = add_multiple (-(across2 + down2), 4, row[i]),
+                 greens = across1 + down1 (i);
+        out.at[1][x] =
+            choose (16 * greens, add_multiple (add_multiple (bias, 8, curvature), 16, greens));
+        out.at[2 - row_colour][x] =
+            choose (16 * corners, add_multiple (add_multiple (bias, 12, curvature), 16, corners));
       }
     }
     return out;
@@ -157,7 +250,7 @@ struct PairMatrix {
   float offsets[3];
   uint32_t carrier;
 
-  METHOD explicit PairMatrix (Pass arg) : weights (arg->pair_matrix)
+  METHOD explicit PairMatrix (Pass arg) : weights (arg->strip_matrix)
   {
     carrier = __float_as_uint (pin (GG_PAIR_CARRIER));
     FOR (c, 3)

@@ -47,25 +47,25 @@ sum_spans (int n_columns, int first_pixel)
 
 /* Calls `take (row)` for each row from `y` on, until that returns false. Loading some rows ahead
  * hides the memory's latency. */
-template <typename Strip, typename Take>
+template <typename Strip, typename Reader, typename Take>
 GG_PIXEL void
 sweep (Pass arg, int x, int y, Take take)
 {
   constexpr int n_ahead = Strip::n_channels == 1 ? SWEEP_PERIOD : SWEEP_PERIOD / 2,
                 n_kept = 2 * Strip::halo;
-  SpanReader<Strip::bits, (Strip::halo > 0)> reader (arg->job.input, x);
+  Reader reader (arg, x);
   SpanWords<Strip::bits> loaded[n_kept + n_ahead];
-  Strip strip (arg, reader, y);
+  Strip strip (arg, {y, reader.is_first, reader.is_last});
 
   FOR (i, n_kept + n_ahead)
     reader.load (y - Strip::halo + i, loaded[i]);
   FOR (i, n_kept)
-    strip.unpack (loaded[i], i);
+    strip.unpack (reader.arrange (loaded[i]), i);
   for (;; y += SWEEP_PERIOD)
     FOR (turn, SWEEP_PERIOD) {
       SpanPixels<Strip::n_channels> row;
 
-      strip.unpack (loaded[n_kept + turn % n_ahead], turn + n_kept);
+      strip.unpack (reader.arrange (loaded[n_kept + turn % n_ahead]), turn + n_kept);
       reader.load (y + turn + Strip::halo + n_ahead, loaded[n_kept + turn % n_ahead]);
       strip.develop (turn, row);
       if (!take (row))
@@ -82,46 +82,59 @@ fill_bars (Pass arg)
   const GgRect &content = arg->job.geometry.content;
   bool is_wide = content.width == write.width;
   uint32_t width = is_wide ? write.width : write.width - content.width;
+  GgRgb fill = {{write.fill, write.fill, write.fill}};
   uint32_t count = width * (is_wide ? write.height - content.height : write.height);
 
 #pragma unroll 1
   for (uint32_t i = (blockIdx.y * gridDim.x + blockIdx.x) * GG_LANES + LANE; i < count;
        i += gridDim.x * gridDim.y * GG_LANES) {
     int x = (int) (i % width), y = (int) (i / width);
-    store_pixel (arg, x + (!is_wide && x >= content.x ? content.width : 0),
-                 y + (is_wide && y >= content.y ? content.height : 0),
-                 {{write.fill, write.fill, write.fill}});
+
+    x += !is_wide && x >= content.x ? content.width : 0;
+    y += is_wide && y >= content.y ? content.height : 0;
+    store_pixel (arg, x, y, fill, fill);
   }
 }
 
+/* For nv12, the part and the content are whole cells, and four lanes have one. */
 template <int n_channels>
 GG_PIXEL void
 write_swept (Pass arg, GgRect part)
 {
   const GgGeometry &geometry = arg->job.geometry;
   const GgResizing &resizing = arg->resizing;
-  Raster raster (part.width);
+  bool has_cells = arg.has (GG_NV12);
+  int count = part.width * part.height;
+  Raster raster (has_cells ? part.width / 2 : part.width);
 
 #pragma unroll 1
-  for (int i = LANE; i < part.width * part.height; i += GG_LANES) {
-    const float *sums = get_memory<n_channels> ().pixels + n_channels * i;
-    int2 place = raster.find (i);
+  for (int first = 0; first < count; first += GG_LANES) {
+    int i = min (first + LANE, count - 1);
+    int2 place = raster.find (has_cells ? i / 4 : i);
+
+    if (has_cells)
+      place = make_int2 (2 * place.x + i % 2, 2 * place.y + i / 2 % 2);
+    const float *sums =
+        get_memory<n_channels> ().pixels + n_channels * (place.y * part.width + place.x);
     int column =
         geometry.mirror_x ? resizing.across.n_out - 1 - part.x - place.x : part.x + place.x;
     int row = geometry.mirror_y ? resizing.down.n_out - 1 - part.y - place.y : part.y + place.y;
     float colour[n_channels];
 
     FOR (c, n_channels)
-      colour[c] = __saturatef (sums[n_channels == 3 && arg->swaps_sums ? 2 - c : c] *
+      colour[c] = __saturatef (sums[n_channels == 3 && arg->swaps_colours ? 2 - c : c] *
                                (resizing.across.share * resizing.down.share));
-    store_pixel (arg, geometry.content.x + (geometry.transpose ? row : column),
-                 geometry.content.y + (geometry.transpose ? column : row),
-                 finish_pixel<n_channels> (arg, colour, 1));
+    int x = geometry.content.x + (geometry.transpose ? row : column);
+    int y = geometry.content.y + (geometry.transpose ? column : row);
+    GgRgb rgb = finish_pixel<n_channels> (arg, colour, 1);
+
+    store_pixel (arg, x, first + LANE < count ? y : arg->job.write.height, rgb,
+                 has_cells ? average_cell (rgb, 2) : rgb);
   }
 }
 
 /* The sweep begins within the output row before the warp's first, whose sums are thrown away. */
-template <typename Strip>
+template <typename Strip, template <int, bool> typename ReaderOf = SpanReader>
 GG_PIXEL void
 shrink_strip (Pass arg)
 {
@@ -146,41 +159,47 @@ shrink_strip (Pass arg)
 
   for (int column = LANE; column < part.width; column += GG_LANES)
     memory.spans[column] = find_span (across, part.x + column, 0, across.n_in, job.develop.x - x);
-  sweep<Strip> (arg, x, y, [&] (const SpanPixels<n_channels> &row) {
-    if (reach > down.n_out) {
-      FOR (c, n_channels)
-        FOR_EACH_PIXEL (quad, i, 2)
-          sums.at[c][quad][i] += row.at[c][quad][i];
-      reach -= down.n_out;
-      return true;
-    }
-
-    float share = (float) reach * per_unit, rest = (float) (down.n_out - reach) * per_unit;
-    FOR (c, n_channels)
-      FOR (quad, 2) {
-        float whole[4];
-        FOR (i, 4) {
-          whole[i] = sums.at[c][quad][i] + share * row.at[c][quad][i];
-          sums.at[c][quad][i] = rest * row.at[c][quad][i];
+  sweep<Strip, ReaderOf<Strip::bits, (Strip::halo > 0)>> (
+      arg, x, y, [&] (const SpanPixels<n_channels> &row) {
+        if (reach > down.n_out) {
+          FOR (c, n_channels)
+            FOR_EACH_PIXEL (quad, i, 2)
+              sums.at[c][quad][i] += row.at[c][quad][i];
+          reach -= down.n_out;
+          return true;
         }
-        store_quad (memory.column_sums[c] + SPAN * LANE + 4 * quad, whole);
-      }
-    if (out_row >= 0)
-      sum_spans<n_channels> (part.width, out_row * part.width);
-    reach += down.n_in - down.n_out;
-    return ++out_row < part.height;
-  });
+
+        float share = (float) reach * per_unit, rest = (float) (down.n_out - reach) * per_unit;
+        FOR (c, n_channels)
+          FOR (quad, 2) {
+            float whole[4];
+            FOR (i, 4) {
+              whole[i] = sums.at[c][quad][i] + share * row.at[c][quad][i];
+              sums.at[c][quad][i] = rest * row.at[c][quad][i];
+            }
+            store_quad (memory.column_sums[c] + SPAN * LANE + 4 * quad, whole);
+          }
+        if (out_row >= 0)
+          sum_spans<n_channels> (part.width, out_row * part.width);
+        reach += down.n_in - down.n_out;
+        return ++out_row < part.height;
+      });
   write_swept<n_channels> (arg, part);
   fill_bars (arg);
 }
 
-KERNEL (sweep_pairs, GG_LANES, 16, shrink_strip<PairStrip>)
+KERNEL (sweep_pairs, GG_LANES, 16, shrink_strip<PairStrip<>>)
 KERNEL (sweep_mosaic8, GG_LANES, 12, shrink_strip<MosaicStrip<8, false>>)
 KERNEL (sweep_levelled8, GG_LANES, 12, shrink_strip<MosaicStrip<8, true>>)
 KERNEL (sweep_mosaic12, GG_LANES, 12, shrink_strip<MosaicStrip<12, true>>)
 KERNEL (sweep_mosaic16, GG_LANES, 12, shrink_strip<MosaicStrip<16, true>>)
 KERNEL (sweep_mono8, GG_LANES, 16, shrink_strip<MonoStrip<8, true>>)
 KERNEL (sweep_mono12, GG_LANES, 16, shrink_strip<MonoStrip<12, true>>)
-KERNEL (sweep_mono16, GG_LANES, 16, shrink_strip<MonoStrip<16, true>>)
 KERNEL (sweep_rgb, GG_LANES, 16, shrink_strip<RgbStrip>)
 KERNEL (sweep_yuv, GG_LANES, 16, shrink_strip<YuvStrip>)
+KERNEL (sweep_shifted_mono8, GG_LANES, 16, shrink_strip<MonoStrip<8, true>, ShiftedSpanReader>)
+KERNEL (sweep_shifted_mono10, GG_LANES, 16, shrink_strip<MonoStrip<10, true>, ShiftedSpanReader>)
+KERNEL (sweep_shifted_mono12, GG_LANES, 16, shrink_strip<MonoStrip<12, true>, ShiftedSpanReader>)
+KERNEL (sweep_shifted_mono16, GG_LANES, 16, shrink_strip<MonoStrip<16, true>, ShiftedSpanReader>)
+KERNEL (sweep_shifted_rgb, GG_LANES, 16, shrink_strip<RgbStrip, ShiftedSpanReader>)
+KERNEL (sweep_shifted_yuv, GG_LANES, 16, shrink_strip<YuvStrip, ShiftedSpanReader>)

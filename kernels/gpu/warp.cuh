@@ -12,38 +12,68 @@ warp_rarely (const GgGeometry *geometry, int column, int row)
   return gg_px_warp (geometry, column, row);
 }
 
-/* In developed pixels, for the lane's pixels from (x, y) down of the warped image. Those beyond its
- * edges repeat the nearest. */
+GG_PIXEL const float2 *
+find_in_table (const GgGeometry &geometry, int column, int row)
+{
+  return (const float2 *) geometry.table +
+         ((uint32_t) (geometry.crop_y + row) * (uint32_t) geometry.table_width +
+          (uint32_t) (geometry.crop_x + column));
+}
+
+/* In developed pixels, for `n_rows` from (x, y) down of the warped image, and likewise for more
+ * columns that are `step` apart. Those beyond its edges repeat the nearest. They may be NaN. */
+template <int n_columns, int n_rows>
 GG_PIXEL void
-find_points (Pass arg, int binning, int x, int y, int2 tile, GgPoint *points)
+find_points (Pass arg, int binning, int x, int y, int step, int2 tile, GgPoint *points)
 {
   const GgGeometry &geometry = arg->job.geometry;
-  int column = min (max (x, 0), geometry.width - 1) + tile.x / binning;
-  auto find_row = [&] (int i) {
-    return min (max (y + i, 0), geometry.height - 1) + tile.y / binning;
+  auto find_each = [&] (auto find) {
+    FOR (k, n_columns)
+      FOR (i, n_rows)
+        points[k * n_rows + i] =
+            find (min (max (x + k * step, 0), geometry.width - 1) + tile.x / binning,
+                  min (max (y + i, 0), geometry.height - 1) + tile.y / binning);
+  };
+  auto find_unwarped = [&] (int column, int row) {
+    return GgPoint{(float) (geometry.crop_x / binning + column),
+                   (float) (geometry.crop_y / binning + row)};
   };
 
-  FOR (i, N_POINTS)
-    points[i] = {(float) (geometry.crop_x / binning + column),
-                 (float) (geometry.crop_y / binning + find_row (i))};
-  if (binning == 1 && arg.has (GG_LENS)) {
-    FOR (i, N_POINTS)
-      points[i] = gg_px_distort (&geometry.lens, points[i].x, points[i].y);
-  } else if (binning == 1 && arg.has (GG_TABLE)) {
-    const float2 *first = (const float2 *) geometry.table +
-                          (size_t) geometry.crop_y * geometry.table_width + geometry.crop_x +
-                          column;
-    FOR (i, N_POINTS) {
-      float2 point = __ldg (first + (uint32_t) find_row (i) * (uint32_t) geometry.table_width);
-      points[i] = {point.x, point.y};
-    }
-  } else if (arg.has (binning == 1 ? GG_OTHER_WARP : GG_ANY_WARP)) {
-    FOR (i, N_POINTS) {
-      GgPoint point = warp_rarely (&geometry, column, find_row (i));
-      points[i] = binning == 1 ? point : GgPoint{0.5f * point.x - 0.25f, 0.5f * point.y - 0.25f};
-    }
-  }
-  /* NaN lies outside. */
+  auto distort_each = [&] (bool is_rational) {
+    find_each ([&] (int column, int row) {
+      GgPoint point = find_unwarped (column, row);
+      return gg_px_distort (&geometry.lens, is_rational, point.x, point.y);
+    });
+  };
+
+  /* For a few points, the choice would cost more than the division. */
+  if (binning == 1 && arg.has (GG_LENS) && n_columns > 1 && !gg_px_is_rational (&geometry.lens))
+    distort_each (false);
+  else if (binning == 1 && arg.has (GG_LENS))
+    distort_each (true);
+  else if (binning == 1 && arg.has (GG_TABLE))
+    find_each ([&] (int column, int row) {
+      float2 point = __ldcs (find_in_table (geometry, column, row));
+      return GgPoint{point.x, point.y};
+    });
+  else if (n_columns > 1 && arg.has (GG_OTHER_WARP))
+    find_each ([&] (int column, int row) {
+      GgPoint point = find_unwarped (column, row);
+      return gg_px_distort_fisheye (&geometry.lens, point.x, point.y);
+    });
+  else if (arg.has (binning == 1 ? GG_OTHER_WARP : GG_ANY_WARP))
+    find_each ([&] (int column, int row) {
+      GgPoint point = warp_rarely (&geometry, column, row);
+      return binning == 1 ? point : GgPoint{0.5f * point.x - 0.25f, 0.5f * point.y - 0.25f};
+    });
+  else
+    find_each (find_unwarped);
+}
+
+/* NaN lies outside. */
+GG_PIXEL void
+replace_nans (GgPoint *points)
+{
   FOR (i, N_POINTS)
     points[i] = {fmaxf (points[i].x, -1), fmaxf (points[i].y, -1)};
 }
@@ -54,87 +84,112 @@ template <int n_channels> struct alignas (16) Square {
   float at[n_channels + 1][GG_SQUARE_SIDE][pitch];
 };
 
-/* Each sum of the tile that begins at (x, y), first down and then across. */
-template <int n_channels>
-GG_PIXEL void
-shrink_square (const GgResizing &resizing, int x, int y, const Square<n_channels> &square,
-               Staging &staging, Span (*spans)[GG_SQUARE_SIDE + 1], int4 *pieces)
-{
-  float (*row)[GG_SQUARE_SIDE] = (float (*)[GG_SQUARE_SIDE]) staging.words;
-  auto add_up = [] (Span span, float *total, auto at) {
-    FOR (c, n_channels + 1)
-      total[c] = span.first_weight * at (c, span.first) + span.last_weight * at (c, span.last);
-#pragma unroll 1
-    for (int i = span.first + 1; i < span.last; i++)
-      FOR (c, n_channels + 1)
-        total[c] += at (c, i);
-  };
+/* A square's pixels on their way into the sums of a resize. */
+template <int n_channels> struct ShrunkSquare {
+  static constexpr int n_floats = SUM_FLOATS<n_channels>, batch_rows = 2 * GG_WARPS;
+  __align__ (16) float pixels[GG_SQUARE_SIDE][GG_SQUARE_SIDE][n_floats];
+  __align__ (16) float rows[batch_rows][GG_SQUARE_SIDE + 1][n_floats];
+  Span spans[2][GG_SQUARE_SIDE + 1];
+  int2 pieces[2]; /* across and down: how many sums, and the place of the first */
 
-  if (WARP < 2) {
-    Piece piece (WARP == 0 ? resizing.across : resizing.down, WARP == 0 ? x : y);
-    for (int i = LANE; i < piece.n_sums; i += GG_LANES)
-      spans[WARP][i] = piece.find_span (i);
-    if (LANE == 0)
-      pieces[WARP] = make_int4 (piece.n_sums, piece.find_first_place (), 0, 0);
-  }
-  __syncthreads ();
-#pragma unroll 1
-  for (int j = WARP; j < pieces[1].x; j += GG_WARPS) {
-    float total[n_channels + 1];
+  static METHOD void
+  add_up (Span span, const float *first, int step, float *total)
+  {
+    float one[n_floats], other[n_floats];
 
-    add_up (spans[1][j], total, [&] (int c, int i) { return square.at[c][i][LANE]; });
-    __syncwarp ();
-    FOR (c, n_channels + 1)
-      row[c][LANE] = total[c];
-    __syncwarp ();
-    for (int k = LANE; k < pieces[0].x; k += GG_LANES) {
-      add_up (spans[0][k], total, [&] (int c, int i) { return row[c][i]; });
-      store_sum<n_channels> (
-          find_sum<n_channels> (resizing, blockIdx.z, pieces[0].y + k, pieces[1].y + j), total);
+    load_sum<n_channels> (one, first + span.first * step);
+    load_sum<n_channels> (other, first + span.last * step);
+    FOR (c, n_floats)
+      total[c] = span.first_weight * one[c] + span.last_weight * other[c];
+#pragma unroll 4
+    for (int i = span.first + 1; i < span.last; i++) {
+      load_sum<n_channels> (one, first + i * step);
+      FOR (c, n_floats)
+        total[c] += one[c];
     }
   }
+
+  /* Each sum of the square that begins at (x, y), first down and then across. */
+  METHOD void
+  shrink (const GgResizing &resizing, int x, int y, const float (*results)[n_floats])
+  {
+    float total[n_floats];
+
+    FOR (i, N_POINTS)
+      store_sum<n_channels> (pixels[WARP * N_POINTS + i][LANE], results[i]);
+    if (WARP < 2) {
+      Piece piece (WARP == 0 ? resizing.across : resizing.down, WARP == 0 ? x : y);
+#pragma unroll 1
+      for (int i = LANE; i < piece.n_sums; i += GG_LANES)
+        spans[WARP][i] = piece.find_span (i);
+      if (LANE == 0)
+        pieces[WARP] = make_int2 (piece.n_sums, piece.find_first_place ());
+    }
+    __syncthreads ();
+#pragma unroll 1
+    for (int top = 0; top < pieces[1].x; top += batch_rows) {
+      int n_rows = min (pieces[1].x - top, batch_rows), row = THREAD % batch_rows;
+
+      if (top > 0)
+        __syncthreads ();
+#pragma unroll 1
+      for (int j = GG_WARPS - 1 - WARP; j < n_rows; j += GG_WARPS) {
+        add_up (spans[1][top + j], pixels[0][LANE], GG_SQUARE_SIDE * n_floats, total);
+        store_sum<n_channels> (rows[j][LANE], total);
+      }
+      __syncthreads ();
+#pragma unroll 1
+      for (int k = THREAD / batch_rows; k < pieces[0].x && row < n_rows;
+           k += GG_THREADS / batch_rows) {
+        add_up (spans[0][k], rows[row][0], n_floats, total);
+        store_sum<n_channels> (
+            find_sum<n_channels> (resizing, blockIdx.z, pieces[0].y + k, pieces[1].y + top + row),
+            total);
+      }
+    }
+  }
+};
+
+/* What a block needs once it has a square's pixels. */
+template <int n_channels> union SquareMemory {
+  struct {
+    Square<n_channels> square;
+    Staging stagings[GG_WARPS];
+  } whole;
+  ShrunkSquare<n_channels> shrunk;
+};
+
+/* Square `number` of the block's row of them. */
+GG_PIXEL View
+find_square (Pass arg, int number)
+{
+  View view = find_view (arg, make_int2 (0, 0));
+
+  view.x = arg->left + number * arg->block_step_x;
+  return view;
 }
 
-/* A patch whose `side` is 44 has room for a tile that the warp shrinks by a quarter, or turns by 25
- * degrees. */
-template <template <int, int> typename SourceOf, int side>
+/* For the whole block, which may still be reading what `memory` held before. */
+template <int n_channels>
 GG_PIXEL void
-warp_tile (Pass arg)
+write_square (Pass arg, int number, const float (*results)[n_channels + 1], bool is_all_picture,
+              SquareMemory<n_channels> &memory)
 {
-  using TilePatch = Patch<SourceOf, side>;
-  constexpr int n_channels = TilePatch::n_channels;
-  __shared__ union {
-    __align__ (16) float floats[TilePatch::n_floats];
-    struct {
-      Square<n_channels> square;
-      Staging stagings[GG_WARPS];
-      Span spans[2][GG_SQUARE_SIDE + 1];
-      int4 pieces[2];
-    } out;
-  } shared;
-  __shared__ int4 of_warps[2][GG_WARPS];
-  int x = (arg.has (GG_TRANSPOSED) ? blockIdx.y : blockIdx.x) * GG_SQUARE_SIDE;
-  int y = (arg.has (GG_TRANSPOSED) ? blockIdx.x : blockIdx.y) * GG_SQUARE_SIDE;
-  View view = find_view (arg, make_int2 (0, 0));
-  GgPoint points[N_POINTS];
-  float results[N_POINTS][n_channels + 1];
+  int x = (arg.has (GG_TRANSPOSED) ? (int) blockIdx.y : number) * GG_SQUARE_SIDE;
+  int y = (arg.has (GG_TRANSPOSED) ? number : (int) blockIdx.y) * GG_SQUARE_SIDE;
+  Square<n_channels> &square = memory.whole.square;
+  Tile turned = find_square (arg, number)
+                    .place (GG_SQUARE_SIDE, GG_SQUARE_SIDE, 0, 0, square.at[0][0], square.pitch);
 
-  find_points (arg, TilePatch::Source::binning, view.x + LANE, view.y + WARP * N_POINTS,
-               find_tile (arg), points);
-  bool is_all_picture =
-      Sampler<TilePatch, side>{arg, {arg, shared.floats}, of_warps}.run (points, results);
-
-  Square<n_channels> &square = shared.out.square;
-  Tile turned = view.place (GG_SQUARE_SIDE, GG_SQUARE_SIDE, 0, 0, square.at[0][0], square.pitch);
   __syncthreads ();
+  if (arg.has (GG_RESIZED)) {
+    memory.shrunk.shrink (arg->resizing, x, y, results);
+    return;
+  }
   FOR (i, N_POINTS)
     FOR (c, n_channels + 1)
       turned.find (LANE, WARP * N_POINTS + i)[c * GG_SQUARE_SIDE * square.pitch] = results[i][c];
-  if (arg.has (GG_RESIZED)) {
-    shrink_square (arg->resizing, x, y, square, shared.out.stagings[WARP], shared.out.spans,
-                   shared.out.pieces);
-    return;
-  }
+
   __syncthreads ();
 
   /* Each eight lanes have a pair of rows. */
@@ -158,6 +213,38 @@ warp_tile (Pass arg)
           pixels.at[c][row][i] = colour[c];
       }
     }
-  RowWriter<n_lanes> (arg, shared.out.stagings[WARP], blockIdx.z, x, y + top, arg->width - x)
+  RowWriter<n_lanes> (arg, memory.whole.stagings[WARP], blockIdx.z, x, y + top, arg->width - x)
       .write (pixels, !is_all_picture, &coverage);
+}
+
+/* True if every pixel is all picture. */
+template <typename Patch, int side>
+GG_PIXEL bool
+sample_square (Pass arg, int number, float *floats, float (*results)[Patch::n_channels + 1])
+{
+  __shared__ int4 of_warps[2][GG_WARPS];
+  View view = find_square (arg, number);
+  GgPoint points[N_POINTS];
+
+  find_points<1, N_POINTS> (arg, Patch::Source::binning, view.x + LANE, view.y + WARP * N_POINTS, 0,
+                            find_tile (arg), points);
+  replace_nans (points);
+  return Sampler<Patch, side>{arg, {arg, floats}, of_warps}.run (points, results);
+}
+
+/* A patch whose `side` is 44 has room for a tile that the warp shrinks by a quarter, or turns by 25
+ * degrees. */
+template <template <int, int> typename SourceOf, int side>
+GG_PIXEL void
+warp_tile (Pass arg)
+{
+  using TilePatch = Patch<SourceOf, side>;
+  __shared__ union {
+    __align__ (16) float floats[TilePatch::n_floats];
+    SquareMemory<TilePatch::n_channels> out;
+  } shared;
+  float results[N_POINTS][TilePatch::n_channels + 1];
+  bool is_all_picture = sample_square<TilePatch, side> (arg, blockIdx.x, shared.floats, results);
+
+  write_square (arg, blockIdx.x, results, is_all_picture, shared.out);
 }

@@ -59,6 +59,13 @@ gsize gg_layout_get_row_bytes (const GgLayout *layout);
 /* The bytes up to the last pixel, so without padding after the last row. */
 gsize gg_layout_get_bytes (const GgLayout *layout);
 
+/* The bytes of that many rows, with the padding of the last one too. */
+static inline gsize
+gg_layout_get_padded_bytes (const GgLayout *layout, guint n_rows)
+{
+  return (n_rows * layout->row_bits + 7) / 8;
+}
+
 /* Such as "640x480 BayerRG8". (transfer full) */
 char *gg_layout_describe (const GgLayout *layout);
 

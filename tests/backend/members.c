@@ -11,20 +11,32 @@
 
 static gboolean was_chosen[GG_N_KERNELS];
 
+/* A member has no code for the traits that it may not have. Some serve rows of any alignment. */
 static void
-note_members (const GgJob *job)
+note_launches (const GgLaunches *launches, const char *label)
+{
+  for (const GgLaunch *launch = launches->at; launch < launches->at + launches->count; launch++) {
+    const GgMember *member = &gg_members[launch->kernel];
+    guint ignored = launch->argument.traits & ~member->may_have & ~GG_UNALIGNED;
+
+    was_chosen[launch->kernel] = TRUE;
+    REQUIRE (ignored == 0 || member->kind == GG_KIND_RESIZE_COLOUR,
+             "Member %d ignores traits %#x: %s", launch->kernel, ignored, label);
+  }
+}
+
+static void
+note_members (const GgJob *job, const char *label)
 {
   GgJob metered = gg_job_for_statistics (job);
   GgLaunches launches;
 
   gg_choose_developing (job, 1, &launches);
-  for (int i = 0; i < launches.count; i++)
-    was_chosen[launches.at[i].kernel] = TRUE;
+  note_launches (&launches, label);
   if (job->statistics == NULL)
     return;
   gg_choose_statistics (&metered, 1, &launches);
-  for (int i = 0; i < launches.count; i++)
-    was_chosen[launches.at[i].kernel] = TRUE;
+  note_launches (&launches, label);
 }
 
 static void
@@ -39,7 +51,7 @@ try_recipe (const Recipe *recipe, GRand *random)
                                     (guint) recipe->width, (guint) recipe->height, 0, payload);
 
   compare_with_oracle (recipe, samples, &result, label);
-  note_members (&result.job);
+  note_members (&result.job, label);
 }
 
 static Raster *
@@ -55,8 +67,8 @@ make_map (const Recipe *recipe, int n_channels, GRand *random)
 static void
 pick_colour (Recipe *r, GRand *random)
 {
-  static const char *const methods[] = {"malvar", "malvar",   "malvar", "malvar",
-                                        "malvar", "bilinear", "bin2",   "best"};
+  static const char *const methods[] = {"malvar",   "malvar",   "malvar", "malvar", "malvar",
+                                        "bilinear", "bilinear", "bin2",   "best"};
   static const char *const modes[] = {"intensity", "dolp", "aolp", "angles"};
   gboolean has_colour = oracle_pattern (r) != NULL || oracle_count_planes (r->format) == 3;
 
@@ -68,11 +80,17 @@ pick_colour (Recipe *r, GRand *random)
   r->black = ONE_IN (4) ? 9 : 0;
   r->dark = ONE_IN (12) ? make_map (r, oracle_count_planes (r->format), random) : NULL;
   r->stats = ONE_IN (6);
-  for (int c = has_colour && ONE_IN (4) ? 0 : 3; c < 3; c++)
+  for (int i = r->stats && ONE_IN (2) ? 0 : 4; i < 4; i++)
+    r->region[i] = i < 2 ? (i == 0 ? r->width : r->height) - g_rand_int_range (random, 20, 40)
+                         : g_rand_int_range (random, 0, 20);
+  r->auto_balance = has_colour && ONE_IN (10);
+  for (int c = has_colour && !r->auto_balance && ONE_IN (4) ? 0 : 3; c < 3; c++)
     r->balance[c] = g_rand_int_range (random, 15, 32) / 16.0;
   for (int i = has_colour && ONE_IN (3) ? 0 : 9; i < 9; i++)
     r->matrix[i] = (i % 4 == 0) + g_rand_int_range (random, -8, 8) / 16.0;
-  r->gamma = has_colour && ONE_IN (3) ? -1 : 0;
+  /* Video and pictures to show are mostly sRGB. */
+  gboolean is_shown = g_str_equal (r->output, "nv12") || g_str_equal (r->output, "rgba8");
+  r->gamma = has_colour && (is_shown ? !ONE_IN (3) : ONE_IN (3)) ? (ONE_IN (6) ? 2.2 : -1) : 0;
 }
 
 static void
@@ -84,13 +102,16 @@ pick_geometry (Recipe *r, GRand *random)
     memcpy (r->lens, (double[]){400, 400, 140, 50, -0.25}, 5 * sizeof (double));
   else if (r->polar == NULL && ONE_IN (10))
     r->table = make_map (r, 2, random);
+  r->is_fisheye = r->lens[0] != 0 && ONE_IN (5);
   for (int i = 0; r->table != NULL && i < 2 * r->width * r->height; i++)
     r->table->values[i] += i % 2 ? i / 2 / r->width : i / 2 % r->width;
   if (ONE_IN (5))
     memcpy (r->crop,
-            (int[]){r->width - 24, r->height - 6, ONE_IN (2) ? 8 : 6 - !r->polar, 2 + !r->polar},
+            (int[]){r->width - 24, r->height - 6,
+                    2 * g_rand_int_range (random, 0, 10) + (!r->polar && ONE_IN (2)),
+                    2 + (!r->polar && ONE_IN (2))},
             sizeof r->crop);
-  r->flip = ONE_IN (8) ? PICK (flips) : NULL;
+  r->flip = ONE_IN (4) ? PICK (flips) : NULL;
   r->rotate = ONE_IN (8) ? 90 * g_rand_int_range (random, 1, 4) : 0;
   if (r->polar == NULL && ONE_IN (3)) {
     r->resize[0] = g_rand_int_range (random, 5, r->rotate ? 45 : 150);
@@ -100,14 +121,22 @@ pick_geometry (Recipe *r, GRand *random)
   }
 }
 
+static gboolean
+is_paired (const char *format)
+{
+  return strstr (format, "Polarized") != NULL || strstr (format, "Packed") != NULL;
+}
+
 static void
-try_everyday_recipes (int count)
+try_everyday_recipes (int count, GRand *random)
 {
   static const char *const formats[] = {"BayerRG8",
                                         "BayerGR8",
                                         "BayerGB8",
                                         "BayerBG8",
                                         "BayerRG8",
+                                        "BayerGR8",
+                                        "BayerGB8",
                                         "BayerBG8",
                                         "BayerGR12p",
                                         "BayerGB12",
@@ -116,6 +145,7 @@ try_everyday_recipes (int count)
                                         "Mono8",
                                         "Mono12p",
                                         "Mono14",
+                                        "Mono10p",
                                         "RGB8",
                                         "BGR8",
                                         "YUV422_8",
@@ -123,9 +153,8 @@ try_everyday_recipes (int count)
                                         "Polarized8",
                                         "BayerRGPolarized8",
                                         "BayerRGPolarized8"};
-  static const char *const outputs[] = {"rgba8", "nv12",   "chw16f", "chw32f",
-                                        "rgb16", "mono16", "bgr8"};
-  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+  static const char *const outputs[] = {"rgba8",  "rgba8", "nv12",   "nv12",  "chw16f",
+                                        "chw32f", "rgb16", "mono16", "mono8", "bgr8"};
 
   for (int i = 0; i < count; i++) {
     g_auto (Recipe) r = {.format = formats[i % G_N_ELEMENTS (formats)],
@@ -133,7 +162,7 @@ try_everyday_recipes (int count)
                          .height = g_rand_int_range (random, 76, 90)};
     gboolean is_grey = g_str_has_prefix (r.format, "Mono") || g_str_has_prefix (r.format, "Polar");
 
-    r.width -= ONE_IN (6) ? 2 : 0;
+    r.width -= ONE_IN (4) ? g_rand_int_range (random, 1, 8) & ~(is_paired (r.format) ? 1 : 0) : 0;
     r.output = ONE_IN (2) ? PICK (outputs) : is_grey ? "mono8" : "rgb8";
     pick_colour (&r, random);
     pick_geometry (&r, random);
@@ -141,26 +170,66 @@ try_everyday_recipes (int count)
   }
 }
 
+/* GG_N_KERNELS if there is none. */
+static int
+find_untried (void)
+{
+  int kernel = 0;
+
+  while (kernel < GG_N_KERNELS && was_chosen[kernel])
+    kernel++;
+  return kernel;
+}
+
 START_TEST (every_member_matches_the_oracle)
 {
 #define NAME(file, name, ...) #name,
   static const char *const names[] = {GG_KERNELS (NAME)};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
 
-  try_everyday_recipes (1000);
   /* These have suites of their own. */
-  was_chosen[GG_KERNEL_neural] = was_chosen[GG_KERNEL_denoise] = was_chosen[GG_KERNEL_average] =
-      TRUE;
-  for (int i = 0; i < GG_N_KERNELS; i++)
-    REQUIRE (was_chosen[i], "No recipe took %s", names[i]);
+  was_chosen[GG_KERNEL_neural_to_bytes] = was_chosen[GG_KERNEL_neural] = TRUE;
+  was_chosen[GG_KERNEL_denoise] = was_chosen[GG_KERNEL_average] = TRUE;
+  for (int turn = 0; turn < 2 || (turn < 20 && find_untried () < GG_N_KERNELS); turn++)
+    try_everyday_recipes (500, random);
+  REQUIRE (find_untried () == GG_N_KERNELS, "No recipe took %s", names[find_untried ()]);
 }
 END_TEST
 
 START_TEST (the_general_members_do_the_same_jobs)
 {
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
   gg_choose_general_kernels = true;
-  try_everyday_recipes (100);
+  try_everyday_recipes (100, random);
   gg_choose_general_kernels = false;
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NOTHING, every_member_matches_the_oracle, the_general_members_do_the_same_jobs)
+/* The quickest warps judge from a few points where the others lie. */
+START_TEST (single_points_far_from_a_smooth_table_are_followed)
+{
+  static const char *const formats[] = {"BayerRG8", "BayerGB8", "Mono8", "Mono12p"};
+  static const double leaps[] = {1.5, -2.25, 9, -40, 1e7, NAN};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (formats) * G_N_ELEMENTS (leaps); i++) {
+    g_auto (Recipe)
+        r = {.format = formats[i % G_N_ELEMENTS (formats)], .width = 272, .height = 104};
+
+    r.output = oracle_pattern (&r) != NULL ? "rgb8" : "mono8";
+    r.table = raster_new (r.width, r.height, 2);
+    for (int y = 0; y < r.height; y++)
+      for (int x = 0; x < r.width; x++) {
+        AT (r.table, x, y, 0) = 4 + 0.875 * x + y / 16.0;
+        AT (r.table, x, y, 1) = 3 + 0.75 * y + x / 32.0;
+      }
+    for (int k = 0; k < 6; k++)
+      r.table->values[g_rand_int_range (random, 0, 2 * r.width * r.height)] += PICK (leaps);
+    try_recipe (&r, random);
+  }
+}
+END_TEST
+
+TEST_MAIN (NEEDS_NOTHING, every_member_matches_the_oracle, the_general_members_do_the_same_jobs,
+           single_points_far_from_a_smooth_table_are_followed)

@@ -59,14 +59,14 @@ compare_histogram (const Recipe *recipe, const Raster *samples, const guint32 *b
 {
   g_autoptr (Raster) image = oracle_correct (recipe, samples);
   double full = oracle_full_scale (recipe->format), range = full == 1 ? 1 : full + 1;
+  gboolean is_yuv = oracle_is_yuv (recipe->format);
   /* A corrected value on the edge of a bin may fall either way. */
   guint32 surely_below[257] = {0}, maybe_below[257] = {0}, below = 0, surely = 0, maybe = 0;
 
   for (int i = 0; i < image->width * image->height * image->n; i++) {
     int pixel = i / image->n;
     double bin = image->values[i] * 256 / range,
-           doubt =
-               image->values[i] == samples->values[i] && !oracle_is_yuv (recipe->format) ? 0 : 1e-3;
+           doubt = image->values[i] == samples->values[i] && !is_yuv ? 0 : 1e-3;
     if (oracle_statistics_channel (recipe, pixel % image->width, pixel / image->width,
                                    i % image->n) == channel &&
         oracle_is_in_region (recipe, pixel % image->width, pixel / image->width)) {

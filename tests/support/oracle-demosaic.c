@@ -5,6 +5,8 @@
 typedef struct {
   const Recipe *recipe;
   const Raster *mosaic;
+  int colours[2][2];
+  double full_scale;
 } Sensor;
 
 static int
@@ -30,7 +32,7 @@ sample (const Sensor *s, int x, int y)
 static int
 colour (const Sensor *s, int x, int y)
 {
-  return oracle_channel (s->recipe, x, y, 0);
+  return s->colours[y & 1][x & 1];
 }
 
 static double
@@ -103,7 +105,7 @@ find_difference (const Sensor *s, int x, int y)
             fabs (delta (s, px - dx, py - dy, dx, dy) - delta (s, px + dx, py + dy, dx, dy));
       }
     }
-    double weight = 1 / (pow (gradient * 255 / oracle_full_scale (s->recipe->format), 2) + 1e-4);
+    double weight = 1 / (pow (gradient * 255 / s->full_scale, 2) + 1e-4);
     sum += weight * estimate;
     weights += weight;
   }
@@ -145,9 +147,14 @@ bin2 (const Sensor *s)
 Raster *
 oracle_demosaic (const Recipe *recipe, const Raster *mosaic)
 {
-  Sensor sensor = {recipe, mosaic};
+  Sensor sensor = {recipe, mosaic, .full_scale = oracle_full_scale (recipe->format)};
   const char *method = recipe->demosaic != NULL ? recipe->demosaic : "malvar";
+  gboolean is_neural = g_str_equal (method, "neural");
+  gboolean is_malvar = is_neural || g_str_equal (method, "malvar");
+  gboolean is_bilinear = g_str_equal (method, "bilinear");
 
+  for (int i = 0; i < 4; i++)
+    sensor.colours[i / 2][i % 2] = oracle_channel (recipe, i % 2, i / 2, 0);
   if (g_str_equal (method, "bin2"))
     return bin2 (&sensor);
 
@@ -158,14 +165,12 @@ oracle_demosaic (const Recipe *recipe, const Raster *mosaic)
       if (colour (&sensor, x, y) != 1)
         AT (differences, x + 1, y + 1, 0) = find_difference (&sensor, x, y);
 
-  gboolean is_neural = g_str_equal (method, "neural");
   for (int y = 0; y < mosaic->height; y++)
     for (int x = 0; x < mosaic->width; x++)
       for (int c = 0; c < 3; c++)
-        AT (image, x, y, c) =
-            colour (&sensor, x, y) == c                   ? sample (&sensor, x, y)
-            : is_neural || g_str_equal (method, "malvar") ? malvar (&sensor, x, y, c)
-            : g_str_equal (method, "bilinear")            ? bilinear (&sensor, x, y, c)
+        AT (image, x, y, c) = colour (&sensor, x, y) == c ? sample (&sensor, x, y)
+                              : is_malvar                 ? malvar (&sensor, x, y, c)
+                              : is_bilinear               ? bilinear (&sensor, x, y, c)
                                                           : best (&sensor, differences, x, y, c);
   if (is_neural)
     oracle_add_network (recipe, mosaic, image);

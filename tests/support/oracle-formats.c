@@ -65,6 +65,33 @@ oracle_count_row_bytes (const Recipe *recipe)
   return ((gsize) recipe->width * (gsize) count_bits (recipe->format) + 7) / 8;
 }
 
+/* What a format's name says, read once for all samples. */
+typedef struct {
+  int depth, bits;
+  gboolean is_paired, is_dense, is_planar, is_bgr, is_swapped;
+  const char *yuv_order; /* or NULL */
+  gboolean is_709, is_limited;
+} Coding;
+
+static Coding
+read_name (const Recipe *recipe)
+{
+  const char *format = recipe->format;
+  gboolean is_709 = strstr (format, "709") != NULL;
+
+  return (Coding){.depth = oracle_depth (format),
+                  .bits = count_bits (format),
+                  .is_paired = g_str_has_suffix (format, "Packed"),
+                  .is_dense = g_str_has_suffix (format, "p") || g_str_has_suffix (format, "p32"),
+                  .is_planar = g_str_has_suffix (format, "Planar"),
+                  .is_bgr = g_str_has_prefix (format, "BGR"),
+                  .is_swapped = recipe->byteswap,
+                  .yuv_order = oracle_is_yuv (format) ? get_yuv_order (format) : NULL,
+                  .is_709 = is_709,
+                  .is_limited = recipe->range ? g_str_equal (recipe->range, "limited")
+                                              : is_709 || strstr (format, "601") != NULL};
+}
+
 static double
 read_bits (const guint8 *run, gsize first, int count)
 {
@@ -75,13 +102,11 @@ read_bits (const guint8 *run, gsize first, int count)
 }
 
 static double
-read_yuv (const Recipe *recipe, const guint8 *run, gsize run_bytes, gsize pixel, int c)
+read_yuv (const Coding *coding, const guint8 *run, gsize run_bytes, gsize pixel, int c)
 {
-  const char *order = get_yuv_order (recipe->format), *luma = strchr (order, 'Y');
+  const char *order = coding->yuv_order, *luma = strchr (order, 'Y');
   gsize size = strlen (order), start = pixel / (size - 2) * size;
-  gboolean is_709 = strstr (recipe->format, "709") != NULL;
-  gboolean is_limited = recipe->range ? g_str_equal (recipe->range, "limited")
-                                      : is_709 || strstr (recipe->format, "601") != NULL;
+  gboolean is_709 = coding->is_709, is_limited = coding->is_limited;
   double chroma[2];
 
   for (gsize i = 0; i < pixel % (size - 2); i++)
@@ -104,34 +129,34 @@ read_yuv (const Recipe *recipe, const guint8 *run, gsize run_bytes, gsize pixel,
 
 /* A run is the whole image, or one row if rows are padded. */
 static double
-read_sample (const Recipe *recipe, const guint8 *run, gsize run_bytes, gsize pixel, int c)
+read_sample (const Coding *coding, const guint8 *run, gsize run_bytes, gsize pixel, int c)
 {
-  const char *format = recipe->format;
-  int depth = oracle_depth (format), bits = count_bits (format);
+  int depth = coding->depth, bits = coding->bits;
   const guint8 *bytes = run + pixel * (gsize) bits / 8;
   float real = 0;
 
-  if (oracle_is_yuv (format))
-    return read_yuv (recipe, run, run_bytes, pixel, c);
-  if (g_str_has_suffix (format, "Packed")) {
+  if (coding->yuv_order != NULL)
+    return read_yuv (coding, run, run_bytes, pixel, c);
+  if (coding->is_paired) {
     const guint8 *pair = run + pixel / 2 * 3;
     return pair[pixel % 2 * 2] * pow (2, depth - 8) +
            read_bits (pair, pixel % 2 ? 12 : 8, depth - 8);
   }
-  c = g_str_has_prefix (format, "BGR") ? 2 - c : c;
-  if (g_str_has_suffix (format, "p") || g_str_has_suffix (format, "p32"))
+  c = coding->is_bgr ? 2 - c : c;
+  if (coding->is_dense)
     return read_bits (run, pixel * (gsize) bits + (gsize) (c * depth), depth);
   if (depth == 32) {
     memcpy (&real, bytes, sizeof real);
     return isnan (real) ? 0 : real;
   }
-  if (g_str_has_suffix (format, "Planar"))
+  if (coding->is_planar)
     bytes = run + (gsize) c * run_bytes / 3 + pixel * (depth > 8 ? 2 : 1);
   else
     bytes += (gsize) c * (depth > 8 ? 2 : 1);
   if (depth == 8)
     return bytes[0];
-  return (recipe->byteswap ? 256 * bytes[0] + bytes[1] : bytes[0] + 256 * bytes[1]) % (1 << depth);
+  return (coding->is_swapped ? 256 * bytes[0] + bytes[1] : bytes[0] + 256 * bytes[1]) %
+         (1 << depth);
 }
 
 static void
@@ -146,13 +171,38 @@ fill_floats (const Recipe *recipe, GRand *random, guint8 *bytes, gsize stride)
     }
 }
 
-GBytes *
-oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
+gsize
+oracle_count_payload_bytes (const Recipe *recipe)
 {
   gsize width = (gsize) recipe->width, height = (gsize) recipe->height;
   gsize row_bytes = oracle_count_row_bytes (recipe), stride = row_bytes + (gsize) recipe->padding;
-  gsize size = recipe->padding ? stride * (height - 1) + row_bytes
-                               : (width * height * (gsize) count_bits (recipe->format) + 7) / 8;
+
+  return recipe->padding ? stride * (height - 1) + row_bytes
+                         : (width * height * (gsize) count_bits (recipe->format) + 7) / 8;
+}
+
+Raster *
+oracle_read_samples (const Recipe *recipe, const guint8 *payload)
+{
+  gsize width = (gsize) recipe->width, size = oracle_count_payload_bytes (recipe);
+  gsize row_bytes = oracle_count_row_bytes (recipe), stride = row_bytes + (gsize) recipe->padding;
+  Raster *samples =
+      raster_new (recipe->width, recipe->height, oracle_count_planes (recipe->format));
+  Coding coding = read_name (recipe);
+
+  for (gsize y = 0; y < (gsize) recipe->height; y++)
+    for (gsize x = 0; x < width; x++)
+      for (int c = 0; c < samples->n; c++)
+        AT (samples, x, y, c) = recipe->padding
+                                    ? read_sample (&coding, payload + y * stride, row_bytes, x, c)
+                                    : read_sample (&coding, payload, size, y * width + x, c);
+  return samples;
+}
+
+GBytes *
+oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
+{
+  gsize size = oracle_count_payload_bytes (recipe);
   guint8 *bytes = g_malloc0 (size);
   /* One payload in four is all extremes, where overshoot and clipping show. */
   gboolean is_extreme = g_rand_int_range (random, 0, 4) == 0;
@@ -161,14 +211,8 @@ oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
     bytes[i] = (guint8) (is_extreme ? 255 * g_rand_int_range (random, 0, 2)
                                     : g_rand_int_range (random, 0, 256));
   if (oracle_depth (recipe->format) == 32)
-    fill_floats (recipe, random, bytes, stride);
+    fill_floats (recipe, random, bytes, oracle_count_row_bytes (recipe) + (gsize) recipe->padding);
 
-  *samples = raster_new (recipe->width, recipe->height, oracle_count_planes (recipe->format));
-  for (gsize y = 0; y < height; y++)
-    for (gsize x = 0; x < width; x++)
-      for (int c = 0; c < (*samples)->n; c++)
-        AT (*samples, x, y, c) = recipe->padding
-                                     ? read_sample (recipe, bytes + y * stride, row_bytes, x, c)
-                                     : read_sample (recipe, bytes, size, y * width + x, c);
+  *samples = oracle_read_samples (recipe, bytes);
   return g_bytes_new_take (bytes, size);
 }

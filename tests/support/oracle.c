@@ -37,16 +37,21 @@ oracle_pattern (const Recipe *recipe)
   return patterns[name[5] == 'R' ? 0 : name[5] == 'B' ? 3 : name[6] == 'R' ? 1 : 2];
 }
 
-int
-oracle_channel (const Recipe *recipe, int x, int y, int plane)
+/* For loops, in which reading the format's name again would take most of the time. */
+static int
+find_channel (const Recipe *recipe, const char *pattern, int x, int y, int plane)
 {
-  const char *pattern = oracle_pattern (recipe);
-
   if (pattern == NULL)
     return plane;
   int cell = recipe->polar != NULL ? 2 : 1;
   char letter = pattern[2 * ((y + 100) / cell % 2) + (x + 100) / cell % 2];
   return letter == 'r' ? 0 : letter == 'g' ? 1 : 2;
+}
+
+int
+oracle_channel (const Recipe *recipe, int x, int y, int plane)
+{
+  return find_channel (recipe, oracle_pattern (recipe), x, y, plane);
 }
 
 int
@@ -97,25 +102,27 @@ mend (const Recipe *recipe, const Raster *image, int x, int y, int c)
 
 /* A flat frame of one row has the colours of the first. */
 static int
-find_flat_channel (const Recipe *recipe, int x, int y, int c)
+find_flat_channel (const Recipe *recipe, const char *pattern, int x, int y, int c)
 {
-  return oracle_channel (recipe, x, recipe->flat != NULL && recipe->flat->height == 1 ? 0 : y, c);
+  return find_channel (recipe, pattern, x,
+                       recipe->flat != NULL && recipe->flat->height == 1 ? 0 : y, c);
 }
 
 Raster *
 oracle_correct (const Recipe *recipe, const Raster *samples)
 {
   Raster *image = raster_new (samples->width, samples->height, samples->n);
+  const char *pattern = oracle_pattern (recipe);
   double sums[3] = {0}, counts[3] = {0};
 
   if (recipe->flat != NULL)
     FOR_EACH_SAMPLE (image) {
-      sums[find_flat_channel (recipe, x, y, c)] +=
+      sums[find_flat_channel (recipe, pattern, x, y, c)] +=
           fmax (above_dark (recipe, recipe->flat, x, y, c), 0);
-      counts[find_flat_channel (recipe, x, y, c)]++;
+      counts[find_flat_channel (recipe, pattern, x, y, c)]++;
     }
   FOR_EACH_SAMPLE (image) {
-    int channel = find_flat_channel (recipe, x, y, c);
+    int channel = find_flat_channel (recipe, pattern, x, y, c);
     double flat = recipe->flat != NULL ? above_dark (recipe, recipe->flat, x, y, c) : 0;
     AT (image, x, y, c) = above_dark (recipe, samples, x, y, c) *
                               (flat > 0 ? sums[channel] / counts[channel] / flat : 1) +
@@ -139,26 +146,28 @@ OracleStatistics
 oracle_statistics (const Recipe *recipe, const Raster *samples, int channel)
 {
   g_autoptr (Raster) image = oracle_correct (recipe, samples);
-  int step = oracle_pattern (recipe) != NULL && recipe->polar == NULL ? 2 : 1;
+  const char *pattern = recipe->polar == NULL ? oracle_pattern (recipe) : NULL;
+  int step = pattern != NULL ? 2 : 1;
   OracleStatistics s = {.minimum = INFINITY, .maximum = -INFINITY, .balance = 1};
-  double green_sum = 0, green_count = 0;
+  double full_scale = oracle_full_scale (recipe->format), green_sum = 0, green_count = 0;
 
   FOR_EACH_SAMPLE (image) {
     double value = AT (image, x, y, c);
+    int own_channel = recipe->polar != NULL ? 0 : find_channel (recipe, pattern, x, y, c);
     if (!oracle_is_in_region (recipe, x, y))
       continue;
-    if (oracle_statistics_channel (recipe, x, y, c) == 1) {
+    if (own_channel == 1) {
       green_sum += value;
       green_count++;
     }
-    if (oracle_statistics_channel (recipe, x, y, c) != channel)
+    if (own_channel != channel)
       continue;
     s.minimum = fmin (s.minimum, value);
     s.maximum = fmax (s.maximum, value);
     s.mean += value;
     s.focus += pow (oracle_mirrored (image, x + step, y, c) - value, 2) +
                pow (oracle_mirrored (image, x, y + step, c) - value, 2);
-    s.saturated += AT (samples, x, y, c) >= oracle_full_scale (recipe->format);
+    s.saturated += AT (samples, x, y, c) >= full_scale;
     s.count++;
   }
   s.mean /= fmax (s.count, 1);
@@ -181,13 +190,10 @@ apply_matrix (const Recipe *recipe, Raster *image)
 }
 
 static gboolean
-stays_saturated (const Recipe *recipe, const Raster *samples, int x, int y, int c)
+keeps_saturation (const Recipe *recipe, const Raster *samples)
 {
   return (recipe->auto_balance || recipe->balance[0] != 0 || recipe->flat != NULL) &&
-         (oracle_pattern (recipe) != NULL || samples->n == 3) &&
-         oracle_depth (recipe->format) < 32 &&
-         AT (samples, x, y, c) >= oracle_full_scale (recipe->format) &&
-         read_map (recipe->defects, x, y, 0) == 0;
+         (oracle_pattern (recipe) != NULL || samples->n == 3) && oracle_depth (recipe->format) < 32;
 }
 
 /* Corrected, balanced and denoised. */
@@ -195,16 +201,21 @@ static Raster *
 prepare (const Recipe *recipe, const Raster *samples)
 {
   g_autoptr (Raster) image = oracle_correct (recipe, samples);
-  double gains[3];
+  const char *pattern = oracle_pattern (recipe);
+  gboolean is_saturation_kept = keeps_saturation (recipe, samples);
+  double full_scale = oracle_full_scale (recipe->format), gains[3];
 
   for (int c = 0; c < 3; c++)
     gains[c] = recipe->auto_balance ? oracle_statistics (recipe, samples, c).balance
                : recipe->balance[0] ? recipe->balance[c]
                                     : 1;
+  g_assert (image->n <= 3);
   FOR_EACH_SAMPLE (image)
-    AT (image, x, y, c) = stays_saturated (recipe, samples, x, y, c)
-                              ? INFINITY
-                              : AT (image, x, y, c) * gains[oracle_channel (recipe, x, y, c)];
+    AT (image, x, y, c) =
+        is_saturation_kept && AT (samples, x, y, c) >= full_scale &&
+                read_map (recipe->defects, x, y, 0) == 0
+            ? INFINITY
+            : AT (image, x, y, c) * gains[find_channel (recipe, pattern, x, y, c)];
   clip (recipe, image);
   return recipe->denoise != 0 ? oracle_denoise (recipe, image, gains) : g_steal_pointer (&image);
 }
@@ -334,10 +345,11 @@ write_image (const Recipe *recipe, const Raster *linear, double nudge, GArray *v
     write_nv12 (image, values);
     return;
   }
-  for (int i = 0; i < n * n_pixels; i++) {
-    double value = image->values[is_planar ? i % n_pixels * n + i / n_pixels : i];
-    g_array_append_val (values, value);
-  }
+  guint start = values->len;
+  g_array_set_size (values, start + (guint) (n * n_pixels));
+  for (int i = 0; i < n * n_pixels; i++)
+    g_array_index (values, double, start + (guint) i) =
+        image->values[is_planar ? i % n_pixels * n + i / n_pixels : i];
 }
 
 GArray *

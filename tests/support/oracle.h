@@ -55,6 +55,8 @@ double oracle_full_scale (const char *format);
 gboolean oracle_is_yuv (const char *format);
 int oracle_count_planes (const char *format);
 gsize oracle_count_row_bytes (const Recipe *recipe);
+gsize oracle_count_payload_bytes (const Recipe *recipe);
+Raster *oracle_read_samples (const Recipe *recipe, const guint8 *payload);
 
 /* Random bytes, and the samples that they mean. */
 GBytes *oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples);

@@ -43,7 +43,7 @@ average_part (const GgJob *job, int part, void *room)
         const size_t first = ((size_t) plane * in->height + y) * in->width + x;
         GG_INDEPENDENT
         for (int i = 0; i < n; i++)
-          gg_px_average (&own, row->c[plane][i], first + i);
+          gg_px_average (&own, row->c[plane][i], gg_px_recall_sum (&own, first + i), first + i);
       }
     }
 }

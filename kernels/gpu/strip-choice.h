@@ -1,0 +1,16 @@
+/* Choosing the kernels that need no tile. */
+#pragma once
+
+#include "choice.h"
+
+/* Changes a launch that is planned for tiles to one of those, if there is one for its job. */
+void gg_launch_use_strips (GgLaunch *launch);
+
+/* Likewise for a warp, in warp-choice.c. */
+void gg_launch_use_warp_strips (GgLaunch *launch);
+
+/* In sweep-choice.c, for a resize, which then has no last pass. False if it stays as it is. */
+bool gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors);
+
+/* In meter-choice.c, for the first kernel of the statistics. */
+void gg_launch_meter_strips (GgLaunch *launch, int n_multiprocessors);
