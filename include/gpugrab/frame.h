@@ -7,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-/* The parts of a frame's way from the arrival of its last byte to its delivery. */
+/* The parts of a frame's way from the arrival of its last byte to its delivery. Frames that
+ * queue up go to the GPU together, and may each report an equal share of its time. */
 typedef enum {
   GG_DURATION_QUEUED = 0, /* waiting for a slot, for earlier frames or for a thread to wake */
   GG_DURATION_UPLOAD = 1,

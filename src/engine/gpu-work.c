@@ -4,13 +4,8 @@
 #include "passes.h"
 #include "stage/execution.h"
 
-#include <string.h>
-
-static GgDevice *
-get_device (const GgSlot *slot)
-{
-  return slot->frame.context->device;
-}
+/* While the link is busy, a mark takes longer than the kernels of a frame of up to this size. */
+#define MOST_SHARING_BYTES (1 << 20)
 
 gboolean
 gg_slot_bind (GgSlot *slot, GgWorkspace *workspace, GError **error)
@@ -25,199 +20,6 @@ gg_slot_bind (GgSlot *slot, GgWorkspace *workspace, GError **error)
   return TRUE;
 }
 
-static guint8 *
-get_upload_target (const GgSlot *slot)
-{
-  const GgProcessor *processor = gg_slot_get_processor (slot);
-  return processor->inputs->data + gg_pool_measure (slot->index, processor->payload_bytes);
-}
-
-/* Decides how the frame reaches the kernels. They read whole words, so they can map only those. */
-static void
-route_input (GgSlot *slot)
-{
-  GgProcessor *processor = gg_slot_get_processor (slot);
-  GgDevice *device = get_device (slot);
-  const GgRawFrame *raw = &slot->frame.raw;
-  gboolean is_foreign = raw->is_foreign && !gg_device_is_host (device);
-
-  slot->pin =
-      is_foreign ? gg_frame_context_find_pin (&processor->frames, raw->data, raw->size) : NULL;
-  slot->is_plain_copy = is_foreign && slot->pin == NULL;
-  if (gg_device_is_host (device))
-    slot->input = raw->data;
-  else if (slot->workspace->upload == GG_UPLOAD_MAPPED && !slot->is_plain_copy &&
-           (gsize) raw->data % 4 == 0 && (!is_foreign || raw->size % 4 == 0))
-    slot->input = device->ops->map (device, raw->data);
-  else
-    slot->input = NULL;
-
-  slot->frame.is_uploaded = slot->input == NULL;
-  if (slot->frame.is_uploaded)
-    slot->input = get_upload_target (slot);
-}
-
-/* For a frame that has ended above the pipeline's crop. */
-static void
-leave_empty (GgImage *image)
-{
-  image->job = image->plan->job;
-  image->shape = gg_plan_get_shape (image->plan, &image->job);
-  image->shape.height = 0;
-  image->shape.size = 0;
-  image->stages.enabled = 0;
-  image->statistics = NULL;
-}
-
-/* An image that does not fit its place is still made, as later ones may build on it. */
-static void
-aim_at_place (GgSlot *slot, GgImage *image)
-{
-  const GgBatch *batch = slot->batch;
-  gsize offset = slot->place * batch->layout->shape.size;
-  GgShape shape = image->shape;
-  int stage = gg_chain_predict (image->stages.chain, image->stages.enabled, &shape);
-
-  slot->fits_place = gg_shape_is_alike (&shape, &batch->layout->shape);
-  if (!slot->fits_place)
-    return;
-  if (slot->workspace->has_host_copy)
-    image->host_data = batch->host_data + offset;
-  if (stage < 0) {
-    image->job.write.data = image->device_data = batch->device_data + offset;
-  } else {
-    image->stages.place = batch->device_data + offset;
-    image->stages.placed_stage = (guint) stage;
-  }
-}
-
-static gboolean
-prepare_image (GgSlot *slot, guint index, GError **error)
-{
-  const GgWorkspace *workspace = slot->workspace;
-  const GgBranch *branch = &workspace->branches[index];
-  GgFrame *frame = &slot->frame;
-  GgImage *image = &frame->images[index];
-  guint8 *device_slot = gg_workspace_get_device_slot (workspace, slot->index);
-  guint8 *host_slot = gg_workspace_get_host_slot (workspace, slot->index);
-  gboolean is_in_batch = workspace->is_batched && index == 0;
-  GgJobMemory memory = {slot->input,
-                        is_in_batch ? workspace->shared_image : device_slot + branch->image_offset,
-                        (GgStatistics *) (device_slot + branch->statistics_offset),
-                        branch->auxiliaries,
-                        branch->trail != NULL ? &branch->trail->history : NULL,
-                        branch->trail != NULL &&
-                            gg_trail_is_followed_by (branch->trail, &frame->raw)};
-
-  image->frame = frame;
-  image->name = branch->name;
-  image->input = &frame->raw.layout;
-  image->input_row = frame->raw.first_row;
-  image->plan = branch->plan;
-  image->stages =
-      (GgImageStages){.chain = branch->chain,
-                      .enabled = branch->chain ? g_atomic_int_get (&branch->chain->enabled) : 0,
-                      .slot = slot->index,
-                      .device_slot = device_slot,
-                      .host_slot = host_slot,
-                      .offsets = &branch->stage_offsets};
-  image->device_data = memory.output;
-  image->host_data =
-      workspace->has_host_copy && !is_in_batch ? host_slot + branch->host_image_offset : NULL;
-  image->statistics = branch->plan->has_statistics
-                          ? (const GgStatistics *) (host_slot + branch->statistics_offset)
-                          : NULL;
-  if (!gg_plan_make_job (branch->plan, &frame->raw.layout, frame->raw.size, &memory, &image->job,
-                         error)) {
-    leave_empty (image);
-    return FALSE;
-  }
-  image->job.input.is_across_link =
-      !frame->is_uploaded && get_device (slot)->upload != GG_UPLOAD_MAPPED;
-  gg_held_balance_apply (branch->balance, &image->job);
-  image->job.band.first = slot->n_sliced_rows[index];
-  image->shape = gg_plan_get_shape (branch->plan, &image->job);
-  if (is_in_batch && slot->batch != NULL)
-    aim_at_place (slot, image);
-  return TRUE;
-}
-
-/* A frame that cannot be used is left without images. */
-static gboolean
-prepare_images (GgSlot *slot, GError **error)
-{
-  GgFrame *frame = &slot->frame;
-  guint n_empty = 0;
-
-  frame->n_images = slot->workspace->n_branches;
-  for (guint i = 0; i < frame->n_images; i++) {
-    g_autoptr (GError) flaw = NULL;
-
-    if (!prepare_image (slot, i, &flaw) &&
-        (++n_empty == frame->n_images ||
-         !gg_plan_check_frame (frame->images[i].plan, &frame->raw.layout, frame->raw.size, NULL))) {
-      g_propagate_error (error, g_steal_pointer (&flaw));
-      frame->n_images = 0;
-      return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-/* For a frame that is whole, and so whose jobs will run if it can be used at all. */
-static gboolean
-prepare_to_run (GgSlot *slot, GError **error)
-{
-  const GgFrame *frame = &slot->frame;
-
-  if (!prepare_images (slot, error))
-    return FALSE;
-  for (guint i = 0; i < frame->n_images; i++)
-    if (slot->workspace->branches[i].trail != NULL && frame->images[i].shape.size > 0)
-      gg_trail_advance (slot->workspace->branches[i].trail, &frame->raw, &frame->images[i].job);
-  return TRUE;
-}
-
-static void
-begin_frame (GgSlot *slot)
-{
-  slot->next_in_batch = NULL;
-  slot->fits_place = FALSE;
-  slot->frame.shared_upload_ns = 0;
-  slot->n_sliced_bytes = 0;
-  memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
-  if (!slot->is_uploaded_ahead)
-    route_input (slot);
-}
-
-gboolean
-gg_slot_prepare (GgSlot *slot, GError **error)
-{
-  begin_frame (slot);
-  if (prepare_to_run (slot, error))
-    return TRUE;
-  if (!slot->is_uploaded_ahead)
-    g_clear_pointer (&slot->pin, gg_pin_unref);
-  return FALSE;
-}
-
-void
-gg_slot_prepare_first_slice (GgSlot *slot)
-{
-  begin_frame (slot);
-  prepare_images (slot, NULL);
-}
-
-gboolean
-gg_slot_prepare_last_slice (GgSlot *slot, const GgRawFrame *raw, GError **error)
-{
-  /* The upload still holds for a frame that has ended early, but the rows may lie elsewhere. */
-  if (!gg_layout_equal (&raw->layout, &slot->frame.raw.layout))
-    memset (slot->n_sliced_rows, 0, sizeof slot->n_sliced_rows);
-  gg_slot_describe_frame (slot, raw);
-  return prepare_to_run (slot, error);
-}
-
 /* Three queues let frames overlap. A frame by itself is faster on one, with no event between. */
 static GgQueue *
 get_queue (const GgSlot *slot, GgQueueKind kind)
@@ -229,7 +31,7 @@ get_queue (const GgSlot *slot, GgQueueKind kind)
 static gboolean
 pass_mark (GgSlot *slot, GgMark mark, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgFrame *frame = &slot->frame;
   gboolean is_last =
       mark == (slot->workspace->host_block != NULL ? GG_MARK_DOWNLOADED : GG_MARK_KERNELS_DONE);
@@ -246,7 +48,7 @@ pass_mark (GgSlot *slot, GgMark mark, GError **error)
 static gboolean
 queue_copy (GgSlot *slot, gsize end, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgQueue *queue = get_queue (slot, GG_QUEUE_UPLOAD);
   gsize start = slot->n_sliced_bytes;
   guint8 *to = (guint8 *) slot->input + start;
@@ -260,19 +62,38 @@ queue_copy (GgSlot *slot, gsize end, GError **error)
              : device->ops->copy (device, queue, to, from, end - start, GG_COPY_UP, error);
 }
 
+/* Whether one copy can take both frames, with less than a page between them. A run's own
+ * buffers are all of one pool. */
+static gboolean
+are_adjacent (const GgSlot *slot, const GgSlot *next)
+{
+  const GgRawFrame *raw = &slot->frame.raw, *next_raw = &next->frame.raw;
+  gsize stride = gg_pool_measure (1, raw->size);
+
+  return next->frame.is_uploaded && !raw->is_foreign && !next_raw->is_foreign &&
+         next_raw->data == raw->data + stride && next->input == slot->input + stride;
+}
+
 /* An event between two copies leaves the link idle for some 3 us, so a batch has its first frame's
- * mark before all its copies, and that frame's other mark after them. */
+ * mark before all its copies, and that frame's other mark after them. A call to copy takes about as
+ * long again, so frames that lie side by side at both ends go as one. */
 static gboolean
 queue_uploads (GgSlot *first, GError **error)
 {
-  GgDevice *device = get_device (first);
+  GgDevice *device = gg_slot_get_device (first);
   gboolean has_any = FALSE;
 
   for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch) {
-    if (slot->frame.is_uploaded && ((!has_any && !pass_mark (first, GG_MARK_UPLOAD_BEGUN, error)) ||
-                                    !queue_copy (slot, slot->frame.raw.size, error)))
+    if (!slot->frame.is_uploaded)
+      continue;
+    GgSlot *from = slot;
+
+    while (slot->next_in_batch != NULL && are_adjacent (slot, slot->next_in_batch))
+      slot = slot->next_in_batch;
+    if ((!has_any && !pass_mark (first, GG_MARK_UPLOAD_BEGUN, error)) ||
+        !queue_copy (from, (gsize) (slot->input - from->input) + slot->frame.raw.size, error))
       return FALSE;
-    has_any |= slot->frame.is_uploaded;
+    has_any = TRUE;
   }
   return !has_any || (pass_mark (first, GG_MARK_UPLOADED, error) &&
                       (first->frame.is_on_one_queue ||
@@ -280,35 +101,44 @@ queue_uploads (GgSlot *first, GError **error)
                                                 first->frame.marks[GG_MARK_UPLOADED], error)));
 }
 
-/* The slot has no workspace yet. Its kernels get another queue, or they would stand behind the
- * uploads of later frames. */
+static gboolean
+marks_upload (const GgFrame *frame)
+{
+  return !frame->is_on_one_queue || frame->context->has_timing;
+}
+
+/* The slot has no workspace yet. */
 static gboolean
 queue_upload_ahead (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgFrame *frame = &slot->frame;
 
   if (frame->raw.is_foreign && (slot->pin = gg_frame_context_find_pin (
                                     frame->context, frame->raw.data, frame->raw.size)) == NULL)
     return TRUE;
   slot->is_uploaded_ahead = frame->is_uploaded = TRUE;
-  slot->is_plain_copy = frame->is_on_one_queue = FALSE;
-  slot->input = get_upload_target (slot);
+  slot->is_plain_copy = FALSE;
+  slot->input = gg_slot_get_upload_target (slot);
   slot->n_sliced_bytes = 0;
 
   GgQueue *queue = get_queue (slot, GG_QUEUE_UPLOAD);
   return (!frame->context->has_timing ||
           device->ops->record (device, queue, frame->marks[GG_MARK_UPLOAD_BEGUN], error)) &&
          queue_copy (slot, frame->raw.size, error) &&
-         device->ops->record (device, queue, frame->marks[GG_MARK_UPLOADED], error);
+         (!marks_upload (frame) ||
+          device->ops->record (device, queue, frame->marks[GG_MARK_UPLOADED], error));
 }
 
 static gboolean
 queue_after_upload (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
+  GgFrame *frame = &slot->frame;
 
-  return !slot->is_uploaded_ahead ||
+  frame->has_idled = slot->is_uploaded_ahead && frame->context->has_timing &&
+                     device->ops->has_passed (device, frame->marks[GG_MARK_UPLOADED]);
+  return !slot->is_uploaded_ahead || slot->frame.is_on_one_queue ||
          device->ops->queue_wait (device, get_queue (slot, GG_QUEUE_KERNELS),
                                   slot->frame.marks[GG_MARK_UPLOADED], error);
 }
@@ -317,7 +147,7 @@ queue_after_upload (GgSlot *slot, GError **error)
 static gboolean
 queue_after_consumers (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgConsumers *consumers = &slot->frame.consumers;
 
   for (guint i = 0; i < consumers->count; i++)
@@ -331,7 +161,7 @@ queue_after_consumers (GgSlot *slot, GError **error)
 static gboolean
 queue_pipeline (GgSlot *slot, GgImage *image, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgQueue *queue = get_queue (slot, GG_QUEUE_KERNELS);
 
   gg_trace_begin (image->name);
@@ -345,18 +175,50 @@ queue_pipeline (GgSlot *slot, GgImage *image, GError **error)
 }
 
 static gboolean
-queue_kernels (GgSlot *slot, GError **error)
+queue_pipelines (GgSlot *slot, GError **error)
 {
-  if (!queue_after_upload (slot, error) || !queue_after_consumers (slot, error) ||
-      !pass_mark (slot, GG_MARK_KERNELS_BEGUN, error))
-    return FALSE;
   for (guint i = 0; i < slot->frame.n_images; i++) {
     /* A frame before it in its batch may have given the gains since it was prepared. */
     gg_held_balance_apply (slot->workspace->branches[i].balance, &slot->frame.images[i].job);
     if (!queue_pipeline (slot, &slot->frame.images[i], error))
       return FALSE;
   }
-  return pass_mark (slot, GG_MARK_KERNELS_DONE, error);
+  return TRUE;
+}
+
+static gboolean
+queue_kernels (GgSlot *slot, GError **error)
+{
+  return queue_after_upload (slot, error) && queue_after_consumers (slot, error) &&
+         pass_mark (slot, GG_MARK_KERNELS_BEGUN, error) && queue_pipelines (slot, error) &&
+         pass_mark (slot, GG_MARK_KERNELS_DONE, error);
+}
+
+/* Not if anything else waits for a frame's kernels, or they for anything but the upload. */
+static gboolean
+may_share_kernel_marks (const GgSlot *first)
+{
+  const GgWorkspace *workspace = first->workspace;
+
+  for (const GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch)
+    if (slot->frame.consumers.count > 0 || slot->frame.raw.size > MOST_SHARING_BYTES)
+      return FALSE;
+  return first->next_in_batch != NULL && workspace->host_block == NULL && !workspace->has_stages &&
+         !workspace->is_batched && !gg_device_is_host (gg_slot_get_device (first));
+}
+
+static gboolean
+queue_kernels_of_batch (GgSlot *first, GError **error)
+{
+  if (!pass_mark (first, GG_MARK_KERNELS_BEGUN, error))
+    return FALSE;
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch) {
+    slot->shares_kernel_marks = TRUE;
+    slot->frame.last_mark = GG_MARK_KERNELS_DONE;
+    if (!queue_pipelines (slot, error))
+      return FALSE;
+  }
+  return pass_mark (first, GG_MARK_KERNELS_DONE, error);
 }
 
 /* How much of an image is final, and so can be downloaded, once that many rows are developed. */
@@ -373,7 +235,7 @@ count_final_bytes (const GgImage *image, int n_rows)
 static gboolean
 queue_host_copy (GgSlot *slot, guint index, gsize end, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   const GgImage *image = &slot->frame.images[index];
   gsize start = count_final_bytes (image, slot->n_sliced_rows[index]);
 
@@ -385,7 +247,7 @@ queue_host_copy (GgSlot *slot, guint index, gsize end, GError **error)
 static gboolean
 queue_download (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgQueue *queue = get_queue (slot, GG_QUEUE_DOWNLOAD);
   const GgFrame *frame = &slot->frame;
   const GgWorkspace *workspace = slot->workspace;
@@ -430,10 +292,13 @@ gg_slot_upload_ahead (GgSlot *slot, GError **error)
 gboolean
 gg_slot_await_upload_ahead (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
+  GgEvent *uploaded = slot->frame.marks[GG_MARK_UPLOADED];
 
   if (slot->is_uploaded_ahead &&
-      !device->ops->host_wait (device, slot->frame.marks[GG_MARK_UPLOADED], error))
+      ((!marks_upload (&slot->frame) &&
+        !device->ops->record (device, get_queue (slot, GG_QUEUE_UPLOAD), uploaded, error)) ||
+       !device->ops->host_wait (device, uploaded, error)))
     return FALSE;
   g_clear_pointer (&slot->pin, gg_pin_unref);
   return TRUE;
@@ -460,6 +325,8 @@ gg_slots_process (GgSlot *first, GError **error)
 {
   gboolean ok = TRUE;
 
+  if (may_share_kernel_marks (first))
+    return trace ("kernels", queue_kernels_of_batch, first, error);
   for (GgSlot *slot = first; ok && slot != NULL; slot = slot->next_in_batch)
     ok = trace ("kernels", queue_kernels, slot, error) &&
          (slot->workspace->host_block == NULL || trace ("download", queue_download, slot, error)) &&
@@ -470,7 +337,7 @@ gg_slots_process (GgSlot *first, GError **error)
 static gboolean
 queue_band (GgSlot *slot, guint index, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgImage *image = &slot->frame.images[index];
   /* A frame that may yet be lost must leave no trace in a trail. */
   gboolean has_bands = image->shape.size > 0 && slot->workspace->branches[index].trail == NULL;
@@ -503,7 +370,7 @@ gg_slot_queue_slice (GgSlot *slot, gsize n_bytes, GError **error)
 gboolean
 gg_slot_end_slices (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgFrame *frame = &slot->frame;
 
   frame->n_images = 0;
@@ -515,7 +382,7 @@ gg_slot_end_slices (GgSlot *slot, GError **error)
 gboolean
 gg_slot_poll (GgSlot *slot, gint64 timeout_ns)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
 
   for (gint64 end_ns = gg_now_ns () + timeout_ns; gg_now_ns () < end_ns;)
     if (device->ops->has_passed (device, slot->frame.marks[slot->frame.last_mark]))
@@ -527,7 +394,7 @@ gg_slot_poll (GgSlot *slot, gint64 timeout_ns)
 static void
 share_upload_time (GgSlot *first)
 {
-  GgDevice *device = get_device (first);
+  GgDevice *device = gg_slot_get_device (first);
   gint64 n_uploaded = 0;
 
   for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch)
@@ -540,17 +407,39 @@ share_upload_time (GgSlot *first)
     slot->frame.shared_upload_ns = MAX (total_ns / n_uploaded, 1);
 }
 
+/* Likewise. */
+static void
+finish_batch (GgSlot *first)
+{
+  GgDevice *device = gg_slot_get_device (first);
+  const GgFrame *frame = &first->frame;
+  gint64 count = 0, total_ns = 0;
+
+  if (frame->context->has_timing)
+    total_ns = device->ops->elapsed_ns (
+        device, frame->marks[gg_frame_find_mark (frame, GG_MARK_KERNELS_BEGUN)],
+        frame->marks[GG_MARK_KERNELS_DONE]);
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch)
+    count++;
+  for (GgSlot *slot = first; slot != NULL; slot = slot->next_in_batch) {
+    slot->is_finished = TRUE;
+    slot->frame.shared_kernels_ns = MAX (total_ns / count, 1);
+  }
+}
+
 gboolean
 gg_slot_await (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   GgFrame *frame = &slot->frame;
 
   for (guint i = 0; i < frame->n_images; i++)
     if (!gg_stages_await (&frame->images[i], &gg_slot_get_processor (slot)->stage_limit, error))
       return FALSE;
-  if (!device->ops->host_wait (device, frame->marks[frame->last_mark], error))
+  if (!slot->is_finished && !device->ops->host_wait (device, frame->marks[frame->last_mark], error))
     return FALSE;
+  if (slot->shares_kernel_marks && !slot->is_finished)
+    finish_batch (slot);
   if (slot->next_in_batch != NULL && !slot->is_uploaded_ahead && frame->shared_upload_ns == 0 &&
       frame->context->has_timing)
     share_upload_time (slot);
@@ -561,13 +450,13 @@ gg_slot_await (GgSlot *slot, GError **error)
 gboolean
 gg_slot_is_captured (const GgSlot *slot)
 {
-  return gg_consumers_are_captured (&slot->frame.consumers, get_device (slot));
+  return gg_consumers_are_captured (&slot->frame.consumers, gg_slot_get_device (slot));
 }
 
 gboolean
 gg_slot_release (GgSlot *slot, GError **error)
 {
-  GgDevice *device = get_device (slot);
+  GgDevice *device = gg_slot_get_device (slot);
   const GgConsumers *consumers = &slot->frame.consumers;
 
   if (slot->batch != NULL) {

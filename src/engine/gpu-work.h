@@ -7,7 +7,8 @@
 /* Takes over a reference to `workspace`. Blocks if the slot has had another one. */
 gboolean gg_slot_bind (GgSlot *slot, GgWorkspace *workspace, GError **error);
 
-/* Makes the jobs for the raw frame in the slot. Fails if that cannot be used. */
+/* Makes the jobs for the raw frame in the slot. Fails if that cannot be used. The functions that
+ * prepare are in preparing.c. */
 gboolean gg_slot_prepare (GgSlot *slot, GError **error);
 
 /* In place of that, for a frame that is worked on while it arrives. Such a frame is on one queue.

@@ -1,8 +1,5 @@
 #include "engine/parking.h"
 
-#include "base/clock.h"
-#include "base/lock.h"
-
 /* A batch in time places each frame as it comes, and a plain copy would block. */
 static gboolean
 may_upload_ahead (const GgScheduler *self, const GgRawFrame *raw)
@@ -48,59 +45,21 @@ gg_scheduler_park_frames (GgScheduler *self)
   }
 }
 
-void
-gg_frame_place (GgFrame *frame, GgBatch *batch, guint place)
+static GgPlaceListener
+take_listener (GgSlot *slot)
 {
-  GgScheduler *self = frame->context->owner;
-  GgSlot *slot = (GgSlot *) gg_frame_ref (frame);
+  GgPlaceListener listener = slot->listener;
 
-  g_mutex_lock (&self->lock);
-  gboolean is_placed = slot->is_place_pending = !self->has_ended;
-  if (is_placed) {
-    slot->batch = gg_batch_ref (batch);
-    slot->place = place;
-    gg_slot_move (&self->slots, slot, GG_SLOT_PARKED, GG_SLOT_PLACED);
-    gg_scheduler_announce (self);
-  }
-  g_mutex_unlock (&self->lock);
-  if (!is_placed)
-    gg_frame_unref (frame);
+  slot->listener = (GgPlaceListener){0};
+  return listener;
 }
 
-void
-gg_scheduler_settle_place (GgScheduler *self, GgSlot *slot, GgCounter outcome)
+GgPlaceListener
+gg_slot_settle_place (GgSlot *slot, GgCounter outcome)
 {
   slot->outcome = outcome;
   slot->is_place_pending = FALSE;
-  gg_condition_signal (&self->settled);
-}
-
-GgCounter
-gg_frame_await_place (GgFrame *frame)
-{
-  GgScheduler *self = frame->context->owner;
-  const GgSlot *slot = (GgSlot *) frame;
-  GG_HOLD (&self->lock);
-
-  while (slot->is_place_pending && !self->is_abandoned)
-    gg_condition_sleep (&self->settled, &self->lock, G_MAXINT64);
-  frame->delivered_ns = gg_now_ns ();
-  return slot->outcome;
-}
-
-void
-gg_scheduler_unpark (GgScheduler *self, GgSlot *slot)
-{
-  g_mutex_lock (&self->lock);
-  g_clear_pointer (&slot->batch, gg_batch_unref);
-  /* Only the submitter can return the buffer: no other thread knows that the source still runs. */
-  if (slot->state == GG_SLOT_PARKED)
-    gg_slot_move (&self->slots, slot, GG_SLOT_PARKED, GG_SLOT_PLACED);
-  else if (slot->state == GG_SLOT_REFUSED)
-    gg_slot_move (&self->slots, slot, GG_SLOT_REFUSED, GG_SLOT_FREE);
-  gg_scheduler_announce (self);
-  g_mutex_unlock (&self->lock);
-  self->sink.unref (&self->sink);
+  return take_listener (slot);
 }
 
 void
@@ -110,11 +69,13 @@ gg_scheduler_cancel_places (GgScheduler *self)
     GgSlot *slot = &self->processor->slots[i];
 
     g_mutex_lock (&self->lock);
-    gboolean is_pending = slot->is_place_pending;
-    if (is_pending)
-      gg_scheduler_settle_place (self, slot, GG_COUNTER_CANCELLED);
+    /* Abandoned work may still write to its place, and so keeps its reference. */
+    gboolean is_cancelled = slot->is_place_pending && !self->is_abandoned;
+    GgPlaceListener listener =
+        is_cancelled ? gg_slot_settle_place (slot, GG_COUNTER_CANCELLED) : take_listener (slot);
     g_mutex_unlock (&self->lock);
-    if (is_pending)
+    if (is_cancelled)
       gg_frame_unref (&slot->frame);
+    gg_place_listener_call (listener);
   }
 }

@@ -51,3 +51,16 @@ gg_slot_get_processor (const GgSlot *slot)
 /* Blocks until the consumers of the slot's last frame are done. For when its memory is about to
  * leave the run's queues, which could otherwise do the waiting. */
 gboolean gg_slot_wait_for_consumers (GgSlot *slot, GError **error);
+
+static inline GgDevice *
+gg_slot_get_device (const GgSlot *slot)
+{
+  return slot->frame.context->device;
+}
+
+static inline guint8 *
+gg_slot_get_upload_target (const GgSlot *slot)
+{
+  const GgProcessor *processor = gg_slot_get_processor (slot);
+  return processor->inputs->data + gg_pool_measure (slot->index, processor->payload_bytes);
+}

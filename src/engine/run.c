@@ -65,10 +65,9 @@ tear_down (gpointer data)
     abandoned_runs = g_slist_prepend (abandoned_runs, gg_run_ref (run));
   g_mutex_unlock (&runs_lock);
 
-  if (has_finished) {
+  if (has_finished)
     gg_processor_drain (&run->processor);
-    gg_scheduler_cancel_places (&run->scheduler);
-  }
+  gg_scheduler_cancel_places (&run->scheduler);
   gg_scheduler_return_buffers (&run->scheduler);
   if (run->has_started_source)
     run->source->ops->stop (run->source);

@@ -61,7 +61,7 @@ typedef struct {
   /* Whichever thread queues work counts as the submitter meanwhile. */
   GgWorker submitter, completer;
   gboolean is_completer_spinning, is_application_spinning;
-  GgCondition settled; /* a worker is done, or the last frame is, or a placed one */
+  GgCondition settled; /* a worker is done, or the last frame is */
 } GgScheduler;
 
 /* Fills in the sink's calls for frames. Those for its life cycle are up to the run; the scheduler

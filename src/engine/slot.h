@@ -18,6 +18,12 @@ typedef enum {
   GG_N_SLOT_STATES
 } GgSlotState;
 
+/* Called once, with no lock of the engine's, when no work on a placed frame is left. */
+typedef struct {
+  void (*func) (gpointer data);
+  gpointer data;
+} GgPlaceListener;
+
 typedef struct GgSlot GgSlot;
 struct GgSlot {
   GgFrame frame;
@@ -28,16 +34,19 @@ struct GgSlot {
   GList link;
   GgRawFrame *origin; /* the source's buffer, until that has it back */
   gboolean is_place_pending;
-  gboolean is_upload_due; /* while it is parked */
-  GgCounter outcome;      /* of a placed frame */
+  GgPlaceListener listener; /* until someone takes it to call it */
+  gboolean is_upload_due;   /* while it is parked */
+  GgCounter outcome;        /* of a placed frame */
 
   /* For the thread that has the slot in its present state. */
   GgWorkspace *workspace;
   const guint8 *input; /* where the kernels read the frame */
   GgPin *pin;          /* of the application's memory, while that is read */
   gboolean is_plain_copy;
-  gboolean is_polled;    /* for a moment, before the completer sleeps on it */
-  GgSlot *next_in_batch; /* of uploads, as opposed to the rig's below */
+  gboolean is_polled;           /* for a moment, before the completer sleeps on it */
+  GgSlot *next_in_batch;        /* of uploads, as opposed to the rig's below */
+  gboolean shares_kernel_marks; /* the first frame of that batch has them for all */
+  gboolean is_finished;         /* as that frame's marks have shown */
 
   /* In a batched stream. */
   GgBatch *batch;

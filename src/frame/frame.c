@@ -136,6 +136,8 @@ measure_step (GgFrame *frame, GgMark begun)
     return 0;
   if (begun == GG_MARK_UPLOAD_BEGUN && frame->shared_upload_ns != 0)
     return frame->shared_upload_ns;
+  if (begun == GG_MARK_KERNELS_BEGUN && frame->shared_kernels_ns != 0)
+    return frame->shared_kernels_ns;
   return device->ops->elapsed_ns (device, frame->marks[gg_frame_find_mark (frame, begun)],
                                   frame->marks[begun + 1]);
 }

@@ -68,7 +68,8 @@ struct GgFrame {
   GgEvent *marks[GG_N_MARKS];
   GgMark last_mark;
   gboolean is_uploaded, is_on_one_queue;
-  gint64 shared_upload_ns; /* its part of its batch's time; 0 outside a batch */
+  gboolean has_idled; /* between an upload that went ahead and the kernels */
+  gint64 shared_upload_ns, shared_kernels_ns; /* its part of its batch's time; 0 if it has marks */
   gint64 ready_ns, delivered_ns;
 };
 
@@ -76,8 +77,8 @@ struct GgFrame {
 static inline GgMark
 gg_frame_find_mark (const GgFrame *frame, GgMark mark)
 {
-  gboolean follows =
-      mark == GG_MARK_DOWNLOAD_BEGUN || (mark == GG_MARK_KERNELS_BEGUN && frame->is_uploaded);
+  gboolean follows = mark == GG_MARK_DOWNLOAD_BEGUN ||
+                     (mark == GG_MARK_KERNELS_BEGUN && frame->is_uploaded && !frame->has_idled);
   return frame->is_on_one_queue && follows ? mark - 1 : mark;
 }
 

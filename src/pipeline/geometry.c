@@ -210,9 +210,3 @@ gg_geometry_trace_tile (const GgPlan *plan, const GgJob *job, guint tile, double
   }
   *y -= gg_plan_count_rows (job) - job->input.height;
 }
-
-void
-gg_geometry_trace (const GgPlan *plan, const GgJob *job, double *x, double *y)
-{
-  gg_geometry_trace_tile (plan, job, 0, x, y);
-}

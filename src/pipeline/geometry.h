@@ -9,10 +9,8 @@
  * ends with the last row of a frame that is shorter than the plan's. */
 gboolean gg_geometry_lay_out (const GgPlan *plan, GgJob *job, GError **error);
 
-/* Takes a point of the job's output to its input. Rows that overlap= has joined are above row 0. */
-void gg_geometry_trace (const GgPlan *plan, const GgJob *job, double *x, double *y);
-
-/* The same for one of the tiles, which are counted row by row. */
+/* Takes a point of one tile of the job's output to its input. Tiles are counted row by row. Rows
+ * that overlap= has joined are above row 0. */
 void gg_geometry_trace_tile (const GgPlan *plan, const GgJob *job, guint tile, double *x,
                              double *y);
 

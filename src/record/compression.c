@@ -59,7 +59,7 @@ reserve (Scratch *scratch, gsize size)
 gboolean
 gg_is_compressible (const GgLayout *layout, gsize payload_bytes)
 {
-  return payload_bytes <= (layout->height * layout->row_bits + 7) / 8 + MAX_CHUNK_BYTES;
+  return payload_bytes <= gg_layout_get_padded_bytes (layout, layout->height) + MAX_CHUNK_BYTES;
 }
 
 static gsize

@@ -19,7 +19,6 @@ typedef enum {
 
 /* Segments count from 1. A recording that is not cut into any has number 0 alone. (transfer full)
  */
-char *gg_part_make_name (GgPart part, guint segment);
 char *gg_part_make_path (const char *folder, GgPart part, guint segment);
 
 /* Whether that is the name of a segment's index. */

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-char *
-gg_part_make_name (GgPart part, guint segment)
+static char *
+make_name (GgPart part, guint segment)
 {
   static const char *const names[][2] = {{"index", "csv"}, {"frames", "bin"}, {"notes", "csv"}};
 
@@ -15,7 +15,7 @@ gg_part_make_name (GgPart part, guint segment)
 char *
 gg_part_make_path (const char *folder, GgPart part, guint segment)
 {
-  g_autofree char *name = gg_part_make_name (part, segment);
+  g_autofree char *name = make_name (part, segment);
   return g_build_filename (folder, name, NULL);
 }
 
@@ -23,7 +23,7 @@ gboolean
 gg_part_is_index (const char *name, guint *segment)
 {
   *segment = (guint) g_ascii_strtoull (name + strcspn (name, "0123456789"), NULL, 10);
-  g_autofree char *expected = gg_part_make_name (GG_PART_INDEX, *segment);
+  g_autofree char *expected = make_name (GG_PART_INDEX, *segment);
   return g_str_equal (name, expected);
 }
 

@@ -96,12 +96,15 @@ gpointer gg_track_write_frames (gpointer data);
 gpointer gg_track_list_frames (gpointer data);
 gpointer gg_track_sync_files (gpointer data);
 
-/* The rest need the lock. */
+/* The rest need the lock. In pending.c: */
 
 void gg_pending_push (GgPendingQueue *queue, GgPending *pending);
 
 /* Waits. NULL once the queue is closed and empty. */
 GgPending *gg_track_pop (GgTrack *track, GgPendingQueue *queue);
+
+/* Whether the frame limit has been reached. */
+gboolean gg_track_is_done (const GgTrack *track);
 
 /* Sends it to the disk, unless the frame limit has been reached. */
 void gg_track_take (GgTrack *track, GgPending *pending);
@@ -111,6 +114,7 @@ void gg_track_release_held (GgTrack *track, GgPending *pending);
 
 /* For one that holds no buffer. */
 void gg_track_recycle (GgTrack *track, GgPending *pending);
+void gg_track_free_spare (GgTrack *track);
 
 /* `pending` is NULL if the frame has gone its way. */
 void gg_track_queue_note (GgTrack *track, GgPending *pending, const GgRawFrame *raw,
@@ -119,6 +123,8 @@ void gg_track_free_note (GgTrack *track, GgNote *note);
 
 /* Takes `failure`, which may be NULL. */
 void gg_track_note_failure (GgTrack *track, guint64 number, GError *failure);
+
+/* In history.c: */
 
 /* Counts them as lost if an event wants that time, now or later. */
 void gg_history_note_loss (GgTrack *track, gint64 time_ns, guint64 n_frames);

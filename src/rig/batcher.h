@@ -2,7 +2,8 @@
  * and hands them on in the same order.
  *
  * A set gets its batch only once it is closed, so that a later set can never hold the batch that an
- * earlier one needs. One thread waits for free batches, and one for finished sets. */
+ * earlier one needs. One thread waits for free batches, and one clears the gaps of sets that
+ * lack frames. A whole set is handed over by the thread that finishes its last frame. */
 #pragma once
 
 #include "frame/batch.h"
@@ -18,6 +19,7 @@ typedef struct {
   GgBatch *spare;    /* kept at hand, so that a set need not wait for a thread to wake */
   GQueue waiting;    /* for a batch */
   GQueue placed;     /* and not finished */
+  void (*note_settled) (gpointer rig); /* each placed frame's listener */
 
   /* For a batch in time. */
   GgSetStock *stock;
@@ -35,10 +37,14 @@ GgBatchPool *gg_rig_make_batch_pool (GgRig *rig, GError **error);
 
 /* The rest need the rig's lock. */
 
+/* In batch-threads.c. */
 void gg_batcher_start (GgRig *rig, GgBatchPool *pool);
 
 /* Takes a set that the matcher has closed. */
 void gg_batcher_add (GgRig *rig, GgFrameSet *set);
+
+/* Gives the spare batch to the first set that waits for one, if there are both. */
+void gg_batcher_place_waiting (GgRig *rig);
 
 /* Sends a batch in time on its way with the frames that it has. */
 void gg_batcher_end_gathering (GgBatcher *self);

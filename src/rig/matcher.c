@@ -167,16 +167,29 @@ gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
   return set->number;
 }
 
+/* A stream's frames come in order, so one from later on means that the set's is lost. Not so one
+ * that has gone with an earlier set, and is later by no more than the clocks may be wrong. */
+static gboolean
+has_passed (const GgMatcher *matcher, guint index, const GgFrameSet *set)
+{
+  const GgProgress *progress = &matcher->progress[index];
+
+  if (!progress->has_seen || !is_before (matcher, &set->instant, &progress->last))
+    return FALSE;
+  for (const GList *at = matcher->open.head; at != NULL; at = at->next)
+    if (((const GgFrameSet *) at->data)->frames[index] != NULL)
+      return TRUE;
+  return measure_spread (matcher, &set->instant, &progress->last) == G_MAXINT64;
+}
+
 guint64
 gg_matcher_get_awaited (const GgMatcher *matcher)
 {
   const GgFrameSet *set = matcher->open.head != NULL ? matcher->open.head->data : NULL;
   guint64 awaited = 0;
 
-  /* A stream's frames come in order, so one from later on means that this one is lost. */
   for (guint i = 0; set != NULL && i < matcher->count; i++)
-    if (set->frames[i] == NULL && !(matcher->progress[i].has_seen &&
-                                    is_before (matcher, &set->instant, &matcher->progress[i].last)))
+    if (set->frames[i] == NULL && !has_passed (matcher, i, set))
       awaited |= BIT (i);
   return awaited & ~matcher->absent;
 }

@@ -68,20 +68,24 @@ struct GgRig {
   gint64 triggered_us; /* by software */
 };
 
-/* The threads of a lane and of a rig. Each ends when the state is no longer GG_STATE_RUNNING. */
-gpointer gg_lane_take_frames (gpointer data);
+/* What the files offer each other. Each uses only those before it, and each thread's function
+ * returns when the state is no longer GG_STATE_RUNNING. */
+
+/* rig.c */
+
+void gg_rig_release_struct (GgRig *rig);
+
+/* control.c */
+
 gpointer gg_lane_control (gpointer data);
-gpointer gg_rig_keep_time (gpointer data);
 
 /* Reads the camera's clock, up to `n_tries` times for a quick answer. Blocks; needs the lock free.
  */
 void gg_lane_latch (GgLane *lane, guint n_tries);
 
-/* gg_rig_start(), unless the rig has been stopped since gg_rig_count_stops() gave `n_stops`. */
-guint64 gg_rig_count_stops (GgRig *rig);
-gboolean gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error);
+/* delivery.c. All but the thread's function need the lock. */
 
-/* These need the lock. */
+gpointer gg_rig_keep_time (gpointer data);
 void gg_rig_deliver (GgRig *rig);
 void gg_rig_set_state (GgRig *rig, GgState state);
 void gg_rig_cancel_sets (GgRig *rig);
@@ -96,4 +100,12 @@ void gg_rig_account (GgRig *rig, guint place, GgCounter counter);
 /* Whether the application keeps one of those streams, given as bits, from going on. */
 gboolean gg_rig_is_held_up (GgRig *rig, guint64 awaited);
 
-void gg_rig_release_struct (GgRig *rig);
+/* lane.c */
+
+gpointer gg_lane_take_frames (gpointer data);
+
+/* life-cycle.c */
+
+/* gg_rig_start(), unless the rig has been stopped since gg_rig_count_stops() gave `n_stops`. */
+guint64 gg_rig_count_stops (GgRig *rig);
+gboolean gg_rig_start_since (GgRig *rig, guint64 n_stops, GError **error);

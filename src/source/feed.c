@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/lock.h"
 
+#define MAX_LOANS 4096
+
 static gboolean
 feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError **error)
 {
@@ -11,7 +13,7 @@ feed_describe (GgSource *source, GgLayout *layout, gsize *payload_bytes, GError 
   GG_HOLD (&feed->lock);
 
   *layout = feed->described_layout = feed->layout;
-  *payload_bytes = MAX (feed->payload_bytes, (layout->height * layout->row_bits + 7) / 8);
+  *payload_bytes = MAX (feed->payload_bytes, gg_layout_get_padded_bytes (layout, layout->height));
   if (*payload_bytes == 0)
     return gg_fail (error, GG_ERROR_INVALID,
                     "Format 0x%08X does not say how large a pixel is; set the feed's payload size",
@@ -139,15 +141,15 @@ gg_feed_set_payload_bytes (GgFeed *feed, gsize payload_bytes, GError **error)
   return TRUE;
 }
 
-gboolean
-gg_feed_check_running (GgFeed *feed, GError **error)
+static gboolean
+check_running (GgFeed *feed, GError **error)
 {
   return (feed->sink != NULL && !g_atomic_int_get (&feed->sink->is_closed)) ||
          gg_fail (error, GG_ERROR_NOT_RUNNING, "No stream is running on the feed");
 }
 
-GgFeedBuffer *
-gg_feed_lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity)
+static GgFeedBuffer *
+lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity)
 {
   buffer->raw.layout = feed->described_layout;
   buffer->raw.size = buffer->capacity = capacity;
@@ -167,10 +169,10 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
   GG_HOLD (&feed->lock);
   gint64 deadline_us = gg_deadline_us (timeout_us);
 
-  while (gg_feed_check_running (feed, NULL) && feed->free.length == 0 && timeout_us != 0 &&
+  while (check_running (feed, NULL) && feed->free.length == 0 && timeout_us != 0 &&
          g_cond_wait_until (&feed->changed, &feed->lock, deadline_us))
     ;
-  if (!gg_feed_check_running (feed, error))
+  if (!check_running (feed, error))
     return NULL;
   if (feed->free.length == 0) {
     gg_set_error (error, GG_ERROR_TIMEOUT,
@@ -181,14 +183,49 @@ gg_feed_take_buffer (GgFeed *feed, gint64 timeout_us, GError **error)
 
   /* The buffer keeps its memory past a stop. */
   gg_buffer_table_ref (feed->table);
-  return gg_feed_lend (feed, g_queue_pop_head_link (&feed->free)->data,
-                       feed->table->pool->buffer_bytes);
+  return lend (feed, g_queue_pop_head_link (&feed->free)->data, feed->table->pool->buffer_bytes);
+}
+
+static gboolean
+check_loan (GgFeed *feed, gsize size, GError **error)
+{
+  gsize row_bytes = MAX (gg_layout_get_row_bytes (&feed->described_layout), 1);
+
+  if (!check_running (feed, error))
+    return FALSE;
+  if (size < row_bytes)
+    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes cannot hold even one row, of %zu", size,
+                    row_bytes);
+  if (feed->spare.length == 0 && feed->n_loans == MAX_LOANS)
+    return gg_fail (error, GG_ERROR_LIMIT,
+                    "%d wrapped buffers are out, %u of them released; take those with "
+                    "gg_feed_pop_released() or gg_feed_attach_released()",
+                    MAX_LOANS, feed->released.length);
+  return TRUE;
+}
+
+GgFeedBuffer *
+gg_feed_wrap_memory (GgFeed *feed, gconstpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (feed != NULL && data != NULL, NULL);
+  GG_HOLD (&feed->lock);
+
+  if (!check_loan (feed, size, error))
+    return NULL;
+  /* These are kept, so there are only ever as many as the application's ring is deep. */
+  feed->n_loans += feed->spare.length == 0;
+  GgFeedBuffer *buffer = feed->spare.length > 0 ? g_queue_pop_head_link (&feed->spare)->data
+                                                : g_new0 (GgFeedBuffer, 1);
+  buffer->raw.link.data = buffer;
+  buffer->raw.data = data;
+  buffer->raw.is_foreign = TRUE;
+  return lend (feed, buffer, MIN (size, feed->table->pool->buffer_bytes));
 }
 
 static gboolean
 check_current (GgFeed *feed, const GgFeedBuffer *buffer, GError **error)
 {
-  return gg_feed_check_running (feed, error) &&
+  return check_running (feed, error) &&
          (buffer->start == feed->n_starts ||
           gg_fail (error, GG_ERROR_NOT_RUNNING,
                    "The buffer was taken before the stream's latest start"));
@@ -273,7 +310,7 @@ offer (GgFeed *feed, GgFeedBuffer *buffer, GError **error)
   GgRawFrame *returned = gg_source_offer (&feed->source, feed->sink, raw, &is_taken);
   if (returned != NULL)
     take_back (feed, returned);
-  return is_taken || gg_feed_check_running (feed, error);
+  return is_taken || check_running (feed, error);
 }
 
 gboolean
@@ -322,7 +359,8 @@ gg_feed_buffer_set_height (GgFeedBuffer *buffer, guint height)
 {
   g_return_if_fail (buffer != NULL && height >= 1 && height <= buffer->max_height);
   buffer->raw.layout.height = height;
-  buffer->raw.size = MIN ((height * buffer->raw.layout.row_bits + 7) / 8, buffer->capacity);
+  buffer->raw.size =
+      MIN (gg_layout_get_padded_bytes (&buffer->raw.layout, height), buffer->capacity);
 }
 
 void

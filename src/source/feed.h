@@ -1,4 +1,4 @@
-/* What feed.c, for the pool's buffers, and loans.c, for the application's, share. */
+/* A feed: a source whose frames come from the application. */
 #pragma once
 
 #include "platform/system.h"
@@ -36,9 +36,6 @@ struct GgFeed {
   GSource *release_source;
 };
 
-/* These need the lock. */
-gboolean gg_feed_check_running (GgFeed *feed, GError **error);
-GgFeedBuffer *gg_feed_lend (GgFeed *feed, GgFeedBuffer *buffer, gsize capacity);
+/* In loans.c. The first needs the lock. */
 void gg_feed_end_loan (GgFeed *feed, GgRawFrame *raw);
-
 void gg_feed_clear_loans (GgFeed *feed);

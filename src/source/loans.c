@@ -1,48 +1,10 @@
-/* Frames in the application's own memory, and the notice that each may be reused. */
+/* The notice to the application that memory which it has lent to a feed may be reused. */
 #include "source/feed.h"
 
 #include "base/attachment.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/lock.h"
-
-#define MAX_LOANS 4096
-
-static gboolean
-check_loan (GgFeed *feed, gsize size, GError **error)
-{
-  gsize row_bytes = MAX (gg_layout_get_row_bytes (&feed->described_layout), 1);
-
-  if (!gg_feed_check_running (feed, error))
-    return FALSE;
-  if (size < row_bytes)
-    return gg_fail (error, GG_ERROR_INVALID, "%zu bytes cannot hold even one row, of %zu", size,
-                    row_bytes);
-  if (feed->spare.length == 0 && feed->n_loans == MAX_LOANS)
-    return gg_fail (error, GG_ERROR_LIMIT,
-                    "%d wrapped buffers are out, %u of them released; take those with "
-                    "gg_feed_pop_released() or gg_feed_attach_released()",
-                    MAX_LOANS, feed->released.length);
-  return TRUE;
-}
-
-GgFeedBuffer *
-gg_feed_wrap_memory (GgFeed *feed, gconstpointer data, gsize size, GError **error)
-{
-  g_return_val_if_fail (feed != NULL && data != NULL, NULL);
-  GG_HOLD (&feed->lock);
-
-  if (!check_loan (feed, size, error))
-    return NULL;
-  /* These are kept, so there are only ever as many as the application's ring is deep. */
-  feed->n_loans += feed->spare.length == 0;
-  GgFeedBuffer *buffer = feed->spare.length > 0 ? g_queue_pop_head_link (&feed->spare)->data
-                                                : g_new0 (GgFeedBuffer, 1);
-  buffer->raw.link.data = buffer;
-  buffer->raw.data = data;
-  buffer->raw.is_foreign = TRUE;
-  return gg_feed_lend (feed, buffer, MIN (size, feed->table->pool->buffer_bytes));
-}
 
 static void
 update_flag (GgFeed *feed)
@@ -99,11 +61,11 @@ gg_feed_attach_released (GgFeed *feed, GMainContext *context, GgReleaseFunc func
 {
   g_return_if_fail (feed != NULL);
   static const GgAttachmentKind kind = {"gpugrab releases", dispatch,
-                                        (GDestroyNotify) gg_feed_unref};
+                                        (GDestroyNotify) gg_source_unref};
   GSource *source = NULL;
 
   if (func != NULL)
-    source = gg_attachment_new (&kind, gg_feed_ref (feed), &feed->has_released_flag,
+    source = gg_attachment_new (&kind, gg_source_ref (&feed->source), &feed->has_released_flag,
                                 G_CALLBACK (func), user_data, destroy);
   gg_attachment_replace (&feed->lock, &feed->release_source, source, context);
   GG_HOLD (&feed->lock);

@@ -72,16 +72,6 @@ gg_stream_set_pipeline (GgStream *stream, const char *name, GgPipeline *pipeline
 }
 
 void
-gg_pipeline_set_release_members (GgPipelineSet *set)
-{
-  for (guint i = 0; i < set->count; i++) {
-    g_free (set->names[i]);
-    gg_pipeline_unref (set->pipelines[i]);
-    g_clear_pointer (&set->balances[i], g_atomic_rc_box_release);
-  }
-}
-
-void
 gg_stream_forget_balances (GgStream *stream)
 {
   GG_HOLD (&stream->pipelines_lock);

@@ -1,7 +1,8 @@
-/* A stream and its runs: starting and stopping, what a run reports, and the pauses in which a
- * camera is reconfigured or reconnected. */
+/* A stream and its runs: starting, stopping and the last unref, what a run reports, and the pauses
+ * in which a camera is reconfigured or reconnected. */
 #include "stream/stream.h"
 
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "engine/launch.h"
@@ -292,4 +293,24 @@ gg_stream_stop (GgStream *stream)
     g_autoptr (GgRun) run = gg_stream_dup_run (stream);
     is_replaced = run != NULL && !gg_run_end (run, NULL);
   }
+}
+
+void
+gg_stream_unref (GgStream *stream)
+{
+  g_return_if_fail (stream != NULL);
+  if (!g_atomic_int_dec_and_test (&stream->refs))
+    return;
+
+  gg_stream_attach (stream, NULL, NULL, NULL, NULL);
+  gg_stream_attach_state (stream, NULL, NULL, NULL, NULL);
+  gg_stream_stop (stream);
+
+  g_mutex_lock (&stream->status.lock);
+  GgMeter *meter = g_steal_pointer (&stream->meter);
+  g_mutex_unlock (&stream->status.lock);
+  if (meter != NULL)
+    gg_cleanup_later (meter->free, meter);
+  gg_source_unref (stream->source);
+  gg_stream_release_struct (stream);
 }

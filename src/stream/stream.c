@@ -1,6 +1,5 @@
 #include "stream/stream.h"
 
-#include "base/cleanup.h"
 #include "base/lock.h"
 
 GgStream *
@@ -34,6 +33,16 @@ gg_stream_ref (GgStream *stream)
   return stream;
 }
 
+void
+gg_pipeline_set_release_members (GgPipelineSet *set)
+{
+  for (guint i = 0; i < set->count; i++) {
+    g_free (set->names[i]);
+    gg_pipeline_unref (set->pipelines[i]);
+    g_clear_pointer (&set->balances[i], g_atomic_rc_box_release);
+  }
+}
+
 static void
 clear_stream (gpointer data)
 {
@@ -50,26 +59,6 @@ void
 gg_stream_release_struct (GgStream *stream)
 {
   g_atomic_rc_box_release_full (stream, clear_stream);
-}
-
-void
-gg_stream_unref (GgStream *stream)
-{
-  g_return_if_fail (stream != NULL);
-  if (!g_atomic_int_dec_and_test (&stream->refs))
-    return;
-
-  gg_stream_attach (stream, NULL, NULL, NULL, NULL);
-  gg_stream_attach_state (stream, NULL, NULL, NULL, NULL);
-  gg_stream_stop (stream);
-
-  g_mutex_lock (&stream->status.lock);
-  GgMeter *meter = g_steal_pointer (&stream->meter);
-  g_mutex_unlock (&stream->status.lock);
-  if (meter != NULL)
-    gg_cleanup_later (meter->free, meter);
-  gg_source_unref (stream->source);
-  gg_stream_release_struct (stream);
 }
 
 GgSource *

@@ -38,7 +38,7 @@ GgRun *gg_stream_dup_run (GgStream *stream);
 /* Runs the stream on another backend than the built-in ones. */
 void gg_stream_set_device_opener (GgStream *stream, GgDeviceOpener open_device);
 
-/* In pipelines.c. */
+/* Frees what the set's entries hold, but not the set. */
 void gg_pipeline_set_release_members (GgPipelineSet *set);
 
 /* So that balance=once measures again. */

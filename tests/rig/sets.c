@@ -44,6 +44,22 @@ START_TEST (incomplete_sets_are_delivered_or_dropped_and_counted)
 }
 END_TEST
 
+START_TEST (a_frame_of_an_earlier_set_does_not_show_that_the_next_is_lost)
+{
+  g_auto (Trio) trio = new_trio (GG_MATCH_TIMESTAMP);
+
+  gg_rig_set_wait_us (trio.rig, PATIENCE_US);
+  OK (gg_rig_start (trio.rig, &test_error));
+  expose (&trio, "012", 10);
+  expect_set (&trio, "012", 10);
+  /* This set begins before camera 2's last frame, of 12 ms. */
+  expose (&trio, "01", 11);
+  ck_assert_ptr_null (gg_rig_pop_set (trio.rig, 50 * G_TIME_SPAN_MILLISECOND, NULL));
+  expose (&trio, "2", 11);
+  expect_set (&trio, "012", 11);
+}
+END_TEST
+
 START_TEST (trigger_numbers_overrule_times)
 {
   g_auto (Trio) trio = new_trio (GG_MATCH_TRIGGER);
@@ -165,6 +181,7 @@ END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, incomplete_sets_are_delivered_or_dropped_and_counted,
            trigger_numbers_overrule_times,
+           a_frame_of_an_earlier_set_does_not_show_that_the_next_is_lost,
            a_silent_stream_is_waited_for_once_and_again_when_in_time,
            a_slow_consumer_makes_no_stream_look_silent,
            latest_keeps_the_newest_set_for_a_callback_that_may_unref,

@@ -23,6 +23,33 @@ START_TEST (delivers_every_frame_in_order)
 }
 END_TEST
 
+/* Frames that queue up are uploaded together, and as one where they lie side by side. */
+START_TEST (a_backlog_keeps_its_pixels_and_times)
+{
+  g_auto (Line) line = new_line ("");
+  g_autofree guint8 *pixels = g_malloc (LINE_BYTES);
+  gint64 total_ns = 0;
+
+  gg_stream_set_upload (line.stream, GG_UPLOAD_DMA);
+  gg_stream_set_host_copy (line.stream, FALSE);
+  gg_stream_set_buffer_count (line.stream, 23);
+  gg_stream_set_slot_count (line.stream, 16);
+  start_line (&line);
+  gint64 start_us = g_get_monotonic_time ();
+  produce_frames (&line, 300);
+  for (guint64 id = 1; id <= 300; id++) {
+    g_autoptr (GgFrame) frame = next_frame (line.stream);
+    gint64 kernels_ns = gg_frame_get_duration_ns (frame, GG_DURATION_KERNELS);
+
+    OK (gg_image_download (gg_frame_get_image (frame, NULL), pixels, LINE_BYTES, 0, &test_error));
+    require_counter (pixels, LINE_BYTES, id);
+    ck_assert_int_gt (kernels_ns, 0);
+    total_ns += kernels_ns;
+  }
+  ck_assert_int_le (total_ns, 1000 * (g_get_monotonic_time () - start_us));
+}
+END_TEST
+
 START_TEST (describes_the_frame)
 {
   g_auto (Line) line = new_line ("output=rgb8");
@@ -370,8 +397,9 @@ START_TEST (waits_for_the_consumers_own_gpu_work)
 }
 END_TEST
 
-TEST_MAIN (NEEDS_NOTHING, delivers_every_frame_in_order, describes_the_frame,
-           leaves_out_host_copy_and_times_on_request, held_frame_outlasts_the_pool_and_its_stream,
+TEST_MAIN (NEEDS_NOTHING, delivers_every_frame_in_order, a_backlog_keeps_its_pixels_and_times,
+           describes_the_frame, leaves_out_host_copy_and_times_on_request,
+           held_frame_outlasts_the_pool_and_its_stream,
            ordered_makes_a_feed_wait_for_a_stalled_consumer,
            latest_gives_a_stalled_consumer_the_newest_frame,
            counts_every_frame_once_whenever_it_stops, descriptor_follows_frames_and_the_end,
