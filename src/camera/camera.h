@@ -39,6 +39,8 @@ struct GgCamera {
   guint64 n_triggers;
 };
 
+/* In connection.c, down to the alarm. */
+
 /* Takes the lock, unless the camera is lost. */
 gboolean gg_camera_enter (GgCamera *camera, GError **error);
 void gg_camera_leave (GgCamera *camera);
@@ -47,6 +49,9 @@ void gg_camera_leave (GgCamera *camera);
  */
 void gg_camera_connect (GgCamera *camera, ArvCamera *aravis);
 void gg_camera_disconnect (GgCamera *camera);
+
+/* The same for a caller that closes it itself. (transfer full) */
+ArvCamera *gg_camera_steal_connection (GgCamera *camera);
 
 /* Asks the camera, and rings the alarm if another program has it now. Needs the lock free. Fails
  * with GG_ERROR_CAMERA. */
@@ -58,6 +63,9 @@ gboolean gg_camera_explain (GgCamera *camera, GError *failure, GError **error);
 
 /* Fails with GG_ERROR_BUSY if it was opened read-only. */
 gboolean gg_camera_check_writable (GgCamera *camera, GError **error);
+
+GgAlarm *gg_alarm_new (void);
+void gg_alarm_unref (GgAlarm *alarm);
 
 /* Sets one of the alarm's flags and wakes the watchdog. */
 void gg_alarm_set (GgAlarm *alarm, gboolean *flag, gboolean value);

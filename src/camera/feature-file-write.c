@@ -149,8 +149,10 @@ is_setting (ArvGcNode *node)
           (has_prefix_among (name, exceptions) && !g_str_has_prefix (name, "GevSCPDirection")));
 }
 
-GPtrArray *
-gg_settings_collect (const GgTree *tree, GError **error)
+/* The camera's settings, as the plain lines of a file that would restore them. Steps through the
+ * selectors, and puts them back. */
+static GPtrArray *
+collect_lines (const GgTree *tree, GError **error)
 {
   g_autoptr (GPtrArray) lines = gg_assignments_new ();
   Writer writer = {tree, lines, NULL};
@@ -207,7 +209,7 @@ compare_depths (gconstpointer a, gconstpointer b)
 GPtrArray *
 gg_settings_collect_with_selections (const GgTree *tree, GError **error)
 {
-  g_autoptr (GPtrArray) lines = gg_settings_collect (tree, error);
+  g_autoptr (GPtrArray) lines = collect_lines (tree, error);
   g_autoptr (GHashTable) selected = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) spelt = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
@@ -240,7 +242,7 @@ gg_settings_collect_with_selections (const GgTree *tree, GError **error)
 gboolean
 gg_feature_file_write (const char *path, const GgTree *tree, const char *identity, GError **error)
 {
-  g_autoptr (GPtrArray) lines = gg_settings_collect (tree, error);
+  g_autoptr (GPtrArray) lines = collect_lines (tree, error);
   g_autoptr (GString) text = g_string_new ("# {05D8C294-F295-4dfb-9D01-096BD04049F4}\n"
                                            "# GenApi persistence file (version 3.1.0)\n");
   g_autoptr (GError) cause = NULL;

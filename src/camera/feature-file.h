@@ -12,11 +12,8 @@ GPtrArray *gg_selection_parse (const char *text, gsize length);
 /* In vimba-file.c: the same for text that is XML. `path` is for messages. */
 GPtrArray *gg_vimba_file_parse (const char *text, const char *path, GError **error);
 
-/* The camera's settings, as the plain lines of a file that would restore them. Steps through the
- * selectors, and puts them back. */
-GPtrArray *gg_settings_collect (const GgTree *tree, GError **error);
-
-/* The same with each setting once, under its whole selection, and the selectors last. */
+/* The camera's settings, each once and under its whole selection, with the selectors last. Steps
+ * through the selectors, and puts them back. */
 GPtrArray *gg_settings_collect_with_selections (const GgTree *tree, GError **error);
 
 gboolean gg_feature_file_write (const char *path, const GgTree *tree, const char *identity,

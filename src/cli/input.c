@@ -13,7 +13,7 @@
 static gboolean
 check_length (const char *path, const GgLayout *layout, guint64 length, GError **error)
 {
-  guint64 expected = (layout->height * layout->row_bits + 7) / 8;
+  guint64 expected = gg_layout_get_padded_bytes (layout, layout->height);
   g_autofree char *image = gg_layout_describe (layout);
   g_autofree char *hint = NULL;
 

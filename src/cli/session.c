@@ -116,7 +116,7 @@ read_session_options (Session *session, const char *output, GError **error)
   return session->pipeline != NULL;
 }
 
-void
+static void
 give_up (Session *session, const GError *error)
 {
   if (session->failure == NULL)

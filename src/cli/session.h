@@ -54,7 +54,6 @@ get_lane (const Session *session, guint index)
 
 /* Counts the frame, and saves it under `number`. */
 void take_frame (Lane *lane, GgFrame *frame, guint64 number);
-void give_up (Session *session, const GError *error);
 
 /* Runs the loop, once the streams have started. */
 void run_session (Session *session);

@@ -1,4 +1,4 @@
-/* Reading a set-up file. */
+/* Reading a set-up file, and opening a stream by one. */
 #include "control/setup.h"
 
 #include "base/error.h"
@@ -8,6 +8,7 @@
 #include "camera/feature-file.h"
 #include "control/exposure-settings.h"
 
+#include <gpugrab/gpugrab.h>
 #include <string.h>
 
 typedef struct {
@@ -208,4 +209,18 @@ gg_setup_load (const char *path, GError **error)
     return g_steal_pointer (&setup);
   gg_prefix_error (error, "Cannot use %s: ", path);
   return NULL;
+}
+
+GgStream *
+gg_stream_new_from_setup (const char *path, const char *camera, GError **error)
+{
+  g_autoptr (GgSetup) setup = gg_setup_load (path, error);
+  guint index = 0;
+
+  if (setup == NULL || !gg_setup_find_camera (setup, camera, &index, error))
+    return NULL;
+  g_autoptr (GgSource) source = gg_source_open (gg_setup_get_address (setup, index), error);
+  g_autoptr (GgStream) stream = source != NULL ? gg_stream_new (source, NULL) : NULL;
+  return stream != NULL && gg_setup_apply (setup, index, stream, error) ? g_steal_pointer (&stream)
+                                                                        : NULL;
 }

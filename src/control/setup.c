@@ -259,17 +259,3 @@ gg_setup_apply (GgSetup *setup, guint camera, GgStream *stream, GError **error)
   gg_prefix_error (error, "The set-up of %s: ", wanted->name);
   return FALSE;
 }
-
-GgStream *
-gg_stream_new_from_setup (const char *path, const char *camera, GError **error)
-{
-  g_autoptr (GgSetup) setup = gg_setup_load (path, error);
-  guint index = 0;
-
-  if (setup == NULL || !gg_setup_find_camera (setup, camera, &index, error))
-    return NULL;
-  g_autoptr (GgSource) source = gg_source_open (gg_setup_get_address (setup, index), error);
-  g_autoptr (GgStream) stream = source != NULL ? gg_stream_new (source, NULL) : NULL;
-  return stream != NULL && gg_setup_apply (setup, index, stream, error) ? g_steal_pointer (&stream)
-                                                                        : NULL;
-}

@@ -2,6 +2,8 @@
 
 #include "image/format.h"
 
+#include <string.h>
+
 /* What a row leaves out is zero. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
@@ -200,4 +202,17 @@ gg_sim_feature_count_values (GgSimFeatureId id)
   const GgSimFeature *feature = &gg_sim_features[id];
   return feature->entries != NULL ? g_strv_length ((char **) feature->entries)
                                   : (guint) feature->maximum + 1;
+}
+
+void
+gg_sim_encode_number (double value, gboolean is_float, guint8 *bytes)
+{
+  guint64 bits = 0;
+
+  if (is_float)
+    memcpy (&bits, &value, sizeof bits);
+  else
+    bits = (guint64) (gint64) value;
+  bits = GUINT64_TO_BE (bits);
+  memcpy (bytes, &bits, sizeof bits);
 }

@@ -175,6 +175,9 @@ gg_sim_feature_has_bytes (const GgSimFeature *feature)
 #define GG_SIM_MAXIMUM_OFFSET 0x80u
 #define GG_SIM_XML_ADDRESS 0x100000u
 
+/* A number as its 8-byte register holds it. */
+void gg_sim_encode_number (double value, gboolean is_float, guint8 *bytes);
+
 /* The `index`th entry of an enumeration and its value, or NULL past the last. */
 const char *gg_sim_feature_get_entry (GgSimFeatureId id, guint index, gint64 *value);
 

@@ -5,13 +5,13 @@
 #include <math.h>
 #include <string.h>
 
+#define VALUE(id) (model->values[GG_SIM_##id][0])
+
 #define SCENE_SENSOR_SIDE 8192
 #define PTP_LOCK_NS 200000000
 
 /* The master clock of all simulators is the host's, plus this. */
 #define PTP_EPOCH_NS G_GUINT64_CONSTANT (1000000000000000)
-
-#define VALUE(id) (model->values[GG_SIM_##id][0])
 
 static void
 boot (GgModel *model)

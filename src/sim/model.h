@@ -85,6 +85,22 @@ typedef struct {
   gint64 skipped_ns;      /* by which its clock has jumped */
 } GgModel;
 
+/* Each of the model's files uses only those before it. */
+
+/* payload.c */
+
+GgLayout gg_model_get_layout (const GgModel *model);
+gsize gg_model_get_payload_bytes (const GgModel *model);
+
+/* Those that are switched on, for a shot that has its `image_bytes`. */
+void gg_model_add_chunks (const GgModel *model, GgShot *shot);
+
+/* Each chunk ends in its id and size, and the image is the first of them. */
+void gg_shot_end_image_chunk (GgShot *shot, guint32 id);
+void gg_shot_add_chunk (GgShot *shot, guint32 id, const guint8 *bytes, gsize size);
+
+/* model.c */
+
 /* Takes `picture`, or shows the moving scene if that is NULL. */
 GgModel *gg_model_new (GgPicture *picture, const char *serial, gboolean is_gige);
 void gg_model_free (GgModel *model);
@@ -116,24 +132,17 @@ guint64 gg_model_read_clock_ns (const GgModel *model, gint64 host_ns);
 gboolean gg_model_is_pulsed (const GgModel *model);
 guint64 gg_model_find_pulse_after (const GgModel *model, gint64 host_ns);
 
-/* Takes the frame that is due. Unref its `owner` afterwards. */
-void gg_model_shoot (GgModel *model, GgShot *shot);
-
-/* Each chunk ends in its id and size, and the image is the first of them. */
-void gg_shot_end_image_chunk (GgShot *shot, guint32 id);
-void gg_shot_add_chunk (GgShot *shot, guint32 id, const guint8 *bytes, gsize size);
-
 /* Draws whether a fault with this ratio strikes. */
 gboolean gg_model_draw_fault (GgModel *model, GgSimFeatureId ratio);
+
+/* shot.c */
+
+/* Takes the frame that is due. Unref its `owner` afterwards. */
+void gg_model_shoot (GgModel *model, GgShot *shot);
 void gg_model_count_spoilt (GgModel *model, GgShot *shot);
 
-/* Parts of the model that shot.c and model.c share. */
-GgLayout gg_model_get_layout (const GgModel *model);
-gsize gg_model_get_payload_bytes (const GgModel *model);
+/* registers.c */
 
 /* The register space, XML included. The link writes its bootstrap registers to `memory` itself. */
 GgSimStatus gg_model_read (const GgModel *model, guint64 address, guint8 *bytes, gsize size);
 GgSimStatus gg_model_write (GgModel *model, guint64 address, const guint8 *bytes, gsize size);
-
-/* A number as its 8-byte register holds it. */
-void gg_sim_encode_number (double value, gboolean is_float, guint8 *bytes);

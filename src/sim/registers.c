@@ -5,19 +5,6 @@
 
 #include <string.h>
 
-void
-gg_sim_encode_number (double value, gboolean is_float, guint8 *bytes)
-{
-  guint64 bits = 0;
-
-  if (is_float)
-    memcpy (&bits, &value, sizeof bits);
-  else
-    bits = (guint64) (gint64) value;
-  bits = GUINT64_TO_BE (bits);
-  memcpy (bytes, &bits, sizeof bits);
-}
-
 static double
 decode_number (const guint8 *bytes, gboolean is_float)
 {

@@ -13,100 +13,6 @@
 #define COUNTER_PERIOD 251
 #define MAX_PULSE_AGE_NS 100000000
 
-GgLayout
-gg_model_get_layout (const GgModel *model)
-{
-  GgFormat format = (GgFormat) VALUE (PIXEL_FORMAT);
-  const GgFormatInfo *info = gg_format_find (format);
-  GgLayout layout;
-
-  /* A twin may have a format that gpugrab does not know, even one without a size. */
-  if (info == NULL && (format >> 16 & 0xFF) == 0)
-    format |= 8 << 16;
-  /* Reading the sensor backwards shifts the mosaic. */
-  if (info != NULL && gg_colours_are_mosaic (info->colours)) {
-    GgColours colours = info->colours ^ (guint) (VALUE (REVERSE_X) + 2 * VALUE (REVERSE_Y));
-    const GgEncoding *encoding = &info->encoding;
-    for (info = gg_format_get_table ();
-         info->colours != colours || info->encoding.packing != encoding->packing ||
-         info->encoding.bits != encoding->bits || info->encoding.depth != encoding->depth;)
-      info++;
-  }
-  gg_layout_init (&layout, format, info, (guint) VALUE (WIDTH), (guint) VALUE (HEIGHT), NULL);
-  if (VALUE (ROW_PADDING) > 0)
-    gg_layout_set_stride (&layout, gg_layout_get_row_bytes (&layout) + (gsize) VALUE (ROW_PADDING),
-                          NULL);
-  layout.x = (guint) VALUE (OFFSET_X);
-  layout.y = (guint) VALUE (OFFSET_Y);
-  return layout;
-}
-
-static gsize
-count_bytes (const GgLayout *layout, guint n_rows)
-{
-  return (n_rows * layout->row_bits + 7) / 8;
-}
-
-static void
-end_chunk (GgShot *shot, guint32 id, gsize size)
-{
-  guint32 tag[] = {GUINT32_TO_BE (id), GUINT32_TO_BE ((guint32) size)};
-  memcpy (shot->chunks + shot->chunk_bytes, tag, sizeof tag);
-  shot->chunk_bytes += sizeof tag;
-}
-
-void
-gg_shot_end_image_chunk (GgShot *shot, guint32 id)
-{
-  shot->chunk_bytes = -shot->image_bytes % 4;
-  end_chunk (shot, id, shot->image_bytes + shot->chunk_bytes);
-}
-
-void
-gg_shot_add_chunk (GgShot *shot, guint32 id, const guint8 *bytes, gsize size)
-{
-  memcpy (shot->chunks + shot->chunk_bytes, bytes, size);
-  shot->chunk_bytes += size;
-  end_chunk (shot, id, size);
-}
-
-static void
-add_chunks (const GgModel *model, GgShot *shot)
-{
-  const double values[GG_SIM_N_CHUNKS] = {model->exposure.time_us, model->exposure.gain_db,
-                                          VALUE (FRAMES_SENT),     VALUE (LINE0),
-                                          VALUE (OFFSET_X),        VALUE (OFFSET_Y)};
-  guint8 bytes[8];
-
-  if (VALUE (CHUNK_MODE) == 0)
-    return;
-  if (model->front != NULL) {
-    model->front->add_chunks (model->front_data, shot);
-    return;
-  }
-  if (VALUE (PAYLOAD) == GG_SIM_PAYLOAD_CHUNKS)
-    shot->image_bytes = 0;
-  else
-    gg_shot_end_image_chunk (shot, GG_SIM_IMAGE_CHUNK_ID);
-  for (guint32 i = 0; i < GG_SIM_N_CHUNKS; i++)
-    if (model->values[GG_SIM_CHUNK_ENABLE][i] != 0) {
-      gg_sim_encode_number (values[i], i <= GG_SIM_CHUNK_GAIN, bytes);
-      gg_shot_add_chunk (shot, i + 1, bytes, sizeof bytes);
-    }
-}
-
-gsize
-gg_model_get_payload_bytes (const GgModel *model)
-{
-  GgLayout layout = gg_model_get_layout (model);
-  gsize image_bytes = count_bytes (&layout, layout.height);
-  GgShot shot = {.image_bytes = image_bytes};
-
-  add_chunks (model, &shot);
-  return image_bytes + shot.chunk_bytes +
-         (VALUE (PAYLOAD) == GG_SIM_PAYLOAD_MULTIPART ? GG_SIM_PREAMBLE_BYTES : 0);
-}
-
 /* The scene cannot be shown in an unknown format. */
 static gboolean
 is_counting (const GgModel *model, const GgLayout *layout)
@@ -126,7 +32,7 @@ static GBytes *
 render (const GgModel *model, const GgLayout *layout)
 {
   if (VALUE (PATTERN) == GG_SIM_PATTERN_INSTANT) {
-    gsize n_words = count_bytes (layout, layout->height) / sizeof (guint64) + 1;
+    gsize n_words = gg_layout_get_padded_bytes (layout, layout->height) / sizeof (guint64) + 1;
     guint64 *words = g_new (guint64, n_words);
     for (gsize i = 0; i < n_words; i++)
       words[i] = GUINT64_TO_LE (gg_model_is_pulsed (model) ? model->next_pulse
@@ -134,7 +40,7 @@ render (const GgModel *model, const GgLayout *layout)
     return g_bytes_new_take (words, n_words * sizeof (guint64));
   }
   if (is_counting (model, layout)) {
-    gsize size = count_bytes (layout, layout->height) + COUNTER_PERIOD;
+    gsize size = gg_layout_get_padded_bytes (layout, layout->height) + COUNTER_PERIOD;
     guint8 *bytes = g_malloc (size);
     for (gsize i = 0; i < size; i++)
       bytes[i] = (guint8) (i % COUNTER_PERIOD);
@@ -226,15 +132,15 @@ gg_model_shoot (GgModel *model, GgShot *shot)
     if (VALUE (PATTERN) != GG_SIM_PATTERN_INSTANT)
       model->next_frame_ns = MAX (model->next_frame_ns, gg_now_ns ());
   }
-  gsize offset =
-      is_counting (model, &layout) ? number % COUNTER_PERIOD
-      : VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && is_scrolling (model, &layout)
-          ? count_bytes (&layout, (guint) ((number - 1) * ROWS_PER_FRAME % GG_SCENE_PERIOD))
-          : 0;
+  gsize offset = is_counting (model, &layout) ? number % COUNTER_PERIOD
+                 : VALUE (PATTERN) == GG_SIM_PATTERN_SCENE && is_scrolling (model, &layout)
+                     ? gg_layout_get_padded_bytes (
+                           &layout, (guint) ((number - 1) * ROWS_PER_FRAME % GG_SCENE_PERIOD))
+                     : 0;
 
   *shot = (GgShot){.owner = g_bytes_ref (model->rendering),
                    .image = (const guint8 *) g_bytes_get_data (model->rendering, NULL) + offset,
-                   .image_bytes = count_bytes (&layout, n_rows),
+                   .image_bytes = gg_layout_get_padded_bytes (&layout, n_rows),
                    .layout = layout,
                    .wire_format = model->wire_format != 0 && layout.format == VALUE (PIXEL_FORMAT)
                                       ? model->wire_format
@@ -247,7 +153,7 @@ gg_model_shoot (GgModel *model, GgShot *shot)
   if (is_truncated)
     shot->image_bytes = shot->image_bytes / 2 + 1;
   else
-    add_chunks (model, shot);
+    gg_model_add_chunks (model, shot);
   if (is_truncated || shot->is_lost)
     gg_model_count_spoilt (model, shot);
 }

@@ -41,6 +41,12 @@ run_bare (const Bare *bare G_GNUC_UNUSED, BareFigures *figures G_GNUC_UNUSED, GE
 }
 
 gboolean
+choose_gpu (GError **error)
+{
+  return gg_fail (error, GG_ERROR_NO_GPU, "This test has no GPU");
+}
+
+gboolean
 hold_up_kernels (GgFrame *frame G_GNUC_UNUSED, gulong duration_us G_GNUC_UNUSED,
                  GError **error G_GNUC_UNUSED)
 {

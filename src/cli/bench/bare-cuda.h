@@ -6,6 +6,3 @@
 #include <cuda_runtime_api.h>
 
 gboolean check_cuda (cudaError_t status, GError **error);
-
-/* The one of --gpu, for the calling thread. */
-gboolean choose_gpu (GError **error);

@@ -22,6 +22,12 @@ measure_device_bandwidth (double *rate, GError **error)
 }
 
 gboolean
+choose_gpu (GError **error)
+{
+  return run_bare (NULL, NULL, error);
+}
+
+gboolean
 hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error)
 {
   return run_bare (NULL, NULL, error);

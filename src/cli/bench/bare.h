@@ -44,6 +44,9 @@ gboolean time_npp (const Work *work, const NppStep *chain, guint n_places, doubl
 /* Bytes read and written in a second, in GB, by a copy within the device. */
 gboolean measure_device_bandwidth (double *rate, GError **error);
 
+/* The one of --gpu, for the calling thread. */
+gboolean choose_gpu (GError **error);
+
 /* Keeps the frame's slot, and so all later kernels of its stream, waiting for this long. */
 gboolean hold_up_kernels (GgFrame *frame, gulong duration_us, GError **error);
 

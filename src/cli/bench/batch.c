@@ -152,6 +152,8 @@ measure_batch (const Work *work, Figures *figures, GError **error)
 {
   double ours[N_TURNS], theirs[N_TURNS];
 
+  if (bench_setup.backend == GG_BACKEND_CUDA && !choose_gpu (error))
+    return FALSE;
   for (int i = 0; i < N_TURNS; i++)
     if (!take_turn (work, work->variant ? WAY_STACK : WAY_SEPARATE, FALSE, &theirs[i], error) ||
         !take_turn (work, WAY_BATCH, i == 0, &ours[i], error))

@@ -4,7 +4,7 @@ target_sources(gg_cli PRIVATE ${bench_sources} cli/bench/view-$<IF:$<BOOL:${SOUP
 if(GPUGRAB_HAS_CUDA)
   # Only NPP's headers: the benchmark loads its libraries if they are there.
   find_path(GPUGRAB_NPP_HEADERS nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  target_sources(gg_cli PRIVATE cli/bench/bare-cuda.c cli/bench/load-cuda.c cli/bench/npp-timing.c)
+  target_sources(gg_cli PRIVATE cli/bench/bare-cuda.c cli/bench/bare-gpu.c cli/bench/load-cuda.c cli/bench/npp-timing.c)
   target_link_libraries(gg_cli PRIVATE gg_kernels)
   if(GPUGRAB_NPP_HEADERS)
     target_sources(gg_cli PRIVATE cli/bench/npp-chains.c)

@@ -1,6 +1,6 @@
 #include "cli/bench/check.h"
 
-#include "cli/bench/trial.h"
+#include "cli/bench/line.h"
 #include "image/picture.h"
 
 #include <math.h>

@@ -52,3 +52,13 @@ get_numbers_argument (const Request *request, const char *name, double *numbers,
     ok = fabs (numbers[i] = read_number (json_array_get_element (array, i))) < 1e9;
   return ok;
 }
+
+const char *
+need_text (const Request *request, const char *name, GError **error)
+{
+  const char *text = get_text_argument (request, name);
+
+  if (text == NULL)
+    gg_set_error (error, GG_ERROR_INVALID, "The request has no text \"%s\"", name);
+  return text;
+}

@@ -7,6 +7,7 @@
 #include "cli/calibrate/calibration.h"
 #include "cli/view/arguments.h"
 #include "cli/view/preview.h"
+#include "cli/view/shown-frame.h"
 #include "frame/picture.h"
 
 static void
