@@ -168,6 +168,10 @@ send_leader (guint8 *leader)
   GgShot shot;
 
   gg_model_shoot (bus.model, &shot);
+  if (shot.is_lost) {
+    g_bytes_unref (shot.owner);
+    return 0;
+  }
   swap_chunk_tags (shot.chunks, shot.chunk_bytes);
   bus.payload = g_byte_array_append (g_byte_array_new (), shot.image, (guint) shot.image_bytes);
   g_byte_array_append (bus.payload, shot.chunks, (guint) shot.chunk_bytes);

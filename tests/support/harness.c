@@ -101,6 +101,12 @@ remove_tree (const char *path)
   (void) g_remove (path);
 }
 
+void
+remove_scratch (const char *name)
+{
+  remove_tree (scratch_path (name));
+}
+
 gboolean
 is_signalled (int fd, gpointer handle)
 {

@@ -76,3 +76,4 @@ guint32 test_seed (void);
 const char *scratch_path (const char *name);
 const char *data_path (const char *name);
 const char *write_scratch (const char *name, gconstpointer contents, gssize size);
+void remove_scratch (const char *name);
