@@ -2,39 +2,29 @@
  * delete a tensor on any thread, also without the GIL or after the interpreter has gone. */
 #include <Python.h>
 
+#include <dlpack/dlpack.h>
 #include <gpugrab/frame.h>
 #include <gpugrab/rig.h>
 
 /* Arguments of an export that come before its dimensions. */
 #define N_FIXED 5
 
-/* The layouts of DLPack 1.0. */
-typedef struct {
-  void *data;
-  int32_t device_type, device_id, n_dimensions;
-  uint8_t type_code, type_bits;
-  uint16_t type_lanes;
-  int64_t *shape, *strides;
-  uint64_t byte_offset;
-} Tensor;
-
-typedef struct Legacy {
-  Tensor tensor;
-  void *context;
-  void (*deleter) (struct Legacy *self);
-} Legacy;
-
-typedef struct Versioned {
-  uint32_t major, minor;
-  void *context;
-  void (*deleter) (struct Versioned *self);
+/* The versioned tensor came with DLPack 1.0, and Debian 12 and Ubuntu 24.04 have 0.6. */
+#ifndef DLPACK_MAJOR_VERSION
+struct DLManagedTensorVersioned {
+  struct {
+    uint32_t major, minor;
+  } version;
+  void *manager_ctx;
+  void (*deleter) (struct DLManagedTensorVersioned *self);
   uint64_t flags;
-  Tensor tensor;
-} Versioned;
+  DLTensor dl_tensor;
+};
+#endif
 
 typedef struct {
-  Legacy legacy;
-  Versioned versioned;
+  DLManagedTensor legacy;
+  struct DLManagedTensorVersioned versioned;
   int64_t shape[GG_MAX_DIMENSIONS], strides[GG_MAX_DIMENSIONS];
   GgFrame *frame; /* one of these two */
   GgFrameSet *set;
@@ -51,15 +41,15 @@ end_export (Export *export)
 }
 
 static void
-delete_legacy (Legacy *legacy)
+delete_legacy (DLManagedTensor *legacy)
 {
-  end_export (legacy->context);
+  end_export (legacy->manager_ctx);
 }
 
 static void
-delete_versioned (Versioned *versioned)
+delete_versioned (struct DLManagedTensorVersioned *versioned)
 {
-  end_export (versioned->context);
+  end_export (versioned->manager_ctx);
 }
 
 /* A consumer renames the capsule, and then it is the one to delete the tensor. */
@@ -76,27 +66,30 @@ static PyObject *
 export_tensor (PyObject *arguments, gboolean is_batch)
 {
   PyObject *owner = NULL, *data = NULL;
-  Tensor tensor = {.type_lanes = 1};
+  DLTensor tensor = {.dtype.lanes = 1};
   long long shape[GG_MAX_DIMENSIONS] = {0};
-  int is_versioned = 0;
+  int device_type = 0, is_versioned = 0;
 
   if (!PyArg_ParseTuple (arguments, "O!O!(ii)(bb)pL|LLLLL", &PyLong_Type, &owner, &PyLong_Type,
-                         &data, &tensor.device_type, &tensor.device_id, &tensor.type_code,
-                         &tensor.type_bits, &is_versioned, &shape[0], &shape[1], &shape[2],
+                         &data, &device_type, &tensor.device.device_id, &tensor.dtype.code,
+                         &tensor.dtype.bits, &is_versioned, &shape[0], &shape[1], &shape[2],
                          &shape[3], &shape[4], &shape[5]))
     return NULL;
 
   Export *export = g_new (Export, 1);
-  tensor.n_dimensions = (int32_t) PyTuple_Size (arguments) - N_FIXED;
+  tensor.device.device_type = (DLDeviceType) device_type;
+  tensor.ndim = (int32_t) PyTuple_Size (arguments) - N_FIXED;
   tensor.data = PyLong_AsVoidPtr (data);
   tensor.shape = export->shape;
   tensor.strides = export->strides;
-  for (int64_t i = tensor.n_dimensions - 1, stride = 1; i >= 0; stride *= shape[i--]) {
+  for (int64_t i = tensor.ndim - 1, stride = 1; i >= 0; stride *= shape[i--]) {
     export->shape[i] = shape[i];
     export->strides[i] = stride;
   }
-  export->legacy = (Legacy){tensor, export, delete_legacy};
-  export->versioned = (Versioned){1, 0, export, delete_versioned, 0, tensor};
+  export->legacy =
+      (DLManagedTensor){.dl_tensor = tensor, .manager_ctx = export, .deleter = delete_legacy};
+  export->versioned = (struct DLManagedTensorVersioned){
+      .version = {1, 0}, .manager_ctx = export, .deleter = delete_versioned, .dl_tensor = tensor};
   export->frame = is_batch ? NULL : gg_frame_ref (PyLong_AsVoidPtr (owner));
   export->set = is_batch ? gg_frame_set_ref (PyLong_AsVoidPtr (owner)) : NULL;
 
