@@ -9,7 +9,8 @@ function(gg_set_up_library target)
   # Clean-up threads may still run the library's code when a host program unloads it.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:--as-needed
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/gpugrab.map)
-  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+    LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpugrab.map)
 endfunction()
 
 macro(gg_set_up_package)
