@@ -136,6 +136,7 @@ START_TEST (a_range_holds_one_slot_and_ends_with_a_replay_or_a_stop)
   std::transform (frames.begin (), frames.end (), std::back_inserter (replayed),
                   [] (const Frame &frame) { return frame.timestamp_ns (); });
   ck_assert (replayed == live);
+  THROWS (*frames.begin (), GG_ERROR_END_OF_STREAM, "");
 }
 END_TEST
 

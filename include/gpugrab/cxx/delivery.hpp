@@ -85,10 +85,15 @@ public:
     {
     }
 
+    /* At the end, it throws the Error that ended the range. */
     reference
     operator* () const
     {
-      return *range_->await ();
+      const std::optional<Item> &item = range_->await ();
+
+      if (!item)
+        std::rethrow_exception (range_->end_);
+      return *item;
     }
 
     pointer
@@ -155,12 +160,12 @@ private:
   await ()
   {
     try {
-      if (!item_ && !has_ended_)
+      if (!item_ && !end_)
         item_ = producer_.pop (timeout_);
     } catch (const Error &error) {
-      has_ended_ = error.code () == GG_ERROR_END_OF_STREAM || error.code () == GG_ERROR_NOT_RUNNING;
-      if (!has_ended_)
+      if (error.code () != GG_ERROR_END_OF_STREAM && error.code () != GG_ERROR_NOT_RUNNING)
         throw;
+      end_ = std::current_exception ();
     }
     return item_;
   }
@@ -168,7 +173,7 @@ private:
   Producer producer_;
   Timeout timeout_;
   std::optional<Item> item_;
-  bool has_ended_ = false;
+  std::exception_ptr end_;
 };
 
 namespace detail
