@@ -170,8 +170,8 @@ def test_the_flat_api_opens_it(path):
 
 
 def test_gstreamer_opens_it(path):
-    plugin = next(BUILD.rglob("libgstgpugrab.so"), None)
-    if plugin is None or shutil.which("gst-launch-1.0") is None:
+    plugin = BUILD / "gstreamer-1.0/libgstgpugrab.so"
+    if not plugin.exists() or shutil.which("gst-launch-1.0") is None:
         pytest.skip("there is no GStreamer")
     source = ["gpugrabsrc", f'setup="{path}"', "num-buffers=1"]
     subprocess.run(
