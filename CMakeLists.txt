@@ -7,6 +7,7 @@ option(GPUGRAB_LOAD_KERNELS "With CUDA 12.8 or later, load the kernels from embe
 option(GPUGRAB_GSTREAMER "Build the GStreamer element if GStreamer is there" ON)
 option(GPUGRAB_PYTHON "Build the Python module in the build folder; pip installs it" OFF)
 option(GPUGRAB_TESTS "Build the tests, which need Check" OFF)
+option(GPUGRAB_PRECOMPILE "Precompile GLib's headers, which is faster, but Clang's tools cannot read GCC's" OFF)
 option(GPUGRAB_WERROR "Treat warnings as errors" OFF)
 set(GPUGRAB_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined")
 
@@ -17,6 +18,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT GPUGRAB_PRECOMPILE)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 include(GNUInstallDirs)
 
 find_package(PkgConfig REQUIRED)

@@ -23,10 +23,11 @@ oracle_mirrored (const Raster *raster, int x, int y, int c)
   return AT (raster, reflect (x, raster->width), reflect (y, raster->height), c);
 }
 
-static double
+static inline double
 sample (const Sensor *s, int x, int y)
 {
-  return oracle_mirrored (s->mosaic, x, y, 0);
+  gboolean is_inside = x >= 0 && y >= 0 && x < s->mosaic->width && y < s->mosaic->height;
+  return is_inside ? AT (s->mosaic, x, y, 0) : oracle_mirrored (s->mosaic, x, y, 0);
 }
 
 static int

@@ -67,6 +67,13 @@ read_map (const Raster *map, int x, int y, int c)
   return map != NULL ? AT (map, x, map->height > 1 ? y : 0, c) : 0;
 }
 
+/* NaN becomes 0, as with fmax() and fmin(), whose calls would take much of a test's time. */
+static double
+clamp (double value, double most)
+{
+  return value > 0 ? MIN (value, most) : 0;
+}
+
 static void
 clip (const Recipe *recipe, Raster *raster)
 {
@@ -74,7 +81,7 @@ clip (const Recipe *recipe, Raster *raster)
 
   if (oracle_depth (recipe->format) < 32)
     FOR_EACH_SAMPLE (raster)
-      AT (raster, x, y, c) = fmin (fmax (AT (raster, x, y, c), 0), full_scale);
+      AT (raster, x, y, c) = clamp (AT (raster, x, y, c), full_scale);
 }
 
 static double
@@ -264,7 +271,7 @@ tone (const Recipe *recipe, double t)
 {
   if (is_stokes (recipe))
     return t;
-  t = fmin (fmax (t, 0), 1);
+  t = clamp (t, 1);
   if (recipe->gamma < 0)
     return t <= 0.0031308 ? 12.92 * t : 1.055 * pow (t, 1 / 2.4) - 0.055;
   return recipe->gamma > 0 ? pow (t, 1 / recipe->gamma) : t;
