@@ -154,8 +154,9 @@ gg_launch_use_strips (GgLaunch *launch)
 
   if (!gg_has_strips (argument))
     return;
-  if (choose_strip (argument) != GG_N_KERNELS)
-    use_strip (launch, choose_strip (argument));
+  GgKernel kernel = choose_strip (argument);
+  if (kernel != GG_N_KERNELS)
+    use_strip (launch, kernel);
   else if (job->input.is_polarized && gg_has_aligned_spans (&job->input) &&
            !job->geometry.is_active && job->develop.x % 8 == 0)
     use_polar_bytes (launch);

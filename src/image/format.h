@@ -11,11 +11,11 @@ typedef enum {
   GG_COLOURS_GRBG = 1,
   GG_COLOURS_GBRG = 2,
   GG_COLOURS_BGGR = 3,
-  GG_COLOURS_MONO,
-  GG_COLOURS_RGB,
-  GG_COLOURS_YUV_FULL_601,
-  GG_COLOURS_YUV_LIMITED_601,
-  GG_COLOURS_YUV_LIMITED_709,
+  GG_COLOURS_MONO = 4,
+  GG_COLOURS_RGB = 5,
+  GG_COLOURS_YUV_FULL_601 = 6,
+  GG_COLOURS_YUV_LIMITED_601 = 7,
+  GG_COLOURS_YUV_LIMITED_709 = 8,
 } GgColours;
 
 /* A sensor with polarizers, whose formats are mono to all but polar=. */

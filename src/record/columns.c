@@ -137,7 +137,9 @@ join (GgGroupKind kind, gsize n_groups, guint8 *row, guint16 *const *columns)
   CASE (function, GG_GROUP_12P)                                                                    \
   CASE (function, GG_GROUP_14P)                                                                    \
   CASE (function, GG_GROUP_10_PACKED)                                                              \
-  CASE (function, GG_GROUP_12_PACKED)
+  CASE (function, GG_GROUP_12_PACKED)                                                              \
+  default:                                                                                         \
+    break;
 
 static GG_CLONED void
 split_any (const GgGrid *grid, const guint8 *row, guint16 *const *columns)

@@ -173,12 +173,12 @@ END_TEST
 START_TEST (takes_the_fastest_chain_or_else_the_floor)
 {
   Figures turned = measure_small ("everyday_rotate"), binned = measure_small ("everyday_bin2"),
-          refused = measure_small ("everyday_mono_stats");
+          refused = measure_small ("everyday_mono_stats"),
+          windowed = measure_small ("everyday_mono12_window");
 
   ck_assert_double_eq (turned.baseline, 20);
   ck_assert_str_eq (turned.baseline_is, "NPP: Rotate, CFAToRGB");
-  ck_assert_str_eq (measure_small ("everyday_mono12_window").baseline_is,
-                    "NPP, given unpacked input: ColorTwist, Convert");
+  ck_assert_str_eq (windowed.baseline_is, "NPP, given unpacked input: ColorTwist, Convert");
   ck_assert_double_eq (binned.baseline, binned.floor);
   ck_assert_str_eq (binned.note, "");
   ck_assert_double_eq (refused.baseline, refused.floor);

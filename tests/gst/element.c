@@ -234,8 +234,9 @@ END_TEST
 static void
 pull_until (Player *player, GstVideoFormat format, int width)
 {
-  GstVideoInfo video = {0};
+  GstVideoInfo video;
 
+  gst_video_info_init (&video);
   for (int i = 0; video.width != width || GST_VIDEO_INFO_FORMAT (&video) != format; i++) {
     g_autoptr (GstSample) sample = pull (player);
     ck_assert (i < 5000 && gst_video_info_from_caps (&video, gst_sample_get_caps (sample)));

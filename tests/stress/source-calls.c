@@ -4,7 +4,7 @@
 static void
 on_released (gpointer data, gpointer user_data G_GNUC_UNUSED)
 {
-  gint *is_lent = &world.is_lent[((guint8 *) data - world.ring[0]) / LINE_BYTES];
+  gint *is_lent = &world.is_lent[((gsize) data - (gsize) world.ring) / LINE_BYTES];
   g_assert_true (g_atomic_int_compare_and_exchange (is_lent, TRUE, FALSE));
 }
 

@@ -7,6 +7,6 @@ int
 main (int argc G_GNUC_UNUSED, char **argv)
 {
   g_setenv ("ISOLATED", enter_own_network () ? "yes" : "no", TRUE);
-  execvp (argv[1], argv + 1);
+  execvp (argv[1], argv + 1); /* NOLINT(clang-analyzer-optin.taint.GenericTaint): its one job */
   return 127;
 }

@@ -213,6 +213,7 @@ oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
   if (oracle_depth (recipe->format) == 32)
     fill_floats (recipe, random, bytes, oracle_count_row_bytes (recipe) + (gsize) recipe->padding);
 
-  *samples = oracle_read_samples (recipe, bytes);
-  return g_bytes_new_take (bytes, size);
+  GBytes *payload = g_bytes_new_take (bytes, size);
+  *samples = oracle_read_samples (recipe, g_bytes_get_data (payload, NULL));
+  return payload;
 }

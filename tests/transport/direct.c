@@ -120,7 +120,7 @@ send_stray_frame (guint32 sender, const struct sockaddr_in *receiver, guint8 id)
   struct sockaddr_in place = gg_make_place (sender, 0);
   int fd = socket (AF_INET, SOCK_DGRAM, 0);
 
-  ck_assert_int_eq (bind (fd, (struct sockaddr *) &place, sizeof place), 0);
+  ck_assert (fd >= 0 && bind (fd, (struct sockaddr *) &place, sizeof place) == 0);
   for (int i = 0; i < 3; i++)
     ck_assert_int_eq (sendto (fd, packets[i], sizeof packets[i], 0,
                               (const struct sockaddr *) receiver, sizeof *receiver),

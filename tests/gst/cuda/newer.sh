@@ -15,7 +15,7 @@ fi
 PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig cmake -S "$here" -B "$out" \
   -DGPUGRAB_LIBRARY="$build/libgpugrab.so" -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
 cmake --build "$out" --parallel 2 >/dev/null
-! hash clang-tidy 2>/dev/null || clang-tidy --quiet -p "$out" "$here"/*.c "$here"/../../../src/gst/cuda/*.c
+printf '%s\0' "$here"/*.c "$here"/../../../src/gst/cuda/*.c | "$here/../../../.ci/tidy" "$out"
 
 # Of its hundreds of plug-ins, only these are worth the time that scanning takes.
 mkdir plug-ins
