@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpugrab VERSION 0.1.0 LANGUAGES C
+project(gpugrab VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Frames from GigE Vision and USB3 Vision cameras to a CUDA GPU")
 
 option(GPUGRAB_CUDA "Build the CUDA backend if there is a CUDA toolkit" ON)

@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* The version of the loaded library, such as "0.1.0". */
+/* The version of the loaded library, such as "0.2.0". */
 GG_API const char *gg_get_version (void);
 
 /* The most page-locked memory that all streams together may hold: a quarter of RAM unless set.
