@@ -26,3 +26,6 @@ endforeach()
 get_directory_property(tests TESTS)
 list(FILTER tests EXCLUDE REGEX "^(backend|base|image|pipeline|windows-msvc)")
 set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK network)
+
+# Wine's sockets are so slow that on a busy machine a resend comes after Aravis has given its frame up.
+set_tests_properties(camera-faults.cpu PROPERTIES RUN_SERIAL ON)
