@@ -280,7 +280,7 @@ gg_acquisition_follow_settings (GgAcquisition *self, GgChanges changes)
     gg_payload_rules_follow_reversal (&self->rules, self->tree);
   if (changes & GG_CHANGE_PACE) {
     GG_HOLD (&self->gaps_lock);
-    self->gaps.mean_period_ns = 0;
+    self->gaps.pace = (GgPace){0};
   }
   allow_for_exposure (self);
   if (changes & GG_CHANGE_OFFSETS)
@@ -314,11 +314,12 @@ static void
 settle_nameless (GgAcquisition *self)
 {
   GG_HOLD (&self->gaps_lock);
-  /* A camera that runs freely will send a frame that tells, unless none of them has an id. */
-  double patience_ns =
-      NAMELESS_PATIENCE_NS + (self->gaps.is_triggered ? 0 : 2 * self->gaps.mean_period_ns);
 
-  if ((double) (gg_now_ns () - self->nameless_ns) > patience_ns)
+  if (self->gaps.n_nameless == self->gaps.n_counted)
+    return;
+  /* A camera that runs freely will send a frame that tells, unless none of them has an id. */
+  double period_ns = self->gaps.is_triggered ? 0 : gg_pace_get_period_ns (&self->gaps.pace);
+  if ((double) (gg_now_ns () - self->nameless_ns) > NAMELESS_PATIENCE_NS + 2 * period_ns)
     count_nameless (self, gg_gaps_settle_nameless (&self->gaps));
 }
 

@@ -34,8 +34,8 @@ gg_gaps_settle_nameless (GgGaps *gaps)
 static guint64
 add_rounds (const GgGaps *gaps, guint64 step, guint64 elapsed_ns, gboolean *is_in_time)
 {
-  double expected =
-      gaps->mean_period_ns >= SHORTEST_PERIOD_NS ? (double) elapsed_ns / gaps->mean_period_ns : 0;
+  double period_ns = gg_pace_get_period_ns (&gaps->pace);
+  double expected = period_ns >= SHORTEST_PERIOD_NS ? (double) elapsed_ns / period_ns : 0;
   double n_rounds = MAX (round ((expected - (double) step) / N_SHORT_IDS), 0);
 
   step += (guint64) n_rounds * N_SHORT_IDS;
@@ -75,8 +75,7 @@ note_period (GgGaps *gaps, guint64 period_ns)
 {
   if (gaps->shortest_period_ns == 0 || period_ns < gaps->shortest_period_ns)
     gaps->shortest_period_ns = period_ns;
-  gaps->mean_period_ns +=
-      ((double) period_ns - gaps->mean_period_ns) / (gaps->mean_period_ns > 0 ? 64 : 1);
+  gg_pace_add (&gaps->pace, period_ns);
 }
 
 GgGap

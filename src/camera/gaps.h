@@ -1,14 +1,14 @@
 /* Counting lost frames from the gaps between ids. Aravis's own statistics count packets or gaps. */
 #pragma once
 
-#include <glib.h>
+#include "camera/pace.h"
 
 typedef struct {
   gboolean ids_wrap; /* GigE Vision: 1 to 65535, unless a larger one shows that they are extended */
   gboolean has_seen;
   guint64 last_wire_id, last_id, last_timestamp_ns;
   guint64 shortest_period_ns; /* 0 until two frames have come in a row */
-  double mean_period_ns;      /* of the latest of those; 0 after a change of pace */
+  GgPace pace;                /* of those, since the settings last changed it */
   gboolean is_triggered;      /* so that time may pass without frames */
   guint64 n_nameless;         /* frames without an id, since the last id */
   guint64 n_counted;          /* those of them that have been counted */

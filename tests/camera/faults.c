@@ -176,6 +176,37 @@ START_TEST (counts_long_gaps_by_the_clock)
 }
 END_TEST
 
+/* The camera cycles through its periods, and is late once. Then three rounds of ids are lost. */
+START_TEST (counts_long_gaps_after_a_pause_or_at_an_uneven_pace)
+{
+  const struct {
+    guint n_frames, late_frame, late_ms, n_periods;
+    guint64 periods_us[8];
+  } cases[] = {{10, 2, 30, 1, {2000}},
+               {10, 10, 5000, 1, {2000}},
+               {500, 490, 200, 1, {2000}},
+               {500, 0, 0, 2, {1000, 9000}},
+               {500, 495, 3000, 3, {1000, 1000, 20000}},
+               {500, 470, 900, 8, {1000, 1000, 1000, 1000, 1000, 1000, 1000, 9000}},
+               {4, 0, 0, 3, {1900, 2000, 2100}}};
+  const guint64 n_lost = 200000;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GgGaps gaps = {.ids_wrap = TRUE};
+    guint64 time_us = 0, id = 1;
+
+    for (; id <= cases[i].n_frames + n_lost + 1; id++) {
+      time_us += cases[i].periods_us[id % cases[i].n_periods];
+      time_us += id == cases[i].late_frame ? 1000 * cases[i].late_ms : 0;
+      if (id <= cases[i].n_frames)
+        gg_gaps_add (&gaps, id, 1000 * time_us, 0, 0);
+    }
+    GgGap gap = gg_gaps_add (&gaps, (id - 2) % 65535 + 1, 1000 * time_us, 0, 0);
+    REQUIRE (gap.missed == n_lost, "Case %zu: %u missed", i, (guint) gap.missed);
+  }
+}
+END_TEST
+
 START_TEST (knows_late_frames_from_restarted_ids)
 {
   g_autofree GgIdHistory *history = g_new0 (GgIdHistory, 1);
@@ -222,5 +253,6 @@ TEST_MAIN (NEEDS_NETWORK, resend_makes_every_frame_whole,
            goes_on_after_more_bad_frames_than_buffers, counts_a_stalled_consumers_losses_as_starved,
            counts_and_explains_payloads_without_an_image, invents_no_loss_when_ids_restart,
            tells_a_wrap_from_a_restart, counts_long_gaps_by_the_clock,
+           counts_long_gaps_after_a_pause_or_at_an_uneven_pace,
            knows_late_frames_from_restarted_ids, blames_underruns_for_gaps_among_waiting_frames,
            stops_under_continuous_loss)
