@@ -6,6 +6,12 @@
 /* The polarization chart has this many squares across and down a period of the scene. */
 #define N_SQUARES 6
 
+static double
+find_hue (double angle, int channel)
+{
+  return 0.5 + 0.5 * cos (angle - channel * 2 * G_PI / 3);
+}
+
 /* Bars, a ramp and a chequerboard, under a disc of all hues. */
 static void
 paint (int x, int y, guint8 *rgb)
@@ -13,15 +19,15 @@ paint (int x, int y, guint8 *rgb)
   static const guint8 bars[8][3] = {{230, 230, 230}, {230, 210, 30}, {30, 200, 220}, {30, 190, 50},
                                     {210, 40, 200},  {220, 30, 30},  {30, 50, 220},  {20, 20, 20}};
   double dx = x - GG_SCENE_PERIOD / 2.0, dy = y - 300.0, radius = hypot (dx, dy) / 130;
+  double angle = radius < 1 ? atan2 (dy, dx) : 0;
 
   for (int c = 0; c < 3; c++) {
-    double hue = 0.5 + 0.5 * cos (atan2 (dy, dx) - c * 2 * G_PI / 3);
     if (y < 90)
       rgb[c] = bars[x * 8 / GG_SCENE_PERIOD][c];
     else if (y < 130)
       rgb[c] = (guint8) (x * 255 / (GG_SCENE_PERIOD - 1));
     else if (radius < 1)
-      rgb[c] = (guint8) (240 * (1 - radius * (1 - hue)));
+      rgb[c] = (guint8) (240 * (1 - radius * (1 - find_hue (angle, c))));
     else
       rgb[c] = (x / 40 + (y - 130) / 35) % 2 ? 70 : 110;
   }
