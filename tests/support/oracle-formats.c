@@ -208,8 +208,7 @@ oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
   gboolean is_extreme = g_rand_int_range (random, 0, 4) == 0;
 
   for (gsize i = 0; i < size; i++)
-    bytes[i] = (guint8) (is_extreme ? 255 * g_rand_int_range (random, 0, 2)
-                                    : g_rand_int_range (random, 0, 256));
+    bytes[i] = (guint8) (is_extreme ? 255 * (g_rand_int (random) % 2) : g_rand_int (random));
   if (oracle_depth (recipe->format) == 32)
     fill_floats (recipe, random, bytes, oracle_count_row_bytes (recipe) + (gsize) recipe->padding);
 
