@@ -1,6 +1,7 @@
 #include "genicam/access.h"
 
 #include "genicam/errors.h"
+#include "genicam/reading.h"
 
 #include <math.h>
 
@@ -117,6 +118,7 @@ judge (ArvGcNode *node, gboolean is_operand, GgAccess *access, GError **silence)
 gboolean
 gg_node_get_access (ArvGcNode *node, GgAccess *access, GError **error)
 {
+  GG_READ_ONCE (node);
   GError *silence = NULL;
 
   judge (node, FALSE, access, &silence);
@@ -175,6 +177,7 @@ find_increment (ArvGcNode **node)
 gboolean
 gg_node_get_integer_range (ArvGcNode *node, GgIntegerRange *range, GError **error)
 {
+  GG_READ_ONCE (node);
   ArvGcInteger *integer = ARV_GC_INTEGER (node);
   GError *cause = NULL;
 
@@ -194,6 +197,7 @@ gg_node_get_integer_range (ArvGcNode *node, GgIntegerRange *range, GError **erro
 gboolean
 gg_node_get_range (ArvGcNode *node, GgRange *range, GError **error)
 {
+  GG_READ_ONCE (node);
   GError *cause = NULL;
 
   if (ARV_IS_GC_INTEGER (node)) {

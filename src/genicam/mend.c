@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "genicam/edit.h"
+#include "genicam/reading.h"
 
 /* Aravis leaves a boolean out of a formula, which then gives 0. Through an integer it counts. */
 static gboolean
@@ -55,4 +56,5 @@ gg_description_mend (ArvGc *genicam)
 {
   gg_nodes_for_each (genicam, wrap_booleans, genicam);
   gg_nodes_for_each (genicam, rename_variables, NULL);
+  gg_description_prepare_readings (genicam);
 }

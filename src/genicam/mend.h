@@ -1,4 +1,4 @@
-/* Rewording the formulas that Aravis would get wrong. */
+/* Rewording what Aravis would get wrong in a description, or be slow at. */
 #pragma once
 
 #include <arv.h>

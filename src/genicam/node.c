@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "genicam/errors.h"
+#include "genicam/reading.h"
 
 #include <gpugrab/format.h>
 #include <math.h>
@@ -41,6 +42,7 @@ gg_node_get_type (ArvGcNode *node, GgFeatureKind *type)
 GStrv
 gg_node_list_choices (ArvGcNode *node)
 {
+  GG_READ_ONCE (node);
   guint count = 0;
   g_autofree const char **names =
       arv_gc_enumeration_dup_available_string_values (ARV_GC_ENUMERATION (node), &count, NULL);
@@ -157,6 +159,7 @@ check_readable (ArvGcNode *node, GError **error)
 char *
 gg_node_read (ArvGcNode *node, GError **error)
 {
+  GG_READ_ONCE (node);
   g_autofree char *text = NULL;
   const char *borrowed = NULL;
   GError *cause = NULL;
@@ -315,6 +318,7 @@ parse_bytes (ArvGcNode *node, const char *text, Value *value, GError **error)
 static gboolean
 parse (ArvGcNode *node, const char *text, gboolean is_selection, Value *value, GError **error)
 {
+  GG_READ_ONCE (node);
   const char *name = gg_node_get_name (node);
   gboolean boolean = FALSE;
   GgFeatureKind type;
