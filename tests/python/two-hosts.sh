@@ -16,12 +16,13 @@ with_own_sys=(unshare -m sh -c 'mount -t sysfs sysfs /sys && exec "$@"' -)
 "${with_own_sys[@]}" true || skip "this system lets no namespace mount /sys"
 sample=("${with_own_sys[@]}" timeout -k 5 200 "$1" -B "$2" --camera replay:take --frames 20 --address 10.7.0.1:10000)
 
-"${sample[@]}" --driver --worker --fragments analysis >analysis.log 2>err &
-analysis=$!
-started+=("$analysis")
-await err 10.7.0.1:10000
-"${far[@]}" "${sample[@]}" --worker --fragments capture &>out || fail "the capture ended with $?"
-wait "$analysis" || fail "the analysis ended with $?"
+# A worker that finds the driver at once may be called back before it listens, so it starts first.
+HOLOSCAN_MAX_CONNECTION_RETRY_COUNT=120 "${far[@]}" "${sample[@]}" --worker --fragments capture &>out &
+capture=$!
+started+=("$capture")
+await out "AppWorkerServer listening"
+"${sample[@]}" --driver --worker --fragments analysis >analysis.log 2>err || fail "the analysis ended with $?"
+wait "$capture" || fail "the capture ended with $?"
 grep -q "from client at address 10.7.0.2" err || fail "the frames did not cross the link"
 
 "$1" -B - <<'PYTHON' || fail "the frames have changed on their way"
