@@ -124,7 +124,7 @@ read_yuv (const Coding *coding, const guint8 *run, gsize run_bytes, gsize pixel,
   double kr = is_709 ? 0.2126 : 0.299, kb = is_709 ? 0.0722 : 0.114;
   double r = y + 2 * (1 - kr) * chroma[1], b = y + 2 * (1 - kb) * chroma[0];
   double rgb[] = {r, (y - kr * r - kb * b) / (1 - kr - kb), b};
-  return 255 * fmin (fmax (rgb[c], 0), 1);
+  return 255 * rgb[c];
 }
 
 /* A run is the whole image, or one row if rows are padded. */
@@ -181,8 +181,9 @@ oracle_count_payload_bytes (const Recipe *recipe)
                          : (width * height * (gsize) count_bits (recipe->format) + 7) / 8;
 }
 
-Raster *
-oracle_read_samples (const Recipe *recipe, const guint8 *payload)
+/* YUV is not clipped yet. */
+static Raster *
+decode (const Recipe *recipe, const guint8 *payload)
 {
   gsize width = (gsize) recipe->width, size = oracle_count_payload_bytes (recipe);
   gsize row_bytes = oracle_count_row_bytes (recipe), stride = row_bytes + (gsize) recipe->padding;
@@ -199,6 +200,37 @@ oracle_read_samples (const Recipe *recipe, const guint8 *payload)
   return samples;
 }
 
+Raster *
+oracle_read_samples (const Recipe *recipe, const guint8 *payload)
+{
+  Raster *samples = decode (recipe, payload);
+  int count = oracle_is_yuv (recipe->format) ? 3 * recipe->width * recipe->height : 0;
+
+  for (int i = 0; i < count; i++)
+    samples->values[i] = CLAMP (samples->values[i], 0, 255);
+  return samples;
+}
+
+/* A balance leaps at saturation, and the green of about one YUV colour in a million is too near to
+ * that for a float to tell its side. Such a colour has no one right result. */
+static gboolean
+has_doubtful_saturation (const Recipe *recipe, const guint8 *payload)
+{
+  if (!oracle_is_yuv (recipe->format) ||
+      !(recipe->auto_balance || recipe->balance[0] != 0 || recipe->flat != NULL))
+    return FALSE;
+
+  g_autoptr (Raster) samples = decode (recipe, payload);
+
+  for (int i = 0; i < 3 * recipe->width * recipe->height; i++) {
+    double distance = fabs (samples->values[i] - 255);
+
+    if (distance > 1e-9 && distance < 1e-4)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GBytes *
 oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
 {
@@ -207,8 +239,10 @@ oracle_make_payload (const Recipe *recipe, GRand *random, Raster **samples)
   /* One payload in four is all extremes, where overshoot and clipping show. */
   gboolean is_extreme = g_rand_int_range (random, 0, 4) == 0;
 
-  for (gsize i = 0; i < size; i++)
-    bytes[i] = (guint8) (is_extreme ? 255 * (g_rand_int (random) % 2) : g_rand_int (random));
+  do
+    for (gsize i = 0; i < size; i++)
+      bytes[i] = (guint8) (is_extreme ? 255 * (g_rand_int (random) % 2) : g_rand_int (random));
+  while (has_doubtful_saturation (recipe, bytes));
   if (oracle_depth (recipe->format) == 32)
     fill_floats (recipe, random, bytes, oracle_count_row_bytes (recipe) + (gsize) recipe->padding);
 
