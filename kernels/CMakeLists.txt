@@ -1,4 +1,4 @@
-set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep resize strips average)
+set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep short-sweep resize strips average)
 set(nvcc_options --threads=0 -Xfatbin=-compress-all)
 add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/strip-choice.c
   gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)

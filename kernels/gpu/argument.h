@@ -30,8 +30,13 @@
 #define GG_STRIP_WARPS 2     /* of a block, one below the other */
 #define GG_PAIR_CARRIER 32768.0f
 
+#define GG_LEAST_SWEPT_SHRINK 3 /* of a long sweep */
+
 /* Of one warp, which keeps them in shared memory until its sweep is over. */
 #define GG_MOST_SWEPT_PIXELS 384
+
+/* Of the output, for one block. They are four pixels of a row if the output is transposed. */
+#define GG_SHORT_SWEEP_ROWS 4
 
 /* What the straight toe of sRGB would give for white, in 8 bits. */
 #define GG_TOE_FULL_SCALE (12.92f * 255)
@@ -99,8 +104,10 @@ typedef struct {
 /* Strips begin on a span, and so up to seven pixels before a crop does. */
 typedef struct {
   int first_byte, n_skipped, last_span;
-  int input_alignment; /* 8, 4 or 1: the bytes at which its rows and spans begin and end */
-  int goes_upwards, has_aligned_output;
+  int input_alignment;  /* 8, 4 or 1: the bytes at which its rows and spans begin and end */
+  int output_alignment; /* likewise 16, 4 or 1; 1 also if they are cut or mirrored */
+  int goes_upwards;
+  float code_offset; /* of a window that the matrix has taken in */
 } GgStrips;
 
 typedef struct {
@@ -110,9 +117,10 @@ typedef struct {
    * nothing. For results that must be exact it is a power of two, and full scale a little less. */
   float unit, counts_per_unit, lowest, highest;
   GgReading reading;
-  int mirror_x, mirror_y; /* unless a resize does that */
-  int width, height;      /* of what is made, in that orientation */
-  int first_row, rows_per_block;
+  int mirror_x, mirror_y;        /* unless a resize does that */
+  int width, height;             /* of what is made, in that orientation */
+  int first_row, rows_per_block; /* the second is the network's */
+  int rows_per_warp;             /* of a short sweep */
   int left, top, block_step_x,
       block_step_y;             /* of the first block's input, and from there to the next's */
   uint32_t tile_row_multiplier; /* divides by the columns of tiles= */

@@ -82,6 +82,30 @@ template <int n_channels, int n_rows> struct Pixels {
   FOR (y, n_rows)                                                                                  \
     FOR (x, 4)
 
+/* Each two neighbouring lanes have a square of 4x4 pixels, and the odd one its lower rows. The
+ * whole warp must call it. */
+template <int n_channels>
+GG_PIXEL void
+transpose_squares (Pixels<n_channels, 2> &pixels)
+{
+  bool is_odd = LANE % 2 != 0;
+
+  FOR (c, n_channels) {
+    float turned[2][4];
+
+    FOR (y, 2)
+      FOR (x, 2) {
+        float left = pixels.at[c][y][x], right = pixels.at[c][y][2 + x];
+        float received = __shfl_xor_sync (~0u, is_odd ? left : right, 1);
+
+        turned[x][y] = is_odd ? received : left;
+        turned[x][2 + y] = is_odd ? right : received;
+      }
+    FOR_EACH_PIXEL (y, x, 2)
+      pixels.at[c][y][x] = turned[y][x];
+  }
+}
+
 GG_PIXEL void
 load_quad (float *values, const float *place)
 {

@@ -57,18 +57,11 @@ is_resized (const GgJob *job)
          job->write.height != (g->transpose ? g->width : g->height);
 }
 
-static bool
-is_turned (const GgJob *job)
-{
-  return !is_resized (job) &&
-         (job->geometry.transpose || job->geometry.mirror_x || job->geometry.mirror_y);
-}
-
-/* The network sweeps down upright strips, and what it gives depends on which way up they are. */
+/* The network reaches so far that the patches of a warp would cost it several times as much. */
 static bool
 needs_intermediate (const GgJob *job)
 {
-  return job->develop.method == GG_METHOD_NEURAL && (is_warped (job) || is_turned (job));
+  return job->develop.method == GG_METHOD_NEURAL && is_warped (job);
 }
 
 /* Whether the sums of whole numbers go to integers as they are, and so must be rounded just once.
@@ -229,12 +222,9 @@ plan_resizing (const GgJob *job, Tiling tiling)
 static size_t
 measure_intermediate (const GgJob *job)
 {
-  const GgTiles *tiles = &job->geometry.tiles;
-  int has_tiles = tiles->n_across > 0 && !is_warped (job);
-  size_t width = (size_t) job->develop.width + (size_t) (has_tiles * tiles->last_x);
-  size_t height = (size_t) job->develop.height + (size_t) (has_tiles * tiles->last_y);
+  size_t n_pixels = (size_t) job->develop.width * (size_t) job->develop.height;
 
-  return (3 * sizeof (uint16_t) * width * height + 255) / 256 * 256;
+  return (3 * sizeof (uint16_t) * n_pixels + 255) / 256 * 256;
 }
 
 /* A shorter frame may need a resize that this one does not, and a letterbox then has another shape.
@@ -243,10 +233,7 @@ size_t
 gg_kernels_measure_scratch (const GgJob *job)
 {
   const GgGeometry *g = &job->geometry;
-  bool is_neural = job->develop.method == GG_METHOD_NEURAL;
-  size_t size = is_neural && (is_warped (job) || g->transpose || g->mirror_x || g->mirror_y)
-                    ? measure_intermediate (job)
-                    : 0;
+  size_t size = needs_intermediate (job) ? measure_intermediate (job) : 0;
   GgJob whole = *job;
 
   if (job->is_copy || !g->may_resize)
@@ -262,15 +249,9 @@ gg_kernels_measure_scratch (const GgJob *job)
 static GgJob
 split_off_network (GgJob *job)
 {
-  GgJob whole = *job;
   GgInput *in = &job->input;
   size_t size = measure_intermediate (job);
-
-  if (job->geometry.tiles.n_across > 0 && !is_warped (job)) {
-    whole.develop.width += job->geometry.tiles.last_x;
-    whole.develop.height += job->geometry.tiles.last_y;
-  }
-  GgJob pass = gg_job_for_intermediate (&whole, GG_STORE_U16, job->scratch);
+  GgJob pass = gg_job_for_intermediate (job, GG_STORE_U16, job->scratch);
   float to_16_bits = 65535 / in->full_scale;
 
   *in = (GgInput){.data = job->scratch,
@@ -294,7 +275,7 @@ split_off_network (GgJob *job)
 static bool
 has_bands (const GgJob *job)
 {
-  return !is_warped (job) && !needs_intermediate (job) &&
+  return !is_warped (job) &&
          (is_resized (job) || !(job->geometry.transpose || job->geometry.mirror_y));
 }
 
@@ -307,21 +288,46 @@ is_transposed (const GgArgument *argument)
 /* Blocks are aligned to the output, so a mirrored row's last may begin before the input does. Those
  * of a warp are placed in the warped image. */
 static void
-place_blocks (GgArgument *argument, int width)
+place_blocks (GgLaunch *launch, Tiling tiling)
 {
+  GgArgument *argument = &launch->argument;
   const GgJob *job = &argument->job;
   const GgGeometry *g = &job->geometry;
-  int scale = is_warped (job) ? 1 : g->binning, rows = argument->rows_per_block;
-  int across = is_transposed (argument) ? rows : width,
-      down = is_transposed (argument) ? width : rows;
+  int scale = is_warped (job) ? 1 : g->binning;
+  int across = is_transposed (argument) ? tiling.rows : tiling.width,
+      down = is_transposed (argument) ? tiling.width : tiling.rows;
+
+  launch->n_across = (unsigned) divide_up (g->width, across);
+  launch->n_down = (unsigned) divide_up (argument->height - argument->first_row, down);
+  if (is_transposed (argument)) {
+    argument->width = g->height;
+    argument->height = g->width;
+  }
 
   argument->left = job->develop.x + scale * (argument->mirror_x ? g->width - across : 0);
   argument->top =
       job->develop.y + scale * (argument->mirror_y ? g->height - down : argument->first_row);
-  argument->tile_row_multiplier =
-      (1u << GG_TILE_ROW_SHIFT) / (uint32_t) gg_px_max (g->tiles.n_across, 1) + 1;
   argument->block_step_x = scale * (argument->mirror_x ? -across : across);
   argument->block_step_y = scale * (argument->mirror_y ? -down : down);
+}
+
+/* Its sizes stay the input's way round, and its blocks are numbered in one dimension. */
+static void
+place_network_blocks (GgLaunch *launch, int n_multiprocessors)
+{
+  GgArgument *argument = &launch->argument;
+  int n_across = divide_up (argument->width, GG_NEURAL_TILE_WIDTH);
+  int n_rows = argument->height - argument->first_row;
+  int n_at_once = GG_NEURAL_TILES * n_multiprocessors, n_strips = n_across * (int) launch->n_deep;
+  /* As many rounds of blocks as it takes to fill each one well. */
+  int n_down = gg_px_max (n_at_once * divide_up (4 * n_strips, n_at_once) / n_strips, 1);
+
+  argument->rows_per_block = gg_px_max (
+      divide_up (n_rows, n_down * GG_NEURAL_TILE_ROWS) * GG_NEURAL_TILE_ROWS, LEAST_NEURAL_ROWS);
+  argument->n_tiles_across = n_across;
+  argument->left = argument->job.develop.x;
+  argument->top = argument->job.develop.y;
+  launch->n_across = (unsigned) (n_across * divide_up (n_rows, argument->rows_per_block));
 }
 
 void
@@ -348,38 +354,20 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   if (is_resized (job)) {
     argument->resizing = plan_resizing (job, tiling);
   } else {
-
     argument->mirror_x = g->mirror_x;
     argument->mirror_y = g->mirror_y;
   }
-  argument->width = is_transposed (argument) ? g->height : g->width;
-  argument->height = gg_job_is_partial (job)    ? job->band.end
-                     : is_transposed (argument) ? g->width
-                                                : g->height;
+  argument->width = g->width;
+  argument->height = gg_job_is_partial (job) ? job->band.end : g->height;
   argument->first_row = job->band.first;
-  argument->rows_per_block = tiling.rows;
-
-  int n_across = divide_up (argument->width, tiling.width),
-      n_rows = argument->height - argument->first_row;
-  int n_tiles = job->write.n_images / gg_job_count_components (job);
-  if (tiling.kind == GG_KIND_NEURAL) {
-    int n_at_once = GG_NEURAL_TILES * n_multiprocessors, n_strips = n_across * n_tiles;
-    /* As many rounds of blocks as it takes to fill each one well. */
-    int n_down = gg_px_max (n_at_once * divide_up (4 * n_strips, n_at_once) / n_strips, 1);
-    argument->rows_per_block =
-        gg_px_max (divide_up (n_rows, n_down * tiling.rows) * tiling.rows, LEAST_NEURAL_ROWS);
-  }
-  int n_down = divide_up (n_rows, argument->rows_per_block);
-  launch->n_across = (unsigned) (is_transposed (argument) ? n_down : n_across);
-  launch->n_down = (unsigned) (is_transposed (argument) ? n_across : n_down);
-  launch->n_deep = (unsigned) n_tiles;
-  if (tiling.kind == GG_KIND_NEURAL) {
-    argument->n_tiles_across = n_across;
-    launch->n_across *= launch->n_down;
-    launch->n_down = 1;
-  }
-  place_blocks (argument, tiling.width);
   argument->n_components = gg_job_count_components (job);
+  argument->tile_row_multiplier =
+      (1u << GG_TILE_ROW_SHIFT) / (uint32_t) gg_px_max (g->tiles.n_across, 1) + 1;
+  launch->n_deep = (unsigned) (job->write.n_images / argument->n_components);
+  if (tiling.kind == GG_KIND_NEURAL)
+    place_network_blocks (launch, n_multiprocessors);
+  else
+    place_blocks (launch, tiling);
   if (g->warp != GG_WARP_NONE)
     gg_launch_use_warp_strips (launch);
   else

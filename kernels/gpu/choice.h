@@ -13,7 +13,7 @@ typedef struct {
   GgArgument argument;
 } GgLaunch;
 
-/* Developing takes up to three: the network if it is to be turned or warped, the main one, and the
+/* Developing takes up to three: the network if it is to be warped, the main one, and the
  * last pass of a resize. A band may take none. */
 typedef struct {
   int count;

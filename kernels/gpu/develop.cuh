@@ -63,7 +63,7 @@ make_rows (Pass arg, Target target, const Columns &columns, Staging &staging, De
     for_each ([&] (const auto &pixels) { shrinker.add (pixels); });
     shrinker.end ();
   } else {
-    RowWriter<GG_LANES> writer (arg, staging, target.image, target.x, target.y, target.n_columns);
+    RowWriter<GG_LANES> writer (arg, &staging, target.image, target.x, target.y, target.n_columns);
 
     for_each ([&] (auto &pixels) {
       Writer::write (writer, pixels);

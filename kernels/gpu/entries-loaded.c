@@ -18,6 +18,7 @@ EMBED (filters);
 EMBED (neural);
 EMBED (statistics);
 EMBED (sweep);
+EMBED (short_sweep);
 EMBED (resize);
 EMBED (strips);
 EMBED (average);

@@ -59,12 +59,14 @@ struct Samples {
         tile.rect.y + tile.rect.height > reading.end_of_inner_rows)
       return false;
     if constexpr (n_planes == 3) {
-      if constexpr (pitch == GG_TILE_WIDTH)
-        if (!view.transpose) {
-          read_colour_rows<n_rows> (arg, tile.rect, view, floats);
-          return true;
-        }
-      return false;
+      if constexpr (pitch != GG_TILE_WIDTH)
+        return false;
+      else if (!view.transpose)
+        read_colour_rows<n_rows, false> (arg, tile.rect, view, floats);
+      else if (reading.row_pixels % 2 == 0)
+        read_colour_rows<n_rows, true> (arg, tile.rect, view, floats);
+      else
+        return false;
     } else if constexpr (!is_whole) {
       Gains gains (arg, &tile.rect);
       if (has_bytes)

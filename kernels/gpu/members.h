@@ -41,7 +41,7 @@ typedef enum {
 #define GG_PLAIN (GG_ANY_INTEGERS | GG_UNALIGNED)
 #define GG_COLOURED (GG_PLAIN | GG_MATRIX)
 #define GG_BYTES (GG_COLOURED | GG_ROUNDED_PRODUCT)
-#define GG_SWEPT (GG_ANY_INTEGERS | GG_YUV | GG_MATRIX | GG_RESIZED | GG_ANY_WRITING)
+#define GG_SWEPT (GG_ANY_INTEGERS | GG_YUV | GG_MATRIX | GG_RESIZED | (GG_ANY_WRITING & ~GG_NV12))
 #define GG_CORRECTED (GG_GAINS | GG_LEVEL)
 #define GG_WARPED_BYTES (GG_CORRECTED | GG_MATRIX | GG_LENS | GG_TABLE)
 
@@ -52,6 +52,7 @@ typedef enum {
   X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~GG_LUT) \
   X (plain, mono, MONO, 0, GG_ANY_TRAIT) \
   X (plain, colour_to_bytes, COLOUR, 0, GG_BYTES | GG_YUV) \
+  X (plain, turned_colour_to_bytes, COLOUR, GG_TRANSPOSED, GG_BYTES | GG_YUV) \
   X (plain, colour, COLOUR, 0, GG_ANY_TRAIT) \
   X (plain, bin2_to_bytes, BIN2, 0, GG_BYTES | GG_SRGB) \
   X (plain, bin2, BIN2, 0, GG_ANY_TRAIT) \
@@ -74,7 +75,7 @@ typedef enum {
   X (polar, aolp_of_bytes, NAMED, GG_AOLP, GG_UNALIGNED) \
   X (polar, colour_polar_to_shorts, COLOUR_POLAR, GG_SHORTS, GG_COLOURED | GG_DOLP | GG_AOLP) \
   X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT) \
-  X (neural, neural_to_bytes, NEURAL, 0, GG_COLOURED | GG_SRGB) \
+  X (neural, neural_to_bytes, NEURAL, 0, GG_COLOURED | GG_SRGB | GG_TRANSPOSED) \
   X (neural, neural, NEURAL, 0, GG_ANY_TRAIT) \
   X (warp, gather_bytes, GATHER, GG_TABLE | GG_GREY, 0) \
   X (warp, gather, GATHER, GG_GREY, GG_ANY_WARP | GG_WIDE | GG_CORRECTED | GG_ANY_TONE | GG_SHORTS | GG_HALVES | GG_SINGLES) \
@@ -97,21 +98,27 @@ typedef enum {
   X (statistics, meter_bytes, NAMED, 0, GG_CORRECTED) \
   X (statistics, conclude, NAMED, 0, GG_ANY_TRAIT) \
   X (average, average, NAMED, 0, GG_ANY_TRAIT) \
-  X (sweep, sweep_pairs, NAMED, 0, GG_SWEPT & ~GG_NV12) \
-  X (sweep, sweep_mosaic8, NAMED, GG_MATRIX, GG_SWEPT & ~GG_NV12) \
+  X (sweep, sweep_pairs, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_mosaic8, NAMED, GG_MATRIX, GG_SWEPT) \
   X (sweep, sweep_levelled8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_mosaic12, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_mosaic16, NAMED, 0, GG_SWEPT) \
-  X (sweep, sweep_mono8, NAMED, 0, GG_SWEPT & ~GG_NV12) \
-  X (sweep, sweep_mono12, NAMED, 0, GG_SWEPT & ~GG_NV12) \
-  X (sweep, sweep_rgb, NAMED, 0, GG_SWEPT & ~GG_NV12) \
-  X (sweep, sweep_yuv, NAMED, 0, GG_SWEPT & ~GG_NV12) \
+  X (sweep, sweep_mono8, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_mono12, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_rgb, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_yuv, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_shifted_pairs, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_shifted_mosaic8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono10, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono12, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono16, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_rgb, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_yuv, NAMED, 0, GG_SWEPT) \
+  X (short_sweep, short_sweep_mono, NAMED, 0, GG_SWEPT | GG_NV12) \
+  X (short_sweep, short_sweep_colour, NAMED, 0, GG_SWEPT | GG_NV12) \
+  X (short_sweep, short_sweep_pairs, NAMED, 0, GG_SWEPT | GG_NV12) \
+  X (short_sweep, short_sweep_mosaic, NAMED, 0, GG_SWEPT | GG_NV12) \
   X (strips, whole_malvar, WHOLE_STRIP, 0, 0) \
   X (strips, whole_levelled, WHOLE_STRIP, 0, GG_CORRECTED) \
   X (strips, whole_malvar_to_rgba, WHOLE_STRIP, GG_ALPHA, GG_CORRECTED) \
@@ -120,6 +127,7 @@ typedef enum {
   X (strips, whole_bin2, BIN2_STRIP, 0, GG_CORRECTED) \
   X (strips, whole_bin2_to_rgba, BIN2_STRIP, GG_ALPHA, GG_CORRECTED) \
   X (strips, pairs_to_grey, PAIR_STRIP, GG_GREY, 0) \
+  X (strips, pairs_to_bytes, PAIR_STRIP, GG_MATRIX, 0) \
   X (strips, pairs_to_srgb, PAIR_STRIP, GG_SRGB, GG_MATRIX) \
   X (strips, balanced_to_bytes, MOSAIC_STRIP, 0, GG_GAINS) \
   X (strips, balanced_to_rgba, MOSAIC_STRIP, GG_ALPHA, GG_GAINS) \
@@ -132,6 +140,7 @@ typedef enum {
   X (strips, bilinear_to_srgb, MOSAIC_STRIP, GG_BILINEAR | GG_SRGB, GG_CORRECTED | GG_MATRIX) \
   X (strips, mono_bytes, MONO_STRIP, GG_GREY, GG_CORRECTED | GG_WINDOW) \
   X (strips, yuv_to_bytes, YUV_STRIP, GG_WIDE | GG_YUV, GG_MATRIX) \
+  X (strips, yuv_to_srgb, YUV_STRIP, GG_WIDE | GG_YUV | GG_SRGB, GG_MATRIX) \
   X (strips, yuv_to_rgba, YUV_STRIP, GG_WIDE | GG_YUV | GG_ALPHA, GG_MATRIX) \
   X (strips, polar_intensity, POLAR_STRIP, GG_GREY, 0) \
   X (strips, polar_degree, POLAR_STRIP, GG_GREY | GG_DOLP, 0) \

@@ -244,6 +244,59 @@ prefetch_rows (Pass arg, int left, int top)
     prefetch (in.data + (y * in.row_bits + x * arg->reading.bits) / 8);
 }
 
+/* Four columns of two rows from `place` on, in the tile as the output's flips show it. The tile's
+ * results begin at `first_result_row`. */
+GG_PIXEL Pixels<3, 2>
+develop_flipped (Pass arg, const Shared &shared, int first_result_row, int2 place, int site)
+{
+  int x = arg->mirror_x ? max (GG_NEURAL_TILE_WIDTH - 4 - place.x, 0)
+                        : min (place.x, GG_NEURAL_TILE_WIDTH);
+  int y = arg->mirror_y ? GG_NEURAL_TILE_ROWS - 2 - place.y : place.y, skew = site % 2;
+  auto find_results = [&] (int row) {
+    return shared.results[(first_result_row + row) % N_RESULT_ROWS] + skew + x;
+  };
+  Pixels<3, 2> upright = demosaic (shared.samples + (TOP_HALO + y) * PITCH + LEFT_HALO + x, skew,
+                                   find_results (y), find_results (y + 1), order_site (arg, site));
+  Pixels<3, 2> flipped = upright;
+
+  if (arg->mirror_x | arg->mirror_y)
+    FOR (c, 3)
+      FOR_EACH_PIXEL (row, column, 2) {
+        auto pick = [&] (const float *from) {
+          return arg->mirror_x ? from[3 - column] : from[column];
+        };
+        flipped.at[c][row][column] =
+            arg->mirror_y ? pick (upright.at[c][1 - row]) : pick (upright.at[c][row]);
+      }
+  return flipped;
+}
+
+/* The tile begins at (x, y) of the flipped image. */
+GG_PIXEL void
+write_tile (Pass arg, Shared &shared, int first_result_row, int x, int y, int site)
+{
+  bool is_transposed = arg.has (GG_TRANSPOSED);
+  int2 place =
+      is_transposed ? make_int2 (THREAD / 4 * 4, THREAD % 4 * 2) : make_int2 (4 * LANE, 2 * WARP);
+  Pixels<3, 2> pixels = develop_flipped (arg, shared, first_result_row, place, site);
+
+  if (!is_transposed) {
+    Target target = {(int) blockIdx.z, x, y + place.y, min (arg->width - x, GG_NEURAL_TILE_WIDTH)};
+    make_rows<AnyOutput<2>, 3, 2> (arg, target, shared.out.columns, shared.out.stagings[WARP],
+                                   [&] (int) { return pixels; });
+    return;
+  }
+
+  int left = y + (place.y & 4), top = x + place.x + (place.y & 2);
+
+  apply_matrix (arg, pixels);
+  transpose_squares (pixels);
+  if (place.x < GG_NEURAL_TILE_WIDTH)
+    RowWriter<1> (arg, nullptr, blockIdx.z, left, top, arg->height - left).write (pixels);
+}
+
+/* The network's result depends on which way up it runs, so it always runs down the input. Strips
+ * are placed in the flipped image, and are so aligned to the output. */
 GG_PIXEL void
 sweep_strip (Pass arg)
 {
@@ -256,10 +309,11 @@ sweep_strip (Pass arg)
   int number = (int) blockIdx.x * TILES_PER_BLOCK + own_tile, part = number / arg->n_tiles_across;
   int x = (number - part * arg->n_tiles_across) * GG_NEURAL_TILE_WIDTH,
       top = arg->first_row + part * arg->rows_per_block;
-  int n_rows = min (arg->rows_per_block, arg->height - top),
-      column = min (4 * LANE, GG_NEURAL_TILE_WIDTH);
+  int n_rows = (min (arg->rows_per_block, arg->height - top) + GG_NEURAL_TILE_ROWS - 1) &
+               -GG_NEURAL_TILE_ROWS;
   int2 tile = find_tile (arg);
-  View view = {arg->left + x + tile.x, arg->top + part * arg->rows_per_block + tile.y};
+  View view = {arg->left + tile.x + (arg->mirror_x ? arg->width - GG_NEURAL_TILE_WIDTH - x : x),
+               arg->top + tile.y + (arg->mirror_y ? arg->height - n_rows - top : top)};
   int site = view.find_site (arg->job.input), skew_x = site % 2, skew_y = site / 2;
 
   weights.load ();
@@ -290,17 +344,9 @@ sweep_strip (Pass arg)
       shared.out.columns.find (arg->resizing.across, x);
       sync_tile ();
     }
-    if (y >= 0) {
-      Target target = {(int) blockIdx.z, x, top + y + 2 * WARP,
-                       min (arg->width - x, GG_NEURAL_TILE_WIDTH)};
-      make_rows<AnyOutput<2>, 3, 2> (
-          arg, target, shared.out.columns, shared.out.stagings[WARP], [&] (int) {
-            return demosaic (own + column, skew_x,
-                             shared.results[own_row % N_RESULT_ROWS] + skew_x + column,
-                             shared.results[(own_row + 1) % N_RESULT_ROWS] + skew_x + column,
-                             order_site (arg, site));
-          });
-    }
+    if (y >= 0)
+      write_tile (arg, shared, y + lead, x,
+                  top + (arg->mirror_y ? n_rows - GG_NEURAL_TILE_ROWS - y : y), site);
     sync_tile ();
   }
 }

@@ -1,4 +1,4 @@
-/* The quickest readers, for whole tiles that are not transposed and lie between the frame's first
+/* The quickest readers, for whole tiles that lie between the frame's first
  * and last rows. A lane has a quad of every fourth row, so its place in a word and its colours
  * never change. Mirroring only changes which quad it reads, and which way round. */
 #pragma once
@@ -193,48 +193,58 @@ read_sample_blocks (Pass arg, GgRect rect, View view, float *floats)
   }
 }
 
-/* For three bytes a pixel, or two pixels to a group. The tile is 32 quads wide. */
-template <int height>
+/* For three bytes a pixel, or two pixels to a group. The tile is 32 quads wide. Of a transposed
+ * one, a lane takes 4x4 pixels, and the groups must begin alike in all rows. */
+template <int height, bool is_transposed>
 GG_PIXEL void
 read_colour_rows (Pass arg, GgRect rect, View view, float *floats)
 {
   constexpr int n_turns = height / GG_WARPS, plane_floats = GG_TILE_WIDTH * height;
+  static_assert (!is_transposed || n_turns == 4);
   const GgReading &reading = arg->reading;
+  int column = 4 * (is_transposed ? LANE / 8 : LANE),
+      row = is_transposed ? 4 * (8 * WARP + LANE % 8) : WARP;
   int bits = arg->job.input.encoding.bits,
-      left = rect.x + 4 * (view.mirror_x ? GG_LANES - 1 - LANE : LANE);
-  int top = view.mirror_y ? rect.y + height - 1 - WARP : rect.y + WARP;
+      left = rect.x + (view.mirror_x ? rect.width - 4 - column : column);
+  int top = rect.y + (view.mirror_y ? rect.height - 1 - row : row);
   int phase = (left + top * (int) reading.row_pixels) & reading.group_shift;
   RowOrigin origin (arg, left - phase, bits, top, view.mirror_y);
   Words<5> words[n_turns];
 
   FOR (turn, n_turns) {
-    words[turn].bit = origin.bit;
+    words[turn].bit = origin.bit + (is_transposed ? turn * origin.row_bits : 0);
+    const uint32_t *first =
+        origin.words +
+        (is_transposed ? (int) words[turn].bit >> 5 : turn * (GG_WARPS * origin.row_bits >> 5));
     FOR (i, 5)
-      words[turn].at[i] = i < 4 || bits == 32
-                              ? __ldg (origin.words + turn * (GG_WARPS * origin.row_bits >> 5) + i)
-                              : 0;
+      words[turn].at[i] = i < 4 || bits == 32 ? __ldg (first + i) : 0;
   }
 
   Gains gains (arg);
   float values[4 * n_turns][3];
   FOR (turn, n_turns) {
-    const Words<5> &row = words[turn];
-    uint32_t low = __funnelshift_rc (row.get (1), row.get (2), 2 * bits - 32);
-    uint32_t high = __funnelshift_rc (row.get (2), row.get (3), 2 * bits - 32);
+    const Words<5> &own = words[turn];
+    uint32_t low = __funnelshift_rc (own.get (1), own.get (2), 2 * bits - 32);
+    uint32_t high = __funnelshift_rc (own.get (2), own.get (3), 2 * bits - 32);
 
     FOR (c, 3) {
       uint32_t pick = reading.byte_picks[phase][c];
-      uint32_t bytes = __byte_perm (__byte_perm (row.get (0), row.get (1), pick),
+      uint32_t bytes = __byte_perm (__byte_perm (own.get (0), own.get (1), pick),
                                     __byte_perm (low, high, pick), view.mirror_x ? 0x0145 : 0x5410);
       FOR (x, 4)
         values[4 * turn + x][c] = __uint_as_float (__byte_perm (bytes, CARRIER_BITS, 0x7440 + x));
     }
   }
   convert_colours<4 * n_turns> (arg, gains, values);
-  FOR (turn, n_turns)
+  FOR (i, n_turns)
     FOR (c, 3) {
-      const float (*quad)[3] = values + 4 * turn;
-      *(float4 *) (floats + c * plane_floats + (WARP + turn * GG_WARPS) * GG_TILE_WIDTH +
-                   4 * LANE) = make_float4 (quad[0][c], quad[1][c], quad[2][c], quad[3][c]);
+      float quad[4];
+
+      FOR (k, 4)
+        quad[k] = values[is_transposed ? 4 * k + i : 4 * i + k][c];
+      store_quad (floats + c * plane_floats +
+                      (is_transposed ? (column + i) * GG_TILE_WIDTH + row
+                                     : (row + i * GG_WARPS) * GG_TILE_WIDTH + column),
+                  quad);
     }
 }

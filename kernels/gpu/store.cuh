@@ -34,11 +34,45 @@ copy_shifted (const uint32_t *from, uint8_t *to, int n_bytes)
     to[byte] = ((const uint8_t *) from)[byte];
 }
 
-/* The whole warp must call it. Aligned rows begin and end on multiples of 16 bytes, or
- * of what a lane has if that is 4 or 8. */
+/* For a lane that has a destination to itself. */
+template <int n_words>
+GG_PIXEL void
+store_own_row (const uint32_t (&words)[n_words], uint8_t *to, int n_bytes)
+{
+  int head = (int) -(uintptr_t) to & 3;
+
+  if (n_words == 3 && n_bytes == 12 && head == 0) {
+    /* Each store of each lane may be a sector's worth of the cache's time. */
+    bool is_odd = ((uintptr_t) to & 4) != 0;
+    uint32_t first = words[0], middle = words[n_words / 2], last = words[n_words - 1];
+
+    *(uint2 *) (is_odd ? to + 4 : to) =
+        is_odd ? make_uint2 (middle, last) : make_uint2 (first, middle);
+    *(uint32_t *) (is_odd ? to : to + 8) = is_odd ? first : last;
+  } else if (n_bytes == 4 * n_words && head == 0) {
+    FOR (i, n_words)
+      ((uint32_t *) to)[i] = words[i];
+  } else if (n_bytes == 4 * n_words) {
+    FOR (i, n_words - 1)
+      ((uint32_t *) (to + head))[i] = __funnelshift_r (words[i], words[i + 1], 8 * head);
+    FOR (i, 3) {
+      if (i < head)
+        to[i] = (uint8_t) (words[0] >> 8 * i);
+      if (i + 1 >= head)
+        to[4 * n_words - 3 + i] = (uint8_t) (words[n_words - 1] >> 8 * (i + 1));
+    }
+  } else {
+    FOR (i, 3 * n_words) /* three pixels at most */
+      if (i < n_bytes)
+        to[i] = (uint8_t) (words[i / 4] >> 8 * (i % 4));
+  }
+}
+
+/* The whole warp must call it, unless `n_lanes` is 1. Aligned rows begin and end on multiples of 16
+ * bytes, or of what a lane has if that is 4 or 8. */
 template <int n_lanes, int n_rows, int n_words>
 GG_PIXEL void
-store_rows (Pass arg, const uint32_t (&words)[n_rows][n_words], Destination to, Staging &staging)
+store_rows (Pass arg, const uint32_t (&words)[n_rows][n_words], Destination to, Staging *staging)
 {
   bool is_aligned = !arg.has (GG_UNALIGNED);
   constexpr int row_words = n_lanes * n_words;
@@ -46,7 +80,6 @@ store_rows (Pass arg, const uint32_t (&words)[n_rows][n_words], Destination to, 
                            : n_words <= 3                              ? 4
                                                                        : 2;
   int lane = LANE % n_lanes, n_bytes = to.n_bytes;
-  uint32_t *staged = staging.words + LANE / n_lanes * n_staged * row_words;
 
   if (is_aligned && n_words % 3 != 0) {
     FOR (y, n_rows) {
@@ -64,6 +97,15 @@ store_rows (Pass arg, const uint32_t (&words)[n_rows][n_words], Destination to, 
     }
     return;
   }
+
+  if (n_lanes == 1) {
+    FOR (y, n_rows)
+      if (y < to.n_rows)
+        store_own_row (words[y], to.first + y * to.pitch, n_bytes);
+    return;
+  }
+
+  uint32_t *staged = staging->words + LANE / n_lanes * n_staged * row_words;
 
   FOR (batch, n_rows / n_staged) {
     int top = batch * n_staged;

@@ -4,6 +4,8 @@
 #include "polar.h"
 #include "strip-plan.h"
 
+#define MOST_PAIR_WINDOW_GAIN 16
+
 /* Whether the samples are still whole numbers after their correction. */
 static bool
 stays_whole (const GgArgument *argument)
@@ -17,6 +19,28 @@ stays_whole (const GgArgument *argument)
          argument->reading.level >= 0 && argument->reading.level <= 255;
 }
 
+/* A fixed window within black and white clips all that the matrix would, and can be part of it.
+ * A power would magnify the rounding at its dark end. */
+static bool
+has_window_in_matrix (const GgArgument *argument)
+{
+  const GgTone *tone = &argument->job.write.tone;
+
+  return (argument->traits & (GG_WINDOW | GG_GREY | GG_POWER)) == GG_WINDOW &&
+         argument->job.develop.method != GG_METHOD_MONO && tone->auto_window == NULL &&
+         tone->low >= 0 && (argument->highest - tone->low) * tone->scale >= 1 - 2e-7f;
+}
+
+/* Pairs are precise enough for a window's gain only without a curve. */
+static bool
+has_pairs (const GgArgument *argument)
+{
+  return gg_has_pairs (&argument->job) &&
+         ((argument->traits & GG_WINDOW) == 0 ||
+          ((argument->traits & GG_SRGB) == 0 &&
+           argument->job.write.tone.scale <= MOST_PAIR_WINDOW_GAIN));
+}
+
 /* GG_N_KERNELS if there is none. */
 static GgKernel
 choose_strip (const GgArgument *argument)
@@ -26,6 +50,8 @@ choose_strip (const GgArgument *argument)
   uint32_t traits = argument->traits & ~GG_UNALIGNED;
   GgKernel kernel = GG_N_KERNELS;
 
+  if (has_window_in_matrix (argument))
+    traits = (traits & ~GG_WINDOW) | GG_MATRIX;
   /* No cell of nv12 may be cut, and no pixel of rgba8. */
   if ((traits & GG_NV12 && (job->develop.x | job->write.width | job->write.height) % 2 != 0) ||
       (uintptr_t) job->write.data % (traits & GG_NV12    ? 2
@@ -52,7 +78,7 @@ choose_strip (const GgArgument *argument)
   case GG_METHOD_MALVAR:
     if (stays_whole (argument))
       kernel = gg_find_member (GG_KIND_WHOLE_STRIP, traits);
-    if (kernel == GG_N_KERNELS && gg_has_pairs (job))
+    if (kernel == GG_N_KERNELS && has_pairs (argument))
       kernel = gg_find_member (GG_KIND_PAIR_STRIP, traits);
     return kernel != GG_N_KERNELS ? kernel : gg_find_member (GG_KIND_MOSAIC_STRIP, traits);
   default:
@@ -90,18 +116,26 @@ use_strip (GgLaunch *launch, GgKernel kernel)
   float full_scale = argument->traits & (GG_NV12 | GG_POWER) ? 1
                      : argument->traits & GG_SRGB            ? GG_TOE_FULL_SCALE
                                                              : 255;
+  uintptr_t output_places =
+      n_skipped != 0 || argument->mirror_x ? 1 : (uintptr_t) job->write.data | job->write.pitch;
 
-  argument->strips = (GgStrips){
-      .first_byte = first_byte,
-      .n_skipped = n_skipped,
-      .last_span = (n_skipped + argument->width - 1) / GG_SPAN,
-      .goes_upwards = in->is_mosaic && (left ^ job->develop.y ^ in->red_x ^ in->red_y) & 1,
-      .input_alignment = gg_find_alignment (in, first_byte),
-      .has_aligned_output = ((uintptr_t) job->write.data | job->write.pitch) % 16 == 0 &&
-                            n_skipped == 0 && !argument->mirror_x};
+  argument->strips = (GgStrips){.first_byte = first_byte,
+                                .n_skipped = n_skipped,
+                                .last_span = (n_skipped + argument->width - 1) / GG_SPAN,
+                                .goes_upwards = in->is_mosaic &&
+                                                (left ^ job->develop.y ^ in->red_x ^ in->red_y) & 1,
+                                .input_alignment = gg_find_alignment (in, first_byte),
+                                .output_alignment = output_places % 16 == 0  ? 16
+                                                    : output_places % 4 == 0 ? 4
+                                                                             : 1};
   /* A mirrored row of rgb8 is copied byte by byte from its end. */
   argument->swaps_colours =
       gg_is_strip_swapped (job) ^ (left & 1) ^ (argument->mirror_x && argument->pixel_bytes == 3);
+  if (has_window_in_matrix (argument)) {
+    full_scale *= job->write.tone.scale;
+    argument->strips.code_offset = -job->write.tone.low * full_scale;
+    argument->traits &= ~GG_WINDOW;
+  }
   gg_scale_matrix (&job->develop, full_scale);
   for (int c = 0; c < 3 && kernel == GG_KERNEL_pairs_to_grey; c++)
     job->develop.matrix[c] =

@@ -80,6 +80,7 @@ gg_plan_pair_matrix (GgArgument *argument, float full_scale)
       to[c] = grid * rintf (develop->matrix[3 * row + c] / PAIR_RANGE / grid);
       to[3] -= GG_PAIR_CARRIER * to[c];
     }
+    to[3] += argument->strips.code_offset;
   }
 }
 

@@ -36,6 +36,48 @@ struct MosaicPicks {
   }
 };
 
+/* For a sweep down an 8-bit mosaic of any width and pitch. */
+template <int, bool> struct ShiftedMosaicReader {
+  struct Words {
+    uint32_t at[4], shift;
+  };
+  static constexpr bool is_first = false, is_last = false; /* the picks mirror the edges */
+  Pass arg;
+  int x;
+  MosaicPicks picks;
+
+  METHOD
+  ShiftedMosaicReader (Pass arg, int left)
+      : arg (arg), x (min (left + SPAN * LANE, (arg->job.input.width - 1) & -SPAN)),
+        picks (x, arg->job.input.width)
+  {
+  }
+
+  METHOD void
+  load (int y, Words &to) const
+  {
+    const GgInput &in = arg->job.input;
+    /* A word too far, so that the halo of the frame's first span is not negative. */
+    uint32_t start =
+        (uint32_t) min (abs (y), 2 * in.height - 2 - y) * (uint32_t) (in.row_bits / 8) + x + 2;
+
+    FOR (i, 4)
+      to.at[i] =
+          __ldg ((const uint32_t *) in.data + min (start / 4 + i - 1, arg->reading.n_words - 1));
+    to.shift = 8 * start;
+  }
+
+  METHOD MosaicBytes
+  arrange (const Words &words) const
+  {
+    uint32_t shifted[3];
+
+    FOR (i, 3)
+      shifted[i] = __funnelshift_r (words.at[i], words.at[i + 1], words.shift);
+    return picks.arrange (shifted);
+  }
+};
+
 /* A span has as many bytes as its pixels have `bits`, and begins at `byte` of its rows. Those are
  * `step` apart from `top` on, and begin and end on words of `word_bytes`. Neither the frame's first
  * nor its last is among them. */

@@ -23,11 +23,12 @@ GG_PIXEL void
 mix_colours (Pass arg, SpanPixels<3> &row)
 {
   const float *m = arg->job.develop.matrix;
+  float offset = pin (arg->strips.code_offset);
 
   FOR (x, SPAN) {
     float r = find_value (row, 0, x), g = find_value (row, 1, x), b = find_value (row, 2, x);
     FOR (c, 3)
-      find_value (row, c, x) = m[3 * c] * r + m[3 * c + 1] * g + m[3 * c + 2] * b;
+      find_value (row, c, x) = offset + m[3 * c] * r + m[3 * c + 1] * g + m[3 * c + 2] * b;
   }
 }
 

@@ -20,12 +20,16 @@ template <int n_rows, int pixel_bytes, int unit> struct alignas (16) StagedRows 
       to[i] = make_uint2 (own[2 * i], own[2 * i + 1]);
   }
 
+  /* For a row of whole `Words`. */
+  template <typename Words>
   static METHOD void
   copy_aligned (const uint32_t *from, uint8_t *to, int n_bytes)
   {
-    FOR (turn, (lane_words + 3) / 4)
-      if (16 * (turn * GG_LANES + LANE) < n_bytes)
-        ((uint4 *) to)[turn * GG_LANES + LANE] = ((const uint4 *) from)[turn * GG_LANES + LANE];
+    constexpr int size = sizeof (Words);
+
+    FOR (turn, (4 * lane_words + size - 1) / size)
+      if (size * (turn * GG_LANES + LANE) < n_bytes)
+        ((Words *) to)[turn * GG_LANES + LANE] = ((const Words *) from)[turn * GG_LANES + LANE];
   }
 
   /* Pairs of words go where they are aligned, and the bytes before and after them singly. The
@@ -72,11 +76,17 @@ template <int n_rows, int pixel_bytes, int unit> struct alignas (16) StagedRows 
                       top + row < height ? n_bytes : 0, is_mirrored);
     };
 
-    __syncwarp ();
-    if (arg->strips.has_aligned_output)
+    auto copy_all_aligned = [&] (auto type) {
       FOR (row, n_rows)
-        copy_aligned (words + row * row_words, to + (ptrdiff_t) row * step,
-                      top + row < height ? n_bytes : 0);
+        copy_aligned<decltype (type)> (words + row * row_words, to + (ptrdiff_t) row * step,
+                                       top + row < height ? n_bytes : 0);
+    };
+
+    __syncwarp ();
+    if (arg->strips.output_alignment == 16)
+      copy_all_aligned (uint4{});
+    else if (arg->strips.output_alignment == 4)
+      copy_all_aligned (uint32_t{});
     else if (arg->mirror_x)
       copy_all_shifted (true);
     else

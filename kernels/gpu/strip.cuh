@@ -51,6 +51,7 @@ struct SpanPlace {
 /* For rows that are whole spans and aligned. Lanes past the frame's edge repeat its last columns.
  */
 template <int bits, bool has_halo> struct SpanReader {
+  using Words = SpanWords<bits>;
   const uint8_t *column;
   uint32_t pitch;
   int height;
@@ -106,6 +107,7 @@ template <int bits, bool has_halo> struct SpanReader {
 /* For rows that begin and end at any bit, and strips without a halo. Until the words are arranged,
  * `right` is one more of them, and `left` the shift. Past a row's end they are the next row's. */
 template <int bits, bool> struct ShiftedSpanReader {
+  using Words = SpanWords<bits>;
   static constexpr bool is_first = false, is_last = false;
   Pass arg;
   int first_bit;

@@ -9,109 +9,158 @@
 
 #define MAX_SHRINK 64
 
-/* GG_N_KERNELS if there is none. */
-static GgKernel
-choose_mono_sweep (int bits, bool is_quickest)
+/* A long sweep stores single pixels, which is slow for a large output that is transposed. */
+#define LEAST_TRANSPOSED_SHRINK 6
+
+/* From here on, a short sweep has a warp for each row, or there would be too few. */
+#define LEAST_SHARED_SHRINK 8
+
+/* Of one source: the long ones for aligned rows and for others, and the short one. */
+typedef struct {
+  GgKernel aligned, shifted, short_one;
+} Sweeps;
+
+static const Sweeps no_sweeps = {GG_N_KERNELS, GG_N_KERNELS, GG_N_KERNELS};
+
+#define SWEEPS(aligned, shifted, short_one)                                                        \
+  ((Sweeps){GG_KERNEL_sweep_##aligned, GG_KERNEL_sweep_##shifted,                                  \
+            GG_KERNEL_short_sweep_##short_one})
+
+static Sweeps
+find_mono_sweeps (int bits)
 {
   switch (bits) {
   case 8:
-    return is_quickest ? GG_KERNEL_sweep_mono8 : GG_KERNEL_sweep_shifted_mono8;
+    return SWEEPS (mono8, shifted_mono8, mono);
   case 10:
-    return GG_KERNEL_sweep_shifted_mono10;
+    return SWEEPS (shifted_mono10, shifted_mono10, mono);
   case 12:
-    return is_quickest ? GG_KERNEL_sweep_mono12 : GG_KERNEL_sweep_shifted_mono12;
+    return SWEEPS (mono12, shifted_mono12, mono);
   case 16:
-    return GG_KERNEL_sweep_shifted_mono16;
+    return SWEEPS (shifted_mono16, shifted_mono16, mono);
   default:
-    return GG_N_KERNELS;
+    return no_sweeps;
   }
 }
 
-/* GG_N_KERNELS if there is none. The quickest are for aligned rows, and make no nv12. */
-static GgKernel
-choose_sweep (const GgArgument *argument)
+static Sweeps
+find_mosaic_sweeps (const GgArgument *argument)
+{
+  const GgJob *job = &argument->job;
+  int bits = job->input.encoding.bits;
+
+  if (bits > 8)
+    return !gg_has_aligned_spans (&job->input) ? no_sweeps
+           : bits == 12                        ? SWEEPS (mosaic12, mosaic12, mosaic)
+           : bits == 16                        ? SWEEPS (mosaic16, mosaic16, mosaic)
+                                               : no_sweeps;
+  if (gg_has_pairs (job) && (argument->traits & GG_LUT) == 0 && job->write.tone.low == 0 &&
+      !job->write.tone.auto_window)
+    return SWEEPS (pairs, shifted_pairs, pairs);
+  return (argument->traits & (GG_LEVEL | GG_MATRIX)) == GG_MATRIX
+             ? SWEEPS (mosaic8, shifted_mosaic8, mosaic)
+             : SWEEPS (levelled8, shifted_mosaic8, mosaic);
+}
+
+static Sweeps
+find_sweeps (const GgArgument *argument)
 {
   const GgJob *job = &argument->job;
   const GgEncoding *encoding = &job->input.encoding;
-  int bits = encoding->bits;
-  bool is_aligned = gg_has_aligned_spans (&job->input);
-  bool is_quickest = is_aligned && (argument->traits & GG_NV12) == 0;
 
   if (job->develop.method == GG_METHOD_COLOUR && !job->correction.is_active) {
-    if (encoding->packing == GG_PACKING_RGB && bits == 24)
-      return is_quickest ? GG_KERNEL_sweep_rgb : GG_KERNEL_sweep_shifted_rgb;
-    if (encoding->packing == GG_PACKING_YUV && bits == 16 && job->input.width % 2 == 0)
-      return is_quickest ? GG_KERNEL_sweep_yuv : GG_KERNEL_sweep_shifted_yuv;
+    if (encoding->packing == GG_PACKING_RGB && encoding->bits == 24)
+      return SWEEPS (rgb, shifted_rgb, colour);
+    if (encoding->packing == GG_PACKING_YUV && encoding->bits == 16 && job->input.width % 2 == 0)
+      return SWEEPS (yuv, shifted_yuv, colour);
   }
   if (encoding->packing != GG_PACKING_STREAM)
-    return GG_N_KERNELS;
+    return no_sweeps;
   if (job->develop.method == GG_METHOD_MONO && !(job->input.is_mosaic && job->correction.is_active))
-    return choose_mono_sweep (bits, is_quickest);
-  if (job->develop.method != GG_METHOD_MALVAR || !is_aligned || bits % 4 != 0)
-    return GG_N_KERNELS;
-  if (bits > 8)
-    return bits == 12 ? GG_KERNEL_sweep_mosaic12 : GG_KERNEL_sweep_mosaic16;
-  if (!is_quickest || (argument->traits & GG_LEVEL))
-    return GG_KERNEL_sweep_levelled8;
-  if (gg_has_pairs (job) && (argument->traits & GG_LUT) == 0 && job->write.tone.low == 0 &&
-      !job->write.tone.auto_window)
-    return GG_KERNEL_sweep_pairs;
-  return job->develop.has_matrix ? GG_KERNEL_sweep_mosaic8 : GG_KERNEL_sweep_levelled8;
+    return find_mono_sweeps (encoding->bits);
+  return job->develop.method == GG_METHOD_MALVAR ? find_mosaic_sweeps (argument) : no_sweeps;
 }
 
 static bool
-is_swept (const GgAxisSums *axis)
+shrinks_by (const GgResizing *resizing, int least)
 {
-  return axis->n_in >= 2 * axis->n_out && axis->n_in <= MAX_SHRINK * axis->n_out;
+  const GgAxisSums *across = &resizing->across, *down = &resizing->down;
+
+  return across->n_in >= least * across->n_out && across->n_in <= MAX_SHRINK * across->n_out &&
+         down->n_in >= least * down->n_out && down->n_in <= MAX_SHRINK * down->n_out;
 }
 
-/* Of the parts that warps make. Those of nv12 are whole cells. 0 if the output's are not. */
+/* Of the output, in one strip. That begins up to 8 columns before the first of them does. */
 static int
-find_grain (const GgArgument *argument)
+count_columns (const GgResizing *resizing)
 {
-  const GgWrite *write = &argument->job.write;
-  const GgRect *content = &argument->job.geometry.content;
+  return (GG_STRIP_WIDTH - 8) * resizing->across.n_out / resizing->across.n_in;
+}
 
-  if ((argument->traits & GG_NV12) == 0)
-    return 1;
-  return (write->width | write->height | content->x | content->y | content->width |
-          content->height) %
-                     2 ==
-                 0
-             ? 2
-             : 0;
+/* Steps are in output pixels. */
+static void
+place_long_sweeps (GgLaunch *launch, int n_multiprocessors)
+{
+  GgArgument *argument = &launch->argument;
+  const GgResizing *resizing = &argument->resizing;
+  int n_warps =
+      n_multiprocessors *
+      (argument->job.develop.method == GG_METHOD_COLOUR ? COLOUR_SWEEPING_WARPS : SWEEPING_WARPS);
+
+  argument->block_step_x = count_columns (resizing);
+  launch->n_across = gg_count_blocks (resizing->across.n_out, argument->block_step_x);
+  argument->block_step_y =
+      gg_px_min ((int) gg_count_blocks (resizing->down.n_out * (int) launch->n_across, n_warps),
+                 GG_MOST_SWEPT_PIXELS / argument->block_step_x);
+  launch->n_down = gg_count_blocks (resizing->down.n_out, argument->block_step_y);
+  launch->n_threads = GG_LANES;
+}
+
+static void
+place_short_sweeps (GgLaunch *launch)
+{
+  GgArgument *argument = &launch->argument;
+  const GgWrite *write = &argument->job.write;
+  const GgAxisSums *down = &argument->resizing.down;
+  bool transposes = argument->job.geometry.transpose;
+
+  argument->block_step_x = count_columns (&argument->resizing) / 4 * 4;
+  argument->rows_per_warp =
+      down->n_in < LEAST_SHARED_SHRINK * down->n_out ? GG_SHORT_SWEEP_ROWS : 1;
+  launch->n_across =
+      gg_count_blocks (transposes ? write->height : write->width, argument->block_step_x);
+  launch->n_down = gg_count_blocks (transposes ? write->width : write->height, GG_SHORT_SWEEP_ROWS);
+  launch->n_threads = (unsigned) (GG_LANES * GG_SHORT_SWEEP_ROWS / argument->rows_per_warp);
 }
 
 bool
 gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors)
 {
   GgArgument *argument = &launch->argument;
-  GgDevelop *develop = &argument->job.develop;
-  const GgAxisSums *across = &argument->resizing.across, *down = &argument->resizing.down;
-  int grain = find_grain (argument);
-  int n_warps = n_multiprocessors *
-                (develop->method == GG_METHOD_COLOUR ? COLOUR_SWEEPING_WARPS : SWEEPING_WARPS);
+  GgJob *job = &argument->job;
+  const GgResizing *resizing = &argument->resizing;
+  Sweeps sweeps = find_sweeps (argument);
+  bool is_long = (argument->traits & GG_NV12) == 0 &&
+                 shrinks_by (resizing, job->geometry.transpose ? LEAST_TRANSPOSED_SHRINK
+                                                               : GG_LEAST_SWEPT_SHRINK);
 
-  if (!gg_has_strips (argument) || grain == 0 ||
-      (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) != 0 || !is_swept (across) ||
-      !is_swept (down) || choose_sweep (argument) == GG_N_KERNELS)
+  if (!gg_has_strips (argument) || (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) != 0 ||
+      sweeps.short_one == GG_N_KERNELS ||
+      !(is_long || (shrinks_by (resizing, 1) && count_columns (resizing) >= 4)))
     return false;
-  launch->kernel = choose_sweep (argument);
-  gg_scale_matrix (develop, 1);
-  if (launch->kernel != GG_KERNEL_sweep_pairs && !develop->has_matrix)
-    argument->swaps_colours = gg_is_strip_swapped (&argument->job);
-  else if (gg_is_strip_swapped (&argument->job))
-    gg_swap_matrix_columns (develop);
+  gg_scale_matrix (&job->develop, 1);
+  if (sweeps.aligned != GG_KERNEL_sweep_pairs && !job->develop.has_matrix)
+    argument->swaps_colours = gg_is_strip_swapped (job);
+  else if (gg_is_strip_swapped (job))
+    gg_swap_matrix_columns (&job->develop);
   gg_plan_pair_matrix (argument, 1);
 
-  /* A strip begins up to 8 columns before its first output does. Steps are in output pixels. */
-  argument->block_step_x = (GG_STRIP_WIDTH - 8) * across->n_out / across->n_in / grain * grain;
-  launch->n_across = gg_count_blocks (across->n_out, argument->block_step_x);
-  argument->block_step_y =
-      grain *
-      gg_px_min ((int) gg_count_blocks (down->n_out * (int) launch->n_across, grain * n_warps),
-                 GG_MOST_SWEPT_PIXELS / argument->block_step_x / grain);
-  launch->n_down = gg_count_blocks (down->n_out, argument->block_step_y);
-  launch->n_threads = GG_LANES;
+  if (is_long) {
+    launch->kernel = gg_has_aligned_spans (&job->input) ? sweeps.aligned : sweeps.shifted;
+    place_long_sweeps (launch, n_multiprocessors);
+  } else {
+    launch->kernel = sweeps.short_one;
+    place_short_sweeps (launch);
+  }
   return true;
 }

@@ -1,12 +1,12 @@
-/* Shrinking by two or more in one pass. A block is one warp, which sweeps down a strip. It sums
+/* Shrinking by three or more in one pass. A block is one warp, which sweeps down a strip. It sums
  * rows in registers, and columns only once an output row is complete. */
-#include "shrink.cuh"
-#include "strip-sources.cuh"
+#include "strip-read.cuh"
+#include "sweep.cuh"
 #include "write-pixel.cuh"
 
 template <int n_channels> struct SweepMemory {
   __align__ (16) float column_sums[n_channels][GG_STRIP_WIDTH];
-  Span spans[GG_STRIP_WIDTH / 2];
+  Span spans[GG_STRIP_WIDTH / GG_LEAST_SWEPT_SHRINK];
   float pixels[GG_MOST_SWEPT_PIXELS * n_channels];
 };
 
@@ -45,34 +45,6 @@ sum_spans (int n_columns, int first_pixel)
   __syncwarp ();
 }
 
-/* Calls `take (row)` for each row from `y` on, until that returns false. Loading some rows ahead
- * hides the memory's latency. */
-template <typename Strip, typename Reader, typename Take>
-GG_PIXEL void
-sweep (Pass arg, int x, int y, Take take)
-{
-  constexpr int n_ahead = Strip::n_channels == 1 ? SWEEP_PERIOD : SWEEP_PERIOD / 2,
-                n_kept = 2 * Strip::halo;
-  Reader reader (arg, x);
-  SpanWords<Strip::bits> loaded[n_kept + n_ahead];
-  Strip strip (arg, {y, reader.is_first, reader.is_last});
-
-  FOR (i, n_kept + n_ahead)
-    reader.load (y - Strip::halo + i, loaded[i]);
-  FOR (i, n_kept)
-    strip.unpack (reader.arrange (loaded[i]), i);
-  for (;; y += SWEEP_PERIOD)
-    FOR (turn, SWEEP_PERIOD) {
-      SpanPixels<Strip::n_channels> row;
-
-      strip.unpack (reader.arrange (loaded[n_kept + turn % n_ahead]), turn + n_kept);
-      reader.load (y + turn + Strip::halo + n_ahead, loaded[n_kept + turn % n_ahead]);
-      strip.develop (turn, row);
-      if (!take (row))
-        return;
-    }
-}
-
 /* The warps share the letterbox's bars: two of one width, or of one height, but for an odd pixel.
  */
 GG_PIXEL void
@@ -96,26 +68,18 @@ fill_bars (Pass arg)
   }
 }
 
-/* For nv12, the part and the content are whole cells, and four lanes have one. */
 template <int n_channels>
 GG_PIXEL void
 write_swept (Pass arg, GgRect part)
 {
   const GgGeometry &geometry = arg->job.geometry;
   const GgResizing &resizing = arg->resizing;
-  bool has_cells = arg.has (GG_NV12);
-  int count = part.width * part.height;
-  Raster raster (has_cells ? part.width / 2 : part.width);
+  Raster raster (part.width);
 
 #pragma unroll 1
-  for (int first = 0; first < count; first += GG_LANES) {
-    int i = min (first + LANE, count - 1);
-    int2 place = raster.find (has_cells ? i / 4 : i);
-
-    if (has_cells)
-      place = make_int2 (2 * place.x + i % 2, 2 * place.y + i / 2 % 2);
-    const float *sums =
-        get_memory<n_channels> ().pixels + n_channels * (place.y * part.width + place.x);
+  for (int i = LANE; i < part.width * part.height; i += GG_LANES) {
+    int2 place = raster.find (i);
+    const float *sums = get_memory<n_channels> ().pixels + n_channels * i;
     int column =
         geometry.mirror_x ? resizing.across.n_out - 1 - part.x - place.x : part.x + place.x;
     int row = geometry.mirror_y ? resizing.down.n_out - 1 - part.y - place.y : part.y + place.y;
@@ -128,61 +92,34 @@ write_swept (Pass arg, GgRect part)
     int y = geometry.content.y + (geometry.transpose ? column : row);
     GgRgb rgb = finish_pixel<n_channels> (arg, colour, 1);
 
-    store_pixel (arg, x, first + LANE < count ? y : arg->job.write.height, rgb,
-                 has_cells ? average_cell (rgb, 2) : rgb);
+    store_pixel (arg, x, y, rgb, rgb);
   }
 }
 
-/* The sweep begins within the output row before the warp's first, whose sums are thrown away. */
 template <typename Strip, template <int, bool> typename ReaderOf = SpanReader>
 GG_PIXEL void
 shrink_strip (Pass arg)
 {
   constexpr int n_channels = Strip::n_channels;
   __builtin_assume (threadIdx.x < GG_LANES);
-  const GgJob &job = arg->job;
   const GgAxisSums &across = arg->resizing.across, &down = arg->resizing.down;
   SweepMemory<n_channels> &memory = get_memory<n_channels> ();
   GgRect part = {(int) blockIdx.x * arg->block_step_x, (int) blockIdx.y * arg->block_step_y};
 
   part.width = min (arg->block_step_x, across.n_out - part.x);
   part.height = min (arg->block_step_y, down.n_out - part.y);
-  int x = (job.develop.x + find_first_pixel (across, part.x)) & -SPAN;
-  int y = job.develop.y + (part.y > 0 ? find_last_pixel (down, part.y - 1) : -1);
-  if (Strip::halo > 0)
-    y -= (y ^ job.input.red_x ^ job.input.red_y) & 1;
-  /* How far the output row reaches past the top of the input row, in 1 / n_out of one. */
-  int reach = (int) ((uint32_t) part.y * down.n_in - (uint32_t) (y - job.develop.y) * down.n_out),
-      out_row = -1;
-  float per_unit = gg_px_reciprocal ((float) down.n_out);
-  SpanPixels<n_channels> sums = {};
+  int x = find_strip_left (arg, part.x);
 
   for (int column = LANE; column < part.width; column += GG_LANES)
-    memory.spans[column] = find_span (across, part.x + column, 0, across.n_in, job.develop.x - x);
-  sweep<Strip, ReaderOf<Strip::bits, (Strip::halo > 0)>> (
-      arg, x, y, [&] (const SpanPixels<n_channels> &row) {
-        if (reach > down.n_out) {
-          FOR (c, n_channels)
-            FOR_EACH_PIXEL (quad, i, 2)
-              sums.at[c][quad][i] += row.at[c][quad][i];
-          reach -= down.n_out;
-          return true;
-        }
-
-        float share = (float) reach * per_unit, rest = (float) (down.n_out - reach) * per_unit;
+    memory.spans[column] =
+        find_span (across, part.x + column, 0, across.n_in, arg->job.develop.x - x);
+  sum_rows<Strip, ReaderOf> (
+      arg, x, part.y, part.height, [&] (int row, const SpanPixels<n_channels> &sums) {
         FOR (c, n_channels)
-          FOR (quad, 2) {
-            float whole[4];
-            FOR (i, 4) {
-              whole[i] = sums.at[c][quad][i] + share * row.at[c][quad][i];
-              sums.at[c][quad][i] = rest * row.at[c][quad][i];
-            }
-            store_quad (memory.column_sums[c] + SPAN * LANE + 4 * quad, whole);
-          }
-        if (out_row >= 0)
-          sum_spans<n_channels> (part.width, out_row * part.width);
-        reach += down.n_in - down.n_out;
-        return ++out_row < part.height;
+          FOR (quad, 2)
+            store_quad (memory.column_sums[c] + SPAN * LANE + 4 * quad, sums.at[c][quad]);
+        if (row >= 0)
+          sum_spans<n_channels> (part.width, row * part.width);
       });
   write_swept<n_channels> (arg, part);
   fill_bars (arg);
@@ -197,6 +134,9 @@ KERNEL (sweep_mono8, GG_LANES, 16, shrink_strip<MonoStrip<8, true>>)
 KERNEL (sweep_mono12, GG_LANES, 16, shrink_strip<MonoStrip<12, true>>)
 KERNEL (sweep_rgb, GG_LANES, 16, shrink_strip<RgbStrip>)
 KERNEL (sweep_yuv, GG_LANES, 16, shrink_strip<YuvStrip>)
+KERNEL (sweep_shifted_pairs, GG_LANES, 16, shrink_strip<PairStrip<>, ShiftedMosaicReader>)
+KERNEL (sweep_shifted_mosaic8, GG_LANES, 12,
+        shrink_strip<MosaicStrip<8, true>, ShiftedMosaicReader>)
 KERNEL (sweep_shifted_mono8, GG_LANES, 16, shrink_strip<MonoStrip<8, true>, ShiftedSpanReader>)
 KERNEL (sweep_shifted_mono10, GG_LANES, 16, shrink_strip<MonoStrip<10, true>, ShiftedSpanReader>)
 KERNEL (sweep_shifted_mono12, GG_LANES, 16, shrink_strip<MonoStrip<12, true>, ShiftedSpanReader>)

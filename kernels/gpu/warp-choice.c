@@ -48,7 +48,6 @@ use_warp (GgLaunch *launch, GgKernel kernel)
   GgDevelop develop = job->develop;
 
   argument->strips.input_alignment = gg_find_alignment (&job->input, 0);
-  argument->strips.has_aligned_output = argument->has_whole_words && !argument->mirror_x;
   argument->swaps_colours = gg_is_strip_swapped (job);
   gg_scale_matrix (&develop, 1);
   if (gg_is_strip_swapped (job))

@@ -145,31 +145,17 @@ sample_quickly (Pass arg, int x, int y, int step, PatchRow *rows, Results &resul
                             most.y < CARRIER_BITS + bounds.y + bounds.height);
 }
 
-/* For rgb8 and rgba8 that are not transposed, straight from the lanes. Where rows are whole words
- * the right way round, three of each four lanes store a word of rgb8. */
+/* Pixels of four bytes. The pitch keeps both rows and columns free of conflicts. */
+using PackedSquares = uint32_t[N_SQUARES][GG_SQUARE_SIDE][GG_SQUARE_SIDE + 1];
+
+/* For rgb8 and rgba8, straight from the lanes. Where rows are whole words, three of each four lanes
+ * store a word of rgb8. The block must be done with what `packed` held before. */
 GG_PIXEL void
-write_bytes (Pass arg, int first_square, float to_units, Results &results)
+write_bytes (Pass arg, int first_square, float to_units, Results &results, PackedSquares &packed)
 {
   const GgWrite &write = arg->job.write;
-  int x = first_square * GG_SQUARE_SIDE + (arg->mirror_x ? GG_SQUARE_SIDE - 1 - LANE : LANE);
-  int own_top = WARP * N_POINTS, step = arg->mirror_y ? -1 : 1;
-  int y =
-      (int) blockIdx.y * GG_SQUARE_SIDE + (arg->mirror_y ? GG_SQUARE_SIDE - 1 - own_top : own_top);
-  uint8_t *first = write.data + (size_t) y * write.pitch + x * arg->pixel_bytes;
   float gain = write.gain[0] * to_units;
-  auto store_each = [&] (auto store) {
-    FOR (square, N_SQUARES) {
-      uint32_t height = x + square * GG_SQUARE_SIDE < arg->width ? arg->height : 0;
-
-      FOR (row, N_POINTS) {
-        const float *colour = results[square * N_POINTS + row];
-        /* A constant alpha would keep the compiler from packing in one instruction. */
-        store (first + (ptrdiff_t) row * (step * (int) write.pitch), square * GG_SQUARE_SIDE,
-               pack_bytes (gain * colour[0], gain * colour[1], gain * colour[2], gain * colour[2]),
-               (uint32_t) (y + step * row) < height);
-      }
-    }
-  };
+  uint32_t pixels[N_SQUARES * N_POINTS];
 
   if (arg.has (GG_ANY_TONE)) {
     auto transform = [&] (auto function) {
@@ -181,28 +167,66 @@ write_bytes (Pass arg, int first_square, float to_units, Results &results)
     apply_tone (arg, transform);
     gain = write.gain[0];
   }
-  if (arg.has (GG_ALPHA)) {
-    store_each ([] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
-      if (is_inside)
-        ((uint32_t *) row)[column] = pixel | 0xFF000000;
-    });
-  } else if (arg->strips.has_aligned_output) {
-    int phase = LANE % 4;
-    uint32_t picks = phase == 0 ? 0x4210 : phase == 1 ? 0x5421 : 0x6542;
+  /* A constant alpha would keep the compiler from packing in one instruction. */
+  FOR (i, N_SQUARES * N_POINTS)
+    pixels[i] = pack_bytes (gain * results[i][0], gain * results[i][1], gain * results[i][2],
+                            gain * results[i][2]);
 
-    first += phase;
-    store_each ([&] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
-      uint32_t word = __byte_perm (pixel, __shfl_down_sync (~0u, pixel, 1), picks);
-      if (is_inside && phase < 3)
-        *(uint32_t *) (row + 3 * column) = word;
-    });
-  } else {
-    store_each ([] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
-      FOR (c, 3)
+  /* The lane's first pixel is at (x, y) of the output, and the next square's `next` from there. */
+  auto store_all = [&] (int x, int y, int2 next, bool mirror_x, bool mirror_y) {
+    int step = mirror_y ? -1 : 1, column = mirror_x ? GG_SQUARE_SIDE - 1 - LANE : LANE;
+
+    x += column;
+    y += mirror_y ? GG_SQUARE_SIDE - 1 - WARP * N_POINTS : WARP * N_POINTS;
+    uint8_t *first = write.data + (size_t) y * write.pitch + x * arg->pixel_bytes;
+    auto store_each = [&] (auto store) {
+      FOR (square, N_SQUARES) {
+        uint32_t height = x + square * next.x < arg->width ? arg->height : 0;
+
+        FOR (row, N_POINTS) {
+          int down = square * next.y + row * step;
+          store (first + (ptrdiff_t) down * (int) write.pitch, square * next.x,
+                 pixels[square * N_POINTS + row], (uint32_t) (y + down) < height);
+        }
+      }
+    };
+
+    if (arg.has (GG_ALPHA)) {
+      store_each ([] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
         if (is_inside)
-          row[3 * column + c] = (uint8_t) (pixel >> 8 * c);
-    });
+          ((uint32_t *) row)[column] = pixel | 0xFF000000;
+      });
+    } else if (arg->has_whole_words) {
+      int phase = column % 4;
+      uint32_t picks = phase == 0 ? 0x4210 : phase == 1 ? 0x5421 : 0x6542;
+
+      first += phase;
+      store_each ([&] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
+        uint32_t word =
+            __byte_perm (pixel, __shfl_sync (~0u, pixel, mirror_x ? LANE - 1 : LANE + 1), picks);
+        if (is_inside && phase < 3)
+          *(uint32_t *) (row + 3 * column) = word;
+      });
+    } else {
+      store_each ([] (uint8_t *row, int column, uint32_t pixel, bool is_inside) {
+        FOR (c, 3)
+          if (is_inside)
+            row[3 * column + c] = (uint8_t) (pixel >> 8 * c);
+      });
+    }
+  };
+  int left = first_square * GG_SQUARE_SIDE, top = (int) blockIdx.y * GG_SQUARE_SIDE;
+
+  if (!arg.has (GG_TRANSPOSED)) {
+    store_all (left, top, make_int2 (GG_SQUARE_SIDE, 0), arg->mirror_x, arg->mirror_y);
+    return;
   }
+  FOR (i, N_SQUARES * N_POINTS)
+    packed[i / N_POINTS][WARP * N_POINTS + i % N_POINTS][LANE] = pixels[i];
+  __syncthreads ();
+  FOR (i, N_SQUARES * N_POINTS)
+    pixels[i] = packed[i / N_POINTS][LANE][WARP * N_POINTS + i % N_POINTS];
+  store_all (top, left, make_int2 (0, GG_SQUARE_SIDE), arg->mirror_y, arg->mirror_x);
 }
 
 GG_PIXEL void
@@ -212,6 +236,7 @@ warp_squares (Pass arg)
     __align__ (16) PatchRow rows[MOST_ROWS];
     __align__ (16) float floats[GeneralPatch::n_floats];
     SquareMemory<3> out;
+    PackedSquares packed;
   } shared;
   int first = N_SQUARES * (int) blockIdx.x;
   View view = find_square (arg, first);
@@ -220,9 +245,8 @@ warp_squares (Pass arg)
   Results results;
   bool is_quick = sample_quickly (arg, view.x, view.y, arg->block_step_x, shared.rows, results);
 
-  if (is_quick && !arg.has (GG_RESIZED | GG_TRANSPOSED | GG_LUT |
-                            (GG_ANY_OUTPUT & ~(GG_ALPHA | GG_UNALIGNED)))) {
-    write_bytes (arg, first, to_units, results);
+  if (is_quick && !arg.has (GG_RESIZED | GG_LUT | (GG_ANY_OUTPUT & ~(GG_ALPHA | GG_UNALIGNED)))) {
+    write_bytes (arg, first, to_units, results, shared.packed);
     return;
   }
 #pragma unroll 1

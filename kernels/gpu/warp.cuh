@@ -213,7 +213,7 @@ write_square (Pass arg, int number, const float (*results)[n_channels + 1], bool
           pixels.at[c][row][i] = colour[c];
       }
     }
-  RowWriter<n_lanes> (arg, memory.whole.stagings[WARP], blockIdx.z, x, y + top, arg->width - x)
+  RowWriter<n_lanes> (arg, &memory.whole.stagings[WARP], blockIdx.z, x, y + top, arg->width - x)
       .write (pixels, !is_all_picture, &coverage);
 }
 

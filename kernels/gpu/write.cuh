@@ -22,13 +22,13 @@ pack_bytes (float a, float b, float c, float d)
 
 template <int n_lanes> struct RowWriter {
   Pass arg;
-  Staging &staging;
+  Staging *staging; /* a single lane needs none */
   Destination to;
   int y;
 
   /* For `n_columns` from pixel (x, y) of an image on. */
   METHOD
-  RowWriter (Pass arg, Staging &staging, int image, int x, int y, int n_columns)
+  RowWriter (Pass arg, Staging *staging, int image, int x, int y, int n_columns)
       : arg (arg), staging (staging), y (y)
   {
     const GgWrite &write = arg->job.write;

@@ -88,6 +88,13 @@ pick_colour (Recipe *r, GRand *random)
     r->balance[c] = g_rand_int_range (random, 15, 32) / 16.0;
   for (int i = has_colour && ONE_IN (3) ? 0 : 9; i < 9; i++)
     r->matrix[i] = (i % 4 == 0) + g_rand_int_range (random, -8, 8) / 16.0;
+  if (ONE_IN (8)) {
+    double full = oracle_full_scale (r->format);
+
+    r->window[0] = g_rand_int_range (random, -2, 12) * full / 32;
+    r->window[1] = r->window[0] + (ONE_IN (4) ? 1 : g_rand_int_range (random, 8, 32)) * full / 32;
+    r->window[1] += r->window[1] == 0;
+  }
   /* Video and pictures to show are mostly sRGB. */
   gboolean is_shown = g_str_equal (r->output, "nv12") || g_str_equal (r->output, "rgba8");
   r->gamma = has_colour && (is_shown ? !ONE_IN (3) : ONE_IN (3)) ? (ONE_IN (6) ? 2.2 : -1) : 0;
@@ -114,8 +121,10 @@ pick_geometry (Recipe *r, GRand *random)
   r->flip = ONE_IN (4) ? PICK (flips) : NULL;
   r->rotate = ONE_IN (8) ? 90 * g_rand_int_range (random, 1, 4) : 0;
   if (r->polar == NULL && ONE_IN (3)) {
-    r->resize[0] = g_rand_int_range (random, 5, r->rotate ? 45 : 150);
-    r->resize[1] = g_rand_int_range (random, 5, 45);
+    int most[] = {ONE_IN (3) ? 310 : 150, ONE_IN (3) ? 95 : 45}, is_turned = r->rotate % 180 != 0;
+
+    for (int i = 0; i < 2; i++)
+      r->resize[i] = g_rand_int_range (random, 5, most[i ^ is_turned]);
     r->letterbox = ONE_IN (2);
     r->fill = r->letterbox ? 114 : 0;
   }
@@ -206,6 +215,56 @@ START_TEST (the_general_members_do_the_same_jobs)
 }
 END_TEST
 
+/* A transposed tile is 128 rows of the input, and has quick readers only away from its ends. */
+START_TEST (tall_frames_are_turned_rightly)
+{
+  static const char *const formats[] = {"YUV422_8", "YUV422_8_UYVY", "RGB8",    "BGRa8",
+                                        "YCbCr8",   "BayerGR8",      "Mono12p", "BayerBG12"};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (guint i = 0; i < 8 * G_N_ELEMENTS (formats); i++) {
+    Recipe r = {.format = formats[i / 8],
+                .width = g_rand_int_range (random, 36, 52),
+                .height = g_rand_int_range (random, 330, 400),
+                .rotate = i & 1 ? 90 : 270,
+                .flip = i & 2 ? "h" : NULL,
+                .black = ONE_IN (4) ? 9 : 0,
+                .output = ONE_IN (2) ? "rgb8" : "chw32f"};
+
+    if (i & 4)
+      memcpy (r.crop, (int[]){r.width - 5, r.height - 4, g_rand_int_range (random, 0, 5), 3},
+              sizeof r.crop);
+    try_recipe (&r, random);
+  }
+}
+END_TEST
+
+/* Short sweeps are placed in the output, so that its bars, its flips and its cells all move them.
+ */
+START_TEST (slight_shrinking_serves_every_turn_and_output)
+{
+  static const char *const formats[] = {"BayerGB8", "BayerRG12p", "Mono8", "YUV422_8", "BGR8"};
+  static const char *const outputs[] = {"rgb8",  "bgr8",   "rgba8",  "nv12",  "mono8",
+                                        "rgb16", "mono16", "chw16f", "chw32f"};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (guint i = 0; i < 8 * G_N_ELEMENTS (outputs); i++) {
+    Recipe r = {.format = formats[i % G_N_ELEMENTS (formats)],
+                .width = 8 * g_rand_int_range (random, 33, 38),
+                .height = g_rand_int_range (random, 24, 40),
+                .rotate = 90 * (int) (i % 4),
+                .flip = i & 4 ? "h" : NULL,
+                .letterbox = ONE_IN (2),
+                .output = outputs[i / 8]};
+
+    r.fill = r.letterbox ? 114 : 0;
+    r.resize[i % 2] = r.width - g_rand_int_range (random, 1, ONE_IN (4) ? 3 : r.width / 2);
+    r.resize[1 - i % 2] = r.height - g_rand_int_range (random, 0, r.height / 2);
+    try_recipe (&r, random);
+  }
+}
+END_TEST
+
 /* The quickest warps judge from a few points where the others lie. */
 START_TEST (single_points_far_from_a_smooth_table_are_followed)
 {
@@ -232,4 +291,5 @@ START_TEST (single_points_far_from_a_smooth_table_are_followed)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, every_member_matches_the_oracle, the_general_members_do_the_same_jobs,
+           tall_frames_are_turned_rightly, slight_shrinking_serves_every_turn_and_output,
            single_points_far_from_a_smooth_table_are_followed)

@@ -126,6 +126,38 @@ START_TEST (later_steps_work_on_its_result)
 }
 END_TEST
 
+/* Each output is stored in its own way, which also depends on whether its rows are whole words. */
+START_TEST (every_flip_and_rotation_serves_every_output)
+{
+  static const char *const turns[] = {"flip=h",          "flip=v",     "rotate=180",
+                                      "rotate=90",       "rotate=270", "flip=h rotate=90",
+                                      "flip=v rotate=90"};
+  static const char *const outputs[] = {"rgb8",  "bgr8",   "rgba8",  "nv12",  "mono8",
+                                        "rgb16", "mono16", "chw16f", "chw32f"};
+  static const int sizes[][2] = {{128, 48}, {118, 42}, {117, 37}, {115, 43}};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (gsize i = 0; i < G_N_ELEMENTS (turns) * G_N_ELEMENTS (outputs); i++) {
+    const char *output = outputs[i % G_N_ELEMENTS (outputs)],
+               *format = formats[g_rand_int_range (random, 0, G_N_ELEMENTS (formats))];
+    const int *size = sizes[i % G_N_ELEMENTS (sizes)];
+    g_autofree char *text =
+        g_strconcat (turns[i / G_N_ELEMENTS (outputs)], " output=", output, NULL);
+    g_autoptr (Raster) scene = make_scene (size[0], size[1], random);
+    g_auto (Result) plain = run_on (test_device_opener (), scene, format, "output=rgb16");
+    g_autoptr (GBytes) rgb = g_bytes_new (plain.output.data, plain.job.write.size);
+    g_auto (Result) apart =
+        run_job (test_device_opener (), text, "RGB16", (guint) size[0], (guint) size[1], 0, rgb);
+    g_auto (Result) fused = run_on (test_device_opener (), scene, format, text);
+    double difference = find_largest_difference (&fused, &apart);
+
+    /* One step of the output, which is 1/2048 for the largest halves. */
+    REQUIRE (difference <= (g_str_has_prefix (output, "chw") ? 5e-4 : 1), "%s %dx%d %s: off by %g",
+             format, size[0], size[1], text, difference);
+  }
+}
+END_TEST
+
 START_TEST (a_zone_plate_is_no_worse_than_with_best)
 {
   g_autoptr (Raster) scene = raster_new (256, 256, 3);
@@ -145,4 +177,5 @@ START_TEST (a_zone_plate_is_no_worse_than_with_best)
 END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, flat_colours_stay_exact, measured_samples_are_kept_and_the_backends_agree,
-           later_steps_work_on_its_result, a_zone_plate_is_no_worse_than_with_best)
+           later_steps_work_on_its_result, every_flip_and_rotation_serves_every_output,
+           a_zone_plate_is_no_worse_than_with_best)

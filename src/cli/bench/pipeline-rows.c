@@ -76,6 +76,8 @@ const Row everyday_rows[] = {
 /* NPP's table is that of the everyday lens, whatever the model. */
 const Row step_rows[] = {
   {"neural", measure_pipeline, {BAYER, "demosaic=neural"}, "us", SPEEDUP, NULL, {.value = 1000}},
+  STEP ("neural_rotate", BAYER, "demosaic=neural rotate=90"),
+  STEP ("resize_three_quarters", BAYER, "resize=3996x3456"),
   STEP ("lut_1d", BAYER, "lut=@curves.cube", NPP (DEMOSAIC, PALETTE)),
   STEP ("lut_3d", BAYER, "lut=@look.cube", NPP (DEMOSAIC_RGBA, TRILINEAR)),
   STEP ("sharpen", BAYER, "sharpen=1", NPP (DEMOSAIC, SHARPEN)),
@@ -115,6 +117,9 @@ const Row neighbour_rows[] = {
   NEIGHBOUR ("colour8", "flip", BAYER, "black=4 " COLOUR " flip=hv"),
   NEIGHBOUR ("tensor8", "rotate", BAYER, COLOUR " " TENSOR " rotate=90"),
   NEIGHBOUR ("mono8", "window", MONO, "output=mono8 window=16,235"),
+  NEIGHBOUR ("demosaic", "window", BAYER, "output=rgb8 window=16,235"),
+  NEIGHBOUR ("tensor8", "odd_width", "BayerRG8", 5327, 4608, COLOUR " " TENSOR),
+  NEIGHBOUR ("lens", "rotate", BAYER, LENS " rotate=90"),
   NEIGHBOUR ("colour8", "bgr", BAYER, "black=4 " COLOUR " output=bgr8"),
   {NULL},
 };
