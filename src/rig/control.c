@@ -17,6 +17,16 @@
  */
 #define ORDER_LIFE_US 5000
 
+/* The part of the rig's wait for which a trigger is held while a clock is being read. */
+#define WAITS_PER_HOLD 5
+
+static gboolean
+is_trigger_held (GgRig *rig)
+{
+  GG_HOLD (&rig->lock);
+  return rig->is_trigger_held;
+}
+
 void
 gg_lane_latch (GgLane *lane, guint n_tries)
 {
@@ -26,7 +36,7 @@ gg_lane_latch (GgLane *lane, guint n_tries)
   for (guint i = 0; i < n_tries && gg_camera_read_clock (lane->camera, &reading, &error); i++) {
     if (i == 0 || reading.latest_ns - reading.earliest_ns < best.latest_ns - best.earliest_ns)
       best = reading;
-    if (best.latest_ns - best.earliest_ns < QUICK_LATCH_NS)
+    if (best.latest_ns - best.earliest_ns < QUICK_LATCH_NS || is_trigger_held (lane->rig))
       break;
   }
 
@@ -65,6 +75,11 @@ fire (GgLane *lane)
     gg_set_error (&error, GG_ERROR_BUSY, "The camera was too busy to take the trigger");
   else
     gg_camera_trigger_as (lane->camera, number, &error);
+  /* No counter shows this, as there never was a frame. */
+  if (is_stale && lane->trigger_error == NULL)
+    g_message ("%s skips trigger %" G_GUINT64_FORMAT
+               ", as it was slow to answer an earlier request",
+               gg_source_get_address (lane->stream->source), number);
   g_mutex_lock (&rig->lock);
 
   /* Before the answer, or the next trigger would find the camera busy. */
@@ -90,6 +105,8 @@ gg_lane_control (gpointer data)
                                               rig->triggered_us + TRIGGER_QUIET_US);
     gboolean has_order = lane->ordered_trigger != lane->handled_trigger;
 
+    if (rig->is_trigger_held)
+      due_us = gg_deadline_us (GG_WAIT_FOREVER);
     if (!has_order && g_get_monotonic_time () < due_us) {
       g_cond_wait_until (&lane->has_order, &rig->lock, due_us);
       continue;
@@ -100,6 +117,8 @@ gg_lane_control (gpointer data)
     else
       latch_if_due (lane, 4);
     lane->is_busy = FALSE;
+    if (rig->is_trigger_held)
+      g_cond_signal (&rig->has_triggered);
   }
   return NULL;
 }
@@ -119,6 +138,30 @@ poll_lanes (const GgRig *rig, guint64 number, gboolean *is_taken, gboolean *is_a
     is_pending |= !has_answered;
   }
   *is_awaited |= is_pending && !*is_taken;
+}
+
+/* Whether a camera that is keeping up is busy with nothing but its clock. */
+static gboolean
+is_any_latching (const GgRig *rig)
+{
+  for (const GgLane *lane = rig->lanes; lane < rig->lanes + rig->count; lane++)
+    if (lane->is_busy && lane->ordered_trigger == lane->handled_trigger &&
+        (rig->matcher.absent >> lane->index & 1) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Such a camera would expose later than the others, or skip the trigger. */
+static void
+wait_for_latches (GgRig *rig)
+{
+  gint64 deadline_us = gg_deadline_us (rig->settings.wait_us / WAITS_PER_HOLD);
+
+  rig->is_trigger_held = TRUE;
+  while (is_any_latching (rig) && rig->state == GG_STATE_RUNNING &&
+         g_cond_wait_until (&rig->has_triggered, &rig->lock, deadline_us))
+    ;
+  rig->is_trigger_held = FALSE;
 }
 
 static guint64
@@ -174,6 +217,7 @@ gg_rig_trigger (GgRig *rig, GError **error)
   GG_HOLD (&rig->lock);
   gboolean is_taken = FALSE, is_awaited = TRUE;
 
+  wait_for_latches (rig);
   if (rig->state != GG_STATE_RUNNING)
     return gg_fail (error, GG_ERROR_NOT_RUNNING, "A trigger needs a running rig");
   guint64 number = rig->matcher.last_fired = ++rig->n_triggers;

@@ -65,7 +65,8 @@ struct GgRig {
   GCond timer_has_work, has_triggered;
   gboolean is_timer_asleep;
   guint64 counters[GG_RIG_LATE_FRAMES + 1], n_triggers;
-  gint64 triggered_us; /* by software */
+  gint64 triggered_us;      /* by software */
+  gboolean is_trigger_held; /* until the clocks have been read */
 };
 
 /* What the files offer each other. Each uses only those before it, and each thread's function

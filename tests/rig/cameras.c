@@ -1,4 +1,7 @@
 /* Rigs of simulated cameras. */
+#include "base/lock.h"
+#include "camera/camera.h"
+#include "rig/rig.h"
 #include "support/rigs.h"
 
 static void
@@ -106,6 +109,38 @@ on_triggered (GObject *object G_GNUC_UNUSED, GAsyncResult *result, gpointer numb
   OK (*(guint64 *) number = gg_rig_trigger_finish (result, &test_error));
 }
 
+static gboolean
+read_flag (GgRig *rig, const gboolean *flag)
+{
+  GG_HOLD (&rig->lock);
+  return *flag;
+}
+
+/* Between rare triggers, the rig reads the cameras' clocks. Here one reading waits for its camera.
+ */
+START_TEST (a_trigger_during_a_reading_of_the_clock_reaches_all_cameras)
+{
+  g_auto (Cell) cell = new_cell (2, "TriggerSource=Software");
+  guint64 number = 0;
+
+  gg_rig_set_match (cell.rig, GG_MATCH_TRIGGER);
+  gg_rig_set_wait_us (cell.rig, PATIENCE_US);
+  OK (gg_rig_start (cell.rig, &test_error));
+  OK (gg_camera_enter (cell.benches[1].camera, &test_error));
+  /* A reading that was under way has ended by then. */
+  g_usleep (100000);
+  EVENTUALLY (read_flag (cell.rig, &cell.rig->lanes[1].is_busy));
+  gg_rig_trigger_async (cell.rig, NULL, on_triggered, &number);
+  g_usleep (50000);
+  gg_camera_leave (cell.benches[1].camera);
+  EVENTUALLY (number == 1);
+
+  g_autoptr (GgFrameSet) set = gg_rig_pop_set (cell.rig, PATIENCE_US, &test_error);
+  OK (set);
+  ck_assert (gg_frame_set_is_complete (set));
+}
+END_TEST
+
 START_TEST (a_trigger_that_all_cameras_lose_gives_an_empty_set)
 {
   g_auto (Cell) cell = new_cell (2, "TriggerSource=Software");
@@ -155,6 +190,7 @@ START_TEST (a_streams_own_callback_and_free_running_cameras_are_named)
 END_TEST
 
 TEST_MAIN (NEEDS_NETWORK, a_trigger_that_all_cameras_lose_gives_an_empty_set,
+           a_trigger_during_a_reading_of_the_clock_reaches_all_cameras,
            a_streams_own_callback_and_free_running_cameras_are_named,
            a_camera_that_dies_and_returns_shifts_no_set,
            ptp_gives_timestamps_that_match_as_they_are,
