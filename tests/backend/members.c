@@ -179,6 +179,32 @@ try_everyday_recipes (int count, GRand *random)
   }
 }
 
+/* Thousands of random recipes would go by before all of these had come up. */
+static void
+try_rare_recipes (GRand *random)
+{
+  static const char *const flips[] = {NULL, "h", "v", "hv"};
+  static const Recipe recipes[] = {
+      {.format = "BayerGR8", .demosaic = "bin2", .output = "rgba8"},
+      {.format = "BayerGB8", .balance = {1.75, 1, 1.25}, .output = "bgr8"},
+      {.format = "BayerBG8", .balance = {1.75, 1, 1.25}, .output = "rgba8"},
+      {.format = "BayerRG8", .balance = {1.75, 1, 1.25}, .gamma = -1, .output = "nv12"},
+      {.format = "BayerRG8", .demosaic = "bilinear", .output = "rgba8"},
+      {.format = "BGR8", .resize = {61, 17}, .output = "chw16f"},
+      {.format = "YUV422_8", .output = "rgba8"},
+      {.format = "YUV422_8_UYVY", .gamma = -1, .output = "rgb8"},
+      {.format = "YUV422_8", .resize = {61, 17}, .output = "chw32f"}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (recipes) * G_N_ELEMENTS (flips); i++) {
+    Recipe r = recipes[i / G_N_ELEMENTS (flips)];
+
+    r.width = 2 * g_rand_int_range (random, 132, 150);
+    r.height = 2 * g_rand_int_range (random, 38, 45);
+    r.flip = flips[i % G_N_ELEMENTS (flips)];
+    try_recipe (&r, random);
+  }
+}
+
 /* GG_N_KERNELS if there is none. */
 static int
 find_untried (void)
@@ -199,8 +225,10 @@ START_TEST (every_member_matches_the_oracle)
   /* These have suites of their own. */
   was_chosen[GG_KERNEL_neural_to_bytes] = was_chosen[GG_KERNEL_neural] = TRUE;
   was_chosen[GG_KERNEL_denoise] = was_chosen[GG_KERNEL_average] = TRUE;
-  for (int turn = 0; turn < 2 || (turn < 20 && find_untried () < GG_N_KERNELS); turn++)
-    try_everyday_recipes (500, random);
+  try_everyday_recipes (1000, random);
+  try_rare_recipes (random);
+  for (int turn = 0; turn < 90 && find_untried () < GG_N_KERNELS; turn++)
+    try_everyday_recipes (100, random);
   REQUIRE (find_untried () == GG_N_KERNELS, "No recipe took %s", names[find_untried ()]);
 }
 END_TEST

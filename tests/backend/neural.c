@@ -134,26 +134,28 @@ START_TEST (every_flip_and_rotation_serves_every_output)
                                       "flip=v rotate=90"};
   static const char *const outputs[] = {"rgb8",  "bgr8",   "rgba8",  "nv12",  "mono8",
                                         "rgb16", "mono16", "chw16f", "chw32f"};
-  static const int sizes[][2] = {{128, 48}, {118, 42}, {117, 37}, {115, 43}};
+  static const int sizes[][2] = {{128, 32}, {118, 26}, {117, 21}, {115, 43}};
   g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
 
-  for (gsize i = 0; i < G_N_ELEMENTS (turns) * G_N_ELEMENTS (outputs); i++) {
-    const char *output = outputs[i % G_N_ELEMENTS (outputs)],
-               *format = formats[g_rand_int_range (random, 0, G_N_ELEMENTS (formats))];
-    const int *size = sizes[i % G_N_ELEMENTS (sizes)];
-    g_autofree char *text =
-        g_strconcat (turns[i / G_N_ELEMENTS (outputs)], " output=", output, NULL);
-    g_autoptr (Raster) scene = make_scene (size[0], size[1], random);
-    g_auto (Result) plain = run_on (test_device_opener (), scene, format, "output=rgb16");
+  for (gsize k = 0; k < G_N_ELEMENTS (sizes); k++) {
+    g_autoptr (Raster) scene = make_scene (sizes[k][0], sizes[k][1], random);
+    g_auto (Result) plain = run_on (test_device_opener (), scene, formats[k], "output=rgb16");
     g_autoptr (GBytes) rgb = g_bytes_new (plain.output.data, plain.job.write.size);
-    g_auto (Result) apart =
-        run_job (test_device_opener (), text, "RGB16", (guint) size[0], (guint) size[1], 0, rgb);
-    g_auto (Result) fused = run_on (test_device_opener (), scene, format, text);
-    double difference = find_largest_difference (&fused, &apart);
 
-    /* One step of the output, which is 1/2048 for the largest halves. */
-    REQUIRE (difference <= (g_str_has_prefix (output, "chw") ? 5e-4 : 1), "%s %dx%d %s: off by %g",
-             format, size[0], size[1], text, difference);
+    for (gsize i = k; i < G_N_ELEMENTS (turns) * G_N_ELEMENTS (outputs);
+         i += G_N_ELEMENTS (sizes)) {
+      const char *output = outputs[i % G_N_ELEMENTS (outputs)];
+      g_autofree char *text =
+          g_strconcat (turns[i / G_N_ELEMENTS (outputs)], " output=", output, NULL);
+      g_auto (Result) apart = run_job (test_device_opener (), text, "RGB16", (guint) scene->width,
+                                       (guint) scene->height, 0, rgb);
+      g_auto (Result) fused = run_on (test_device_opener (), scene, formats[k], text);
+      double difference = find_largest_difference (&fused, &apart);
+
+      /* One step of the output, which is 1/2048 for the largest halves. */
+      REQUIRE (difference <= (g_str_has_prefix (output, "chw") ? 5e-4 : 1), "%s %s: off by %g",
+               formats[k], text, difference);
+    }
   }
 }
 END_TEST
