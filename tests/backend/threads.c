@@ -6,12 +6,16 @@
 #define WIDTH 1200
 #define HEIGHT 900
 
-static guint n_threads;
+static GgDevice *
+open_one_thread (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  return gg_cpu_open_variant (gg_cpu_choose_variant (), 1);
+}
 
 static GgDevice *
-open_device (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+open_four_threads (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-  return gg_cpu_open_variant (gg_cpu_choose_variant (), n_threads);
+  return gg_cpu_open_variant (gg_cpu_choose_variant (), 4);
 }
 
 START_TEST (results_do_not_depend_on_the_number_of_threads)
@@ -30,12 +34,10 @@ START_TEST (results_do_not_depend_on_the_number_of_threads)
   for (int i = 0; i < WIDTH * HEIGHT; i++)
     samples[i] = (guint8) g_rand_int (random);
   for (gsize i = 0; i < G_N_ELEMENTS (pipelines); i++) {
-    n_threads = 1;
     g_auto (Result) one =
-        run_job (open_device, pipelines[i], "BayerRG8", WIDTH, HEIGHT, 0, payload);
-    n_threads = 4;
+        run_job (open_one_thread, pipelines[i], "BayerRG8", WIDTH, HEIGHT, 0, payload);
     g_auto (Result) four =
-        run_job (open_device, pipelines[i], "BayerRG8", WIDTH, HEIGHT, 0, payload);
+        run_job (open_four_threads, pipelines[i], "BayerRG8", WIDTH, HEIGHT, 0, payload);
 
     REQUIRE (memcmp (one.output.data, four.output.data, one.job.write.size) == 0,
              "%s: the images differ", pipelines[i]);

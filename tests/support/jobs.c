@@ -77,17 +77,35 @@ execute (GgDevice *device, const GgLayout *layout, GBytes *payload, Result *resu
   device->ops->queue_free (device, queue);
 }
 
+/* A host device is kept for the next job, as its memory is slow to make under a sanitizer. */
+static GgDevice *
+find_device (GgDeviceOpener open_device)
+{
+  static GHashTable *kept;
+
+  if (kept == NULL)
+    kept = g_hash_table_new (NULL, NULL);
+  GgDevice *device = g_hash_table_lookup (kept, (gpointer) open_device);
+
+  if (device != NULL)
+    return gg_device_ref (device);
+  OK (device = open_device (-1, &test_error));
+  if (gg_device_is_host (device))
+    g_hash_table_insert (kept, (gpointer) open_device, gg_device_ref (device));
+  return device;
+}
+
 Result
 run_job (GgDeviceOpener open_device, const char *text, const char *format, guint width,
          guint height, gsize stride, GBytes *payload)
 {
-  g_autoptr (GgDevice) device = open_device (-1, &test_error);
+  g_autoptr (GgDevice) device = find_device (open_device);
   g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, &test_error);
   GgFormat code = gg_format_parse (format, &test_error);
   Result result = {0};
   GgLayout layout;
 
-  OK (device != NULL && pipeline != NULL && code != 0);
+  OK (pipeline != NULL && code != 0);
   OK (gg_layout_init (&layout, code, gg_format_find (code), width, height, &test_error));
   OK (stride == 0 || gg_layout_set_stride (&layout, stride, &test_error));
   OK (result.plan = gg_plan_new (pipeline, &layout, g_bytes_get_size (payload), &test_error));
