@@ -45,6 +45,9 @@ foreach(architecture IN LISTS architectures)
   endif()
 endforeach()
 
+# They are the same for every host system, so a build for another can take those of this one.
+set(GPUGRAB_FAT_BINARIES ${CMAKE_CURRENT_BINARY_DIR} CACHE PATH "The kernels folder of a build of this source")
+
 file(GLOB headers CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cuh)
 foreach(module IN LISTS modules)
   string(REPLACE - _ name ${module})
@@ -57,9 +60,9 @@ foreach(module IN LISTS modules)
   add_custom_command(OUTPUT ${name}.fatbin DEPENDS gpu/${module}.cu network.bin ${headers} VERBATIM
     COMMAND ${GPUGRAB_NVCC} -fatbin -std=c++17 ${options} -I${CMAKE_CURRENT_SOURCE_DIR} -I. -o ${name}.fatbin
       ${CMAKE_CURRENT_SOURCE_DIR}/gpu/${module}.cu)
-  list(APPEND fat_binaries ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  list(APPEND fat_binaries ${GPUGRAB_FAT_BINARIES}/${name}.fatbin)
 endforeach()
 target_sources(gg_kernels PRIVATE gpu/entries-loaded.c)
 target_link_libraries(gg_kernels PRIVATE PkgConfig::GPUGRAB_GIO)
 set_source_files_properties(gpu/entries-loaded.c PROPERTIES OBJECT_DEPENDS "${fat_binaries}"
-  COMPILE_OPTIONS -Wa,-I${CMAKE_CURRENT_BINARY_DIR})
+  COMPILE_OPTIONS -Wa,-I${GPUGRAB_FAT_BINARIES})
