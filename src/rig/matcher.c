@@ -53,16 +53,20 @@ is_before (const GgMatcher *matcher, const GgInstant *a, const GgInstant *b)
                                        : a->earliest_ns < b->earliest_ns;
 }
 
+/* One period that seems too short would narrow the tolerance for the rest of the run. A translated
+ * time jumps when the estimate of the clock is corrected, so the timestamps must agree. */
 static void
-note_progress (GgMatcher *matcher, guint index, const GgInstant *instant, guint64 id)
+note_progress (GgMatcher *matcher, guint index, const GgInstant *instant, GgFrame *frame)
 {
   GgProgress *progress = &matcher->progress[index];
-  gint64 period_ns = instant->earliest_ns - progress->last.earliest_ns;
+  guint64 id = gg_frame_get_id (frame), timestamp_ns = gg_frame_get_timestamp_ns (frame);
+  gint64 period_ns = MAX (instant->earliest_ns - progress->last.earliest_ns,
+                          (gint64) (timestamp_ns - progress->last_timestamp_ns));
 
   if (progress->has_seen && id == progress->last_id + 1 && period_ns > 1 &&
       (matcher->shortest_period_ns == 0 || period_ns < matcher->shortest_period_ns))
     matcher->shortest_period_ns = period_ns;
-  *progress = (GgProgress){TRUE, *instant, id};
+  *progress = (GgProgress){TRUE, *instant, id, timestamp_ns};
 }
 
 static GgFrameSet *
@@ -139,7 +143,7 @@ gg_matcher_add (GgMatcher *matcher, guint index, GgFrame *frame, gint64 time_ns,
                        frame->raw.set_time_ns != 0 ? frame->raw.lap : 0,
                        matcher->by_recorded_set ? frame->raw.set_number : 0};
 
-  note_progress (matcher, index, &instant, gg_frame_get_id (frame));
+  note_progress (matcher, index, &instant, frame);
   open_skipped_triggers (matcher, &instant,
                          instant.recorded_set != 0 ? frame->raw.n_sets_missed : G_MAXUINT64,
                          now_us);

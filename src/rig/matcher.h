@@ -9,7 +9,7 @@
 typedef struct {
   gboolean has_seen;
   GgInstant last;
-  guint64 last_id;
+  guint64 last_id, last_timestamp_ns;
 } GgProgress;
 
 /* A set that has gone without some of its frames. */
