@@ -63,14 +63,14 @@ expect 0 "Height = 48" "$GPUGRAB" features sim --features small.pfs --skip-unkno
 expect 0 "has incomplete frames" "$GPUGRAB" grab sim "${small[@]}" --set SimPayload=JPEG --seconds 2
 
 # Ctrl-C still prints the summary.
-"$GPUGRAB" grab sim "${small[@]}" --json >out 2>err &
+"$GPUGRAB" grab sim "${small[@]}" --json >interrupted.json 2>interrupted.log &
 started+=($!)
-await err Backend
+await interrupted.log Backend
 kill -INT $!
 wait $! || fail "Ctrl-C ended with $?"
-grep -q '"streams"' out || fail "no summary after Ctrl-C"
+grep -q '"streams"' interrupted.json || fail "no summary after Ctrl-C"
 if command -v script >/dev/null; then
-  expect 0 "MB/s  latency" script -qec "'$GPUGRAB' grab sim --seconds 1.2" /dev/null
+  expect 0 "MB/s  latency" script -qec "'$GPUGRAB' grab sim --seconds 1.2" /dev/null </dev/null
 fi
 
 expect 2 'did you mean "resize"' "$GPUGRAB" grab sim --pipeline rezise=1x1

@@ -17,12 +17,12 @@ with_own_sys=(unshare -m sh -c 'mount -t sysfs sysfs /sys && exec "$@"' -)
 sample=("${with_own_sys[@]}" timeout -k 5 200 "$1" -B "$2" --camera replay:take --frames 20 --address 10.7.0.1:10000)
 
 # A worker that finds the driver at once may be called back before it listens, so it starts first.
-HOLOSCAN_MAX_CONNECTION_RETRY_COUNT=120 "${far[@]}" "${sample[@]}" --worker --fragments capture &>out &
+HOLOSCAN_MAX_CONNECTION_RETRY_COUNT=120 "${far[@]}" "${sample[@]}" --worker --fragments capture &>capture.log &
 capture=$!
 started+=("$capture")
-await out "AppWorkerServer listening"
+await capture.log "AppWorkerServer listening"
 "${sample[@]}" --driver --worker --fragments analysis >analysis.log 2>err || fail "the analysis ended with $?"
-wait "$capture" || fail "the capture ended with $?"
+wait "$capture" || fail "the capture ended with $?: $(cat capture.log)"
 grep -q "from client at address 10.7.0.2" err || fail "the frames did not cross the link"
 
 "$1" -B - <<'PYTHON' || fail "the frames have changed on their way"

@@ -26,12 +26,15 @@ skip() {
 expect() {
   local wanted=$1 text=$2 status=0
   shift 2
+  # CTest shows this if the test fails, so a command that hangs has a name.
+  echo "Running: $*"
   "$@" >out 2>err || status=$?
   [[ $status == "$wanted" ]] || fail "$* exited with $status, not $wanted"
   grep -qF -- "$text" out err || fail "$* did not say: $text"
 }
 
-# await FILE TEXT
+# await FILE TEXT: FILE must be new. A background command empties its file only once it runs, and
+# until then it also ignores Ctrl-C.
 await() {
   for _ in $(seq 600); do
     grep -qF -- "$2" "$1" 2>/dev/null && return
