@@ -56,7 +56,10 @@ require_counter_pattern (GgFrame *frame, const guint8 *pixels)
   gg_frame_get_chunk_integer (frame, "ChunkCounterValue", &number);
   for (gsize i = 0; i < size; sum += pixels[i++])
     if (pixels[i] != (i + (guint64) number) % 251)
-      g_error ("Byte %zu of frame %d is %u", i, (int) number, pixels[i]);
+      g_error ("Byte %zu of frame %d is %u; its id is %d, it has %u chunks, and %ux%u of %s", i,
+               (int) number, pixels[i], (int) gg_frame_get_id (frame),
+               gg_frame_get_chunk_count (frame), gg_image_get_width (image),
+               gg_image_get_height (image), gg_format_get_name (gg_frame_get_format (frame)));
   g_assert_true (tally == NULL || tally[0] == sum);
   g_atomic_int_inc (&world.n_checked);
 }
