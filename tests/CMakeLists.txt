@@ -177,6 +177,7 @@ gg_add_suite(stream/own-memory cpu fake fake-unregistrable cuda)
 gg_add_suite(stream/stacks cpu fake cuda)
 gg_add_suite(stream/stages cpu fake cuda)
 gg_add_suite(transport/direct cpu fake cuda)
+gg_add_suite(transport/packet-ring cpu)
 gg_add_suite(stream/runaway)
 foreach(case overrun.cpu overrun.fake overrun.cuda overrun_after_a_stop.cpu
     overrun_after_a_stop.fake overrun_after_a_stop.cuda fault.cuda)

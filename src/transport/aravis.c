@@ -7,6 +7,10 @@
 #include "transport/retention.h"
 #include "transport/socket.h"
 
+/* Linux hands over a block of the packet ring after 10 ms, or 40 where its timers are coarse. */
+#define RING_QUIET_US 50000
+#define MAX_RING_WAITS 20
+
 /* An ArvBuffer's user data. It keeps the memory for as long as Aravis may write to it. */
 typedef struct {
   GgPool *pool;
@@ -22,6 +26,7 @@ typedef struct {
   gint n_lent;        /* atomic: the buffers that Aravis has */
   guint64 n_failures; /* for Aravis's thread */
   guint64 n_ignored_bytes, n_handled;
+  guint64 n_foreign_underruns; /* for packets from before the start */
 } Aravis;
 
 static gboolean
@@ -118,7 +123,8 @@ on_new_buffer (ArvStream *stream, gpointer data)
   GgReceipt receipt = {.buffer = ((const Loan *) arv_buffer_get_user_data (buffer))->index,
                        .chunks.has_big_endian_tags = ARV_IS_GV_STREAM (stream),
                        .has_leader = arv_buffer_get_system_timestamp (buffer) != 0,
-                       .n_underruns = get_statistic (self, "n_underruns"),
+                       .n_underruns =
+                           get_statistic (self, "n_underruns") - self->n_foreign_underruns,
                        .n_uncertain = (guint) MAX (n_filling, 0) + 2};
 
   self->n_failures = n_failures;
@@ -207,20 +213,6 @@ aravis_open (const GgTransportSetup *setup, GError **error)
   return &self->base;
 }
 
-static gboolean
-aravis_start (GgTransport *transport, GError **error)
-{
-  Aravis *self = (Aravis *) transport;
-  GError *cause = NULL;
-
-  g_signal_connect (self->stream, "new-buffer", G_CALLBACK (on_new_buffer), self);
-  arv_stream_set_emit_signals (self->stream, TRUE);
-  for (guint i = 0; i < self->setup.pool->count; i++)
-    aravis_requeue (transport, i);
-  gg_arv_start_receiving (self->stream, &cause);
-  return gg_arv_ok (cause, "Opening the stream channel", error);
-}
-
 static void
 aravis_allow_for_exposure (GgTransport *transport, double exposure_us)
 {
@@ -248,6 +240,51 @@ aravis_look (GgTransport *transport)
   self->n_ignored_bytes = n_ignored_bytes;
   self->n_handled = n_handled;
   return reception;
+}
+
+/* Until Aravis has attached its filter, the ring captures all the host's traffic, and another
+ * camera's frame would pass for this one's. Without buffers, Aravis can make no frame of it. */
+static void
+discard_foreign_packets (Aravis *self)
+{
+  guint64 n_packets = 0;
+
+  for (int i = 0; i < MAX_RING_WAITS; i++) {
+    guint64 before = n_packets;
+
+    g_usleep (RING_QUIET_US);
+    n_packets = get_statistic (self, "n_received_packets");
+    if (n_packets == before)
+      break;
+  }
+  self->n_foreign_underruns = get_statistic (self, "n_underruns");
+  /* The next look is to see only what has come since. */
+  aravis_look (&self->base);
+}
+
+static void
+lend_buffers (Aravis *self)
+{
+  g_signal_connect (self->stream, "new-buffer", G_CALLBACK (on_new_buffer), self);
+  arv_stream_set_emit_signals (self->stream, TRUE);
+  for (guint i = 0; i < self->setup.pool->count; i++)
+    aravis_requeue (&self->base, i);
+}
+
+static gboolean
+aravis_start (GgTransport *transport, GError **error)
+{
+  Aravis *self = (Aravis *) transport;
+  gboolean has_ring = self->setup.uses_packet_ring && ARV_IS_GV_STREAM (self->stream);
+  GError *cause = NULL;
+
+  if (!has_ring)
+    lend_buffers (self);
+  if (gg_arv_start_receiving (self->stream, &cause) && has_ring) {
+    discard_foreign_packets (self);
+    lend_buffers (self);
+  }
+  return gg_arv_ok (cause, "Opening the stream channel", error);
 }
 
 static GgTransportFacts
