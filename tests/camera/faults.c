@@ -13,6 +13,9 @@ start_counting (guint n_buffers, const char *settings)
   Bench bench = new_bench ("");
 
   set_features (bench.camera, COUNTING "GevSCPSPacketSize=1500");
+  /* Wine passes every packet through its server, which two cores cannot do at the usual rate. */
+  if (IS_WINDOWS)
+    set_features (bench.camera, "AcquisitionFrameRate=80");
   set_features (bench.camera, settings);
   gg_stream_set_buffer_count (bench.stream, n_buffers);
   OK (gg_stream_start (bench.stream, &test_error));
