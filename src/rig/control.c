@@ -27,13 +27,13 @@ is_trigger_held (GgRig *rig)
   return rig->is_trigger_held;
 }
 
+/* A refusal is not remembered, as a camera that has a latch also refuses after a power cycle. */
 void
 gg_lane_latch (GgLane *lane, guint n_tries)
 {
   GgClockReading best = {0}, reading;
-  g_autoptr (GError) error = NULL;
 
-  for (guint i = 0; i < n_tries && gg_camera_read_clock (lane->camera, &reading, &error); i++) {
+  for (guint i = 0; i < n_tries && gg_camera_read_clock (lane->camera, &reading, NULL); i++) {
     if (i == 0 || reading.latest_ns - reading.earliest_ns < best.latest_ns - best.earliest_ns)
       best = reading;
     if (best.latest_ns - best.earliest_ns < QUICK_LATCH_NS || is_trigger_held (lane->rig))
@@ -42,7 +42,6 @@ gg_lane_latch (GgLane *lane, guint n_tries)
 
   GG_HOLD (&lane->rig->lock);
   lane->latched_us = g_get_monotonic_time ();
-  lane->cannot_latch = g_error_matches (error, GG_ERROR, GG_ERROR_UNSUPPORTED);
   /* The lane's two threads can finish in the wrong order, which is no reset of the clock. */
   if (best.latest_ns > lane->last_reading_ns) {
     lane->last_reading_ns = best.latest_ns;
@@ -55,7 +54,7 @@ gg_lane_latch (GgLane *lane, guint n_tries)
 static void
 latch_if_due (GgLane *lane, guint n_tries)
 {
-  if (lane->cannot_latch || g_get_monotonic_time () < lane->latched_us + LATCH_PERIOD_US)
+  if (g_get_monotonic_time () < lane->latched_us + LATCH_PERIOD_US)
     return;
   g_mutex_unlock (&lane->rig->lock);
   gg_lane_latch (lane, n_tries);
@@ -100,9 +99,7 @@ gg_lane_control (gpointer data)
   GG_HOLD (&rig->lock);
 
   while (rig->state == GG_STATE_RUNNING) {
-    gint64 due_us = lane->cannot_latch ? gg_deadline_us (GG_WAIT_FOREVER)
-                                       : MAX (lane->latched_us + LATCH_PERIOD_US,
-                                              rig->triggered_us + TRIGGER_QUIET_US);
+    gint64 due_us = MAX (lane->latched_us + LATCH_PERIOD_US, rig->triggered_us + TRIGGER_QUIET_US);
     gboolean has_order = lane->ordered_trigger != lane->handled_trigger;
 
     if (rig->is_trigger_held)

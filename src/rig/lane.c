@@ -42,7 +42,8 @@ find_time_ns (GgLane *lane, GgFrame *frame, gboolean has_reconnected)
   if (frame->raw.set_time_ns != 0)
     return frame->raw.set_time_ns;
 
-  if (lane->camera != NULL && !lane->cannot_latch &&
+  /* Frames do not wait for a camera whose clock has never been read. */
+  if (lane->last_reading_ns != 0 &&
       (may_be_reset || (!translate_by_latch (lane, frame, &time_ns) &&
                         g_get_monotonic_time () - lane->latched_us > LATCH_PAUSE_US))) {
     g_mutex_unlock (&rig->lock);

@@ -23,7 +23,6 @@ typedef struct {
   gboolean has_ended;
   gint64 taken_ns; /* the host time of its last frame */
   GgClock by_latch, by_arrival;
-  gboolean cannot_latch;
   gint64 latched_us, last_reading_ns;
   GCond has_order;
   gboolean is_busy;

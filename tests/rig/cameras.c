@@ -116,6 +116,30 @@ read_flag (GgRig *rig, const gboolean *flag)
   return *flag;
 }
 
+static gint64
+read_time (GgRig *rig, const gint64 *time)
+{
+  GG_HOLD (&rig->lock);
+  return *time;
+}
+
+/* A camera also refuses just after a power cycle, until the loss has been noticed. */
+START_TEST (a_clock_is_read_again_after_a_refusal)
+{
+  g_auto (Cell) cell = new_cell (2, "");
+  GgLane *lane = &cell.rig->lanes[1];
+
+  OK (gg_rig_start (cell.rig, &test_error));
+  inject (cell.benches[1].simulator, "SimDenyWrites=1");
+  /* An attempt that ends long after the last reading has been refused. */
+  EVENTUALLY (read_time (cell.rig, &lane->latched_us) - 400000 >
+              read_time (cell.rig, &lane->last_reading_ns) / 1000);
+  gint64 before_ns = read_time (cell.rig, &lane->last_reading_ns);
+  inject (cell.benches[1].simulator, "SimDenyWrites=0");
+  EVENTUALLY (read_time (cell.rig, &lane->last_reading_ns) > before_ns);
+}
+END_TEST
+
 /* Between rare triggers, the rig reads the cameras' clocks. Here one reading waits for its camera.
  */
 START_TEST (a_trigger_during_a_reading_of_the_clock_reaches_all_cameras)
@@ -191,6 +215,7 @@ END_TEST
 
 TEST_MAIN (NEEDS_NETWORK, a_trigger_that_all_cameras_lose_gives_an_empty_set,
            a_trigger_during_a_reading_of_the_clock_reaches_all_cameras,
+           a_clock_is_read_again_after_a_refusal,
            a_streams_own_callback_and_free_running_cameras_are_named,
            a_camera_that_dies_and_returns_shifts_no_set,
            ptp_gives_timestamps_that_match_as_they_are,
