@@ -1,7 +1,7 @@
 set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep short-sweep resize strips average)
 set(nvcc_options --threads=0 -Xfatbin=-compress-all)
-add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/strip-choice.c
-  gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)
+add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/resize-plan.c
+  gpu/strip-choice.c gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 

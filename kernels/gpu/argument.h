@@ -101,6 +101,21 @@ typedef struct {
   int lanes_per_sum, lane_shift; /* a power of two, and its exponent */
 } GgResizing;
 
+/* One axis of the output, for tiles that resample. Lengths are in units of which a developed pixel
+ * has twice `n_out`, so that all are whole numbers. */
+typedef struct {
+  int n_in, n_out, offset; /* the picture begins after a bar of `offset` */
+  int step;                /* a block's pixels of the output */
+  int pixel, length;       /* of a developed pixel, and of what one of the output covers */
+  float per_length;
+  int64_t last_start;
+  uint64_t per_pixel; /* with 64 bits of fraction, rounded up */
+} GgAxisResampling;
+
+typedef struct {
+  GgAxisResampling across, down;
+} GgResampling;
+
 /* Strips begin on a span, and so up to seven pixels before a crop does. */
 typedef struct {
   int first_byte, n_skipped, last_span;
@@ -117,15 +132,16 @@ typedef struct {
    * nothing. For results that must be exact it is a power of two, and full scale a little less. */
   float unit, counts_per_unit, lowest, highest;
   GgReading reading;
-  int mirror_x, mirror_y;        /* unless a resize does that */
+  int mirror_x, mirror_y;        /* unless a resize's sums do that */
   int width, height;             /* of what is made, in that orientation */
   int first_row, rows_per_block; /* the second is the network's */
-  int rows_per_warp;             /* of a short sweep */
-  int left, top, block_step_x,
-      block_step_y;             /* of the first block's input, and from there to the next's */
-  uint32_t tile_row_multiplier; /* divides by the columns of tiles= */
-  int n_tiles_across, n_tiles, n_parts; /* where blocks are numbered in one dimension */
+  int rows_per_warp;             /* of the output, in a short sweep or a resampled tile */
+  int left, top, block_step_x, block_step_y; /* of the first block's input, and from there to the
+                                              * next's; or if it is resampled, to the next pixel */
+  uint32_t tile_row_multiplier;              /* divides by the columns of tiles= */
+  int n_tiles_across, n_tiles, n_parts;      /* where blocks are not one to a tile */
   GgResizing resizing;
+  GgResampling resampling;
   int n_components, pixel_bytes; /* a planar pixel's bytes are those in one plane */
 
   uint32_t cell_weights[4]; /* of each polar component, as signed bytes */

@@ -119,6 +119,13 @@ store_quad (float *place, const float *values)
   *(float4 *) place = make_float4 (values[0], values[1], values[2], values[3]);
 }
 
+/* In a row whose every 32 columns are followed by a gap, against conflicts between banks. */
+GG_PIXEL int
+skip_gaps (int column)
+{
+  return column + (column >> 5);
+}
+
 /* Samples of a tile, in registers. */
 template <int width, int height> struct Window {
   float at[height][width];

@@ -4,6 +4,7 @@
 #include "passes.h"
 #include "pixel.h"
 #include "reading.h"
+#include "resize-plan.h"
 #include "strip-choice.h"
 
 #define METERING_BLOCKS 5 /* on a multiprocessor at once */
@@ -57,13 +58,6 @@ is_resized (const GgJob *job)
          job->write.height != (g->transpose ? g->width : g->height);
 }
 
-/* The network reaches so far that the patches of a warp would cost it several times as much. */
-static bool
-needs_intermediate (const GgJob *job)
-{
-  return job->develop.method == GG_METHOD_NEURAL && is_warped (job);
-}
-
 /* Whether the sums of whole numbers go to integers as they are, and so must be rounded just once.
  * Stokes's differences must be exact too, for the angle's sake. */
 static bool
@@ -106,10 +100,7 @@ find_developing_traits (const GgJob *job)
   return warps[job->geometry.warp] |
          (develop->method == GG_METHOD_POLAR ? polars[develop->polar] : 0) |
          (develop->method == GG_METHOD_BILINEAR ? GG_BILINEAR : 0) |
-         (develop->has_matrix ? GG_MATRIX : 0) | (develop->sharpen > 0 ? GG_SHARPENED : 0) |
-         (is_resized (job)          ? GG_RESIZED
-          : job->geometry.transpose ? GG_TRANSPOSED
-                                    : 0);
+         (develop->has_matrix ? GG_MATRIX : 0) | (develop->sharpen > 0 ? GG_SHARPENED : 0);
 }
 
 /* Brings the tone and the gains from counts to units. For BGR, the sources swap red and blue. */
@@ -119,9 +110,6 @@ plan_writing (GgArgument *argument)
   GgJob *job = &argument->job;
   GgWrite *write = &job->write;
   GgTone *tone = &write->tone;
-  int pixel_bytes =
-          write->store == GG_STORE_NV12 ? 1 : (int) (write->pitch / (size_t) write->width),
-      lane_bytes = 4 * pixel_bytes;
   GgDevelop given = job->develop;
 
   /* Where values end at 0 and 1 already, the whole range is no window. */
@@ -132,16 +120,8 @@ plan_writing (GgArgument *argument)
 
   bool rounds_product = write->store == GG_STORE_U8 && argument->highest < 1 && write->gain[0] != 1;
 
-  bool is_aligned = ((uintptr_t) write->data | write->pitch | write->image_bytes) %
-                            (lane_bytes <= 8 ? lane_bytes : 16) ==
-                        0 &&
-                    (write->store != GG_STORE_NV12 || write->width % 4 == 0);
   argument->traits |= find_output_traits (write) | (has_window ? GG_WINDOW : 0) |
-                      (rounds_product ? GG_ROUNDED_PRODUCT : 0) | (is_aligned ? 0 : GG_UNALIGNED);
-  argument->pixel_bytes = pixel_bytes;
-  argument->has_whole_words =
-      write->store != GG_STORE_NV12 &&
-      ((uintptr_t) write->data | write->pitch | write->image_bytes) % 4 == 0;
+                      (rounds_product ? GG_ROUNDED_PRODUCT : 0);
   for (int i = 0; i < 9 && write->swap_red_blue; i++)
     job->develop.matrix[i] = given.matrix[8 - i];
   tone->low *= argument->unit;
@@ -150,10 +130,27 @@ plan_writing (GgArgument *argument)
     write->gain[c] = write->gain[c] * argument->counts_per_unit;
 }
 
+/* For blocks that each have that many columns of the output. */
+static void
+plan_storing (GgArgument *argument, int block_columns)
+{
+  const GgWrite *write = &argument->job.write;
+  bool is_nv12 = write->store == GG_STORE_NV12;
+  int pixel_bytes = is_nv12 ? 1 : (int) (write->pitch / (size_t) write->width),
+      lane_bytes = 4 * pixel_bytes;
+  uintptr_t places = (uintptr_t) write->data | write->pitch | write->image_bytes |
+                     (uintptr_t) (block_columns * pixel_bytes);
+
+  if (places % (lane_bytes <= 8 ? lane_bytes : 16) != 0 || (is_nv12 && write->width % 4 != 0))
+    argument->traits |= GG_UNALIGNED;
+  argument->pixel_bytes = pixel_bytes;
+  argument->has_whole_words = !is_nv12 && places % 4 == 0;
+}
+
 /* A kind of kernel, and its tile. */
 typedef struct {
   GgKind kind;
-  int width, rows, warp_rows;
+  GgTileShape tile;
 } Tiling;
 
 static Tiling
@@ -177,72 +174,63 @@ find_tiling (const GgJob *job)
   int rows = sources[method].rows;
 
   if (is_warped (job))
-    return (Tiling){sources[method].warping, GG_SQUARE_SIDE, GG_SQUARE_SIDE, GG_SQUARE_SIDE};
-  return (Tiling){method == GG_METHOD_POLAR && job->input.is_mosaic ? GG_KIND_COLOUR_POLAR
-                                                                    : sources[method].upright,
-                  method == GG_METHOD_NEURAL ? GG_NEURAL_TILE_WIDTH : GG_TILE_WIDTH, rows,
-                  rows / GG_WARPS};
+    return (Tiling){sources[method].warping, {GG_SQUARE_SIDE, GG_SQUARE_SIDE, GG_SQUARE_SIDE}};
+  return (Tiling){
+      method == GG_METHOD_POLAR && job->input.is_mosaic ? GG_KIND_COLOUR_POLAR
+                                                        : sources[method].upright,
+      {method == GG_METHOD_NEURAL ? GG_NEURAL_TILE_WIDTH : GG_TILE_WIDTH, rows, rows / GG_WARPS}};
 }
 
-static GgAxisSums
-plan_axis (int n_in, int n_out, int piece)
+static bool
+is_resized_slightly (const GgJob *job)
 {
-  const uint64_t one = (uint64_t) 1 << 32;
-  int n_sums = gg_px_min (n_in, n_out);
-
-  return (GgAxisSums){.n_in = n_in,
-                      .n_sums = n_sums,
-                      .n_out = n_out,
-                      .piece = piece,
-                      .n_places = n_sums + divide_up (n_in, piece) - 1,
-                      .share = (float) n_sums / (float) n_in,
-                      .per_piece = (uint32_t) (one / (uint64_t) piece + 1),
-                      .pixels_per_sum = one * (uint64_t) n_in / (uint64_t) n_sums,
-                      .sums_per_pixel = one * (uint64_t) n_sums / (uint64_t) n_in};
+  return is_resized (job) &&
+         gg_is_resize_slight (job, find_tiling (job).tile, job->geometry.height);
 }
 
-static GgResizing
-plan_resizing (const GgJob *job, Tiling tiling)
+/* The network reaches so far that patches, or tiles that overlap, would cost it several times as
+ * much. */
+static bool
+needs_intermediate (const GgJob *job)
 {
-  const GgGeometry *g = &job->geometry;
-  GgResizing resizing = {
-      plan_axis (g->width, g->transpose ? g->content.height : g->content.width, tiling.width),
-      plan_axis (g->height, g->transpose ? g->content.width : g->content.height, tiling.warp_rows),
-      job->scratch, 1, 0};
-  int n_sums = 1 + divide_up (tiling.width * resizing.across.n_sums, g->width);
-
-  /* Up to 16 pixels, a lane is as quick by itself. */
-  while (g->width > 16 * resizing.across.n_sums &&
-         2 * resizing.lanes_per_sum * n_sums * gg_job_count_channels (job) <= GG_LANES)
-    resizing.lanes_per_sum = 1 << ++resizing.lane_shift;
-  return resizing;
+  return job->develop.method == GG_METHOD_NEURAL && (is_warped (job) || is_resized_slightly (job));
 }
 
-/* For the network's intermediate image, which comes first in the scratch. */
+/* What the network's intermediate image shows. A warp has the whole frame already. */
+static GgDevelop
+cover_all_tiles (const GgJob *job)
+{
+  GgDevelop develop = job->develop;
+
+  if (!is_warped (job)) {
+    develop.width += job->geometry.tiles.last_x;
+    develop.height += job->geometry.tiles.last_y;
+  }
+  return develop;
+}
+
+/* It comes first in the scratch. */
 static size_t
 measure_intermediate (const GgJob *job)
 {
-  size_t n_pixels = (size_t) job->develop.width * (size_t) job->develop.height;
+  GgDevelop develop = cover_all_tiles (job);
+  size_t n_pixels = (size_t) develop.width * (size_t) develop.height;
 
   return (3 * sizeof (uint16_t) * n_pixels + 255) / 256 * 256;
 }
 
-/* A shorter frame may need a resize that this one does not, and a letterbox then has another shape.
- * So the sums are measured for the whole output. */
+/* A shorter frame may need a resize that this one does not, or a slighter one. */
 size_t
 gg_kernels_measure_scratch (const GgJob *job)
 {
-  const GgGeometry *g = &job->geometry;
-  size_t size = needs_intermediate (job) ? measure_intermediate (job) : 0;
-  GgJob whole = *job;
+  GgTileShape tile = find_tiling (job).tile;
+  bool may_resize = !job->is_copy && job->geometry.may_resize;
+  bool may_need_intermediate =
+      job->develop.method == GG_METHOD_NEURAL &&
+      (is_warped (job) || (may_resize && gg_is_resize_slight (job, tile, 1)));
 
-  if (job->is_copy || !g->may_resize)
-    return size;
-  whole.geometry.content = (GgRect){0, 0, job->write.width, job->write.height};
-  GgResizing resizing = plan_resizing (&whole, find_tiling (job));
-  return size + sizeof (float) * (size_t) (gg_job_count_channels (job) + 1) *
-                    (size_t) job->write.n_images * (size_t) resizing.across.n_places *
-                    (size_t) resizing.down.n_places;
+  return (may_need_intermediate ? measure_intermediate (job) : 0) +
+         (may_resize ? gg_measure_sums (job, tile) : 0);
 }
 
 /* Has the network write rgb16, and leaves in `job` a job that reads that. */
@@ -251,6 +239,8 @@ split_off_network (GgJob *job)
 {
   GgInput *in = &job->input;
   size_t size = measure_intermediate (job);
+
+  job->develop = cover_all_tiles (job);
   GgJob pass = gg_job_for_intermediate (job, GG_STORE_U16, job->scratch);
   float to_16_bits = 65535 / in->full_scale;
 
@@ -276,7 +266,8 @@ static bool
 has_bands (const GgJob *job)
 {
   return !is_warped (job) &&
-         (is_resized (job) || !(job->geometry.transpose || job->geometry.mirror_y));
+         (is_resized (job) ? !is_resized_slightly (job)
+                           : !(job->geometry.transpose || job->geometry.mirror_y));
 }
 
 static bool
@@ -288,27 +279,36 @@ is_transposed (const GgArgument *argument)
 /* Blocks are aligned to the output, so a mirrored row's last may begin before the input does. Those
  * of a warp are placed in the warped image. */
 static void
-place_blocks (GgLaunch *launch, Tiling tiling)
+place_blocks (GgLaunch *launch, GgTileShape tile)
 {
   GgArgument *argument = &launch->argument;
   const GgJob *job = &argument->job;
   const GgGeometry *g = &job->geometry;
+  bool is_resampled = (argument->traits & GG_RESAMPLED) != 0, turns = is_transposed (argument);
   int scale = is_warped (job) ? 1 : g->binning;
-  int across = is_transposed (argument) ? tiling.rows : tiling.width,
-      down = is_transposed (argument) ? tiling.width : tiling.rows;
+  int across = turns ? tile.rows : tile.width, down = turns ? tile.width : tile.rows;
 
-  launch->n_across = (unsigned) divide_up (g->width, across);
-  launch->n_down = (unsigned) divide_up (argument->height - argument->first_row, down);
-  if (is_transposed (argument)) {
+  if (is_resampled) {
+    argument->width = job->write.width;
+    argument->height = job->write.height;
+    tile.width = argument->resampling.across.step;
+    tile.rows = argument->resampling.down.step;
+    argument->rows_per_warp = 2 * divide_up (tile.rows, 2 * GG_WARPS);
+  } else if (turns) {
     argument->width = g->height;
     argument->height = g->width;
   }
+  int n_columns = divide_up (argument->width, tile.width),
+      n_rows = divide_up (argument->height - argument->first_row, tile.rows);
 
+  argument->n_tiles_across = turns ? n_rows : n_columns;
+  launch->n_across = (unsigned) argument->n_tiles_across;
+  launch->n_down = (unsigned) (turns ? n_columns : n_rows);
   argument->left = job->develop.x + scale * (argument->mirror_x ? g->width - across : 0);
   argument->top =
       job->develop.y + scale * (argument->mirror_y ? g->height - down : argument->first_row);
-  argument->block_step_x = scale * (argument->mirror_x ? -across : across);
-  argument->block_step_y = scale * (argument->mirror_y ? -down : down);
+  argument->block_step_x = (argument->mirror_x ? -scale : scale) * (is_resampled ? 1 : across);
+  argument->block_step_y = (argument->mirror_y ? -scale : scale) * (is_resampled ? 1 : down);
 }
 
 /* Its sizes stay the input's way round, and its blocks are numbered in one dimension. */
@@ -338,6 +338,26 @@ gg_scale_matrix (GgDevelop *develop, float full_scale)
         full_scale * (develop->has_matrix ? develop->matrix[i] : (float) (i % 4 == 0));
 }
 
+/* A sweep is the quickest way to resize, where there is one. */
+static void
+plan_geometry (GgArgument *argument, GgTileShape tile)
+{
+  const GgJob *job = &argument->job;
+
+  if (is_resized (job)) {
+    argument->resizing = gg_plan_resizing (job, tile);
+    if (!is_resized_slightly (job) || gg_has_sweep (argument)) {
+      argument->traits |= GG_RESIZED;
+      return;
+    }
+    argument->traits |= GG_RESAMPLED;
+    argument->resampling = gg_plan_resampling (job, tile);
+  }
+  argument->traits |= job->geometry.transpose ? GG_TRANSPOSED : 0;
+  argument->mirror_x = job->geometry.mirror_x;
+  argument->mirror_y = job->geometry.mirror_y;
+}
+
 static void
 add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
 {
@@ -350,13 +370,10 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
                             is_wanted_exact (job) ? GG_READING_EXACTLY : GG_READING_TO_ONE);
   plan_writing (argument);
   argument->traits |= find_developing_traits (job);
+  plan_geometry (argument, tiling.tile);
+  plan_storing (argument, argument->traits & GG_RESAMPLED ? argument->resampling.across.step
+                                                          : tiling.tile.width);
   launch->kernel = gg_find_member (tiling.kind, argument->traits);
-  if (is_resized (job)) {
-    argument->resizing = plan_resizing (job, tiling);
-  } else {
-    argument->mirror_x = g->mirror_x;
-    argument->mirror_y = g->mirror_y;
-  }
   argument->width = g->width;
   argument->height = gg_job_is_partial (job) ? job->band.end : g->height;
   argument->first_row = job->band.first;
@@ -367,7 +384,7 @@ add_main_launch (const GgJob *job, int n_multiprocessors, GgLaunches *launches)
   if (tiling.kind == GG_KIND_NEURAL)
     place_network_blocks (launch, n_multiprocessors);
   else
-    place_blocks (launch, tiling);
+    place_blocks (launch, tiling.tile);
   if (g->warp != GG_WARP_NONE)
     gg_launch_use_warp_strips (launch);
   else
@@ -392,12 +409,15 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
     add_main_launch (&pass, n_multiprocessors, launches);
   }
   add_main_launch (&job, n_multiprocessors, launches);
-  if (!is_resized (&job))
+  GgLaunch *developing = &launches->at[launches->count - 1];
+  if ((developing->argument.traits & GG_RESIZED) == 0)
     return;
   /* A sweep waits for the whole frame. */
-  bool is_swept = gg_launch_use_sweep (&launches->at[launches->count - 1], n_multiprocessors);
+  bool is_swept = gg_has_sweep (&developing->argument);
   if (is_swept && gg_job_is_partial (&job))
     launches->count = 0;
+  else if (is_swept)
+    gg_launch_use_sweep (developing, n_multiprocessors);
   if (is_swept || gg_job_is_partial (&job))
     return;
 
@@ -405,12 +425,12 @@ gg_choose_developing (const GgJob *whole_job, int n_multiprocessors, GgLaunches 
   *last = (GgLaunch){
       gg_find_member (gg_job_count_channels (&job) == 1 ? GG_KIND_RESIZE_MONO
                                                         : GG_KIND_RESIZE_COLOUR,
-                      last[-1].argument.traits & (GG_ANY_WARP | GG_ANY_WRITING) & ~GG_UNALIGNED),
+                      developing->argument.traits & (GG_ANY_WARP | GG_ANY_WRITING) & ~GG_UNALIGNED),
       (unsigned) divide_up (job.write.width, GG_RESIZED_WIDTH),
       (unsigned) divide_up (job.write.height, GG_RESIZED_ROWS),
       (unsigned) job.write.n_images,
       GG_THREADS,
-      last[-1].argument};
+      developing->argument};
 }
 
 void

@@ -13,8 +13,8 @@ typedef struct {
   GgArgument argument;
 } GgLaunch;
 
-/* Developing takes up to three: the network if it is to be warped, the main one, and the
- * last pass of a resize. A band may take none. */
+/* Developing takes up to three: the network if it is to be warped or resampled, the main one, and
+ * the last pass of a resize. A band may take none. */
 typedef struct {
   int count;
   GgLaunch at[3];

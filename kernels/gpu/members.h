@@ -49,7 +49,7 @@ typedef enum {
 #define GG_KERNELS(X) \
   X (plain, mono_to_bytes, MONO, GG_GREY, GG_PLAIN | GG_WINDOW | GG_ROUNDED_PRODUCT) \
   X (plain, mono_to_shorts, MONO, GG_GREY | GG_SHORTS, GG_PLAIN | GG_WINDOW | GG_MAPS) \
-  X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~GG_LUT) \
+  X (plain, mono_to_grey, MONO, GG_GREY, GG_ANY_TRAIT & ~(GG_LUT | GG_RESAMPLED)) \
   X (plain, mono, MONO, 0, GG_ANY_TRAIT) \
   X (plain, colour_to_bytes, COLOUR, 0, GG_BYTES | GG_YUV) \
   X (plain, turned_colour_to_bytes, COLOUR, GG_TRANSPOSED, GG_BYTES | GG_YUV) \
@@ -88,7 +88,7 @@ typedef enum {
   X (warp_mosaic, warp_mosaic, WARP_MOSAIC, 0, GG_ANY_TRAIT) \
   X (warp_strips, warp_strips_to_bytes, WARP_STRIP, 0, GG_WARPED_BYTES | GG_TRANSPOSED | GG_ALPHA | GG_UNALIGNED | GG_WINDOW | GG_SRGB) \
   X (warp_strips, warp_strips_to_sums, WARP_STRIP, GG_RESIZED, GG_WARPED_BYTES | GG_ANY_WRITING) \
-  X (warp_strips, warp_strips, WARP_STRIP, 0, GG_WARPED_BYTES | GG_OTHER_WARP | GG_BILINEAR | GG_TRANSPOSED | GG_ANY_WRITING) \
+  X (warp_strips, warp_strips, WARP_STRIP, 0, GG_WARPED_BYTES | GG_OTHER_WARP | GG_BILINEAR | GG_TRANSPOSED | GG_RESAMPLED | GG_ANY_WRITING) \
   X (resize, resize_mono, RESIZE_MONO, 0, GG_ANY_TRAIT) \
   X (resize, resize_to_halves, RESIZE_COLOUR, GG_HALVES, GG_SRGB | GG_WINDOW) \
   X (resize, resize_colour, RESIZE_COLOUR, 0, GG_ANY_TRAIT) \

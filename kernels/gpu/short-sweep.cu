@@ -7,15 +7,9 @@
 
 constexpr int N_ROWS = GG_SHORT_SWEEP_ROWS;
 
-/* Each 32 columns are followed by a gap, against conflicts. */
+/* With gaps. */
 template <int n_channels>
 using RowSums = float[N_ROWS][n_channels][GG_STRIP_WIDTH + GG_STRIP_WIDTH / GG_LANES];
-
-GG_PIXEL int
-skip_gaps (int column)
-{
-  return column + (column >> 5);
-}
 
 /* Where the sums along one of the input's axes go in the output. */
 struct Placement {

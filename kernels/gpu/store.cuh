@@ -3,10 +3,11 @@
 
 #include "block.cuh"
 
-/* Where a warp lines up its words. A shifted copy reads one past them. */
+/* Where a warp lines up its words. A shifted copy reads one past them, and a resampler's row has
+ * gaps. */
 struct alignas (16) Staging {
   static constexpr int words_per_lane = 12;
-  uint32_t words[words_per_lane * GG_LANES + 4];
+  uint32_t words[words_per_lane * GG_LANES + 12];
 };
 
 /* A part of some rows of the output, which each `n_lanes` of a warp have to themselves. */

@@ -9,8 +9,9 @@ void gg_launch_use_strips (GgLaunch *launch);
 /* Likewise for a warp, in warp-choice.c. */
 void gg_launch_use_warp_strips (GgLaunch *launch);
 
-/* In sweep-choice.c, for a resize, which then has no last pass. False if it stays as it is. */
-bool gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors);
+/* In sweep-choice.c, for a resize whose sums are planned. It then has no last pass. */
+bool gg_has_sweep (const GgArgument *argument);
+void gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors);
 
 /* In meter-choice.c, for the first kernel of the statistics. */
 void gg_launch_meter_strips (GgLaunch *launch, int n_multiprocessors);

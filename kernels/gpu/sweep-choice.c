@@ -133,21 +133,31 @@ place_short_sweeps (GgLaunch *launch)
   launch->n_threads = (unsigned) (GG_LANES * GG_SHORT_SWEEP_ROWS / argument->rows_per_warp);
 }
 
+static bool
+is_long (const GgArgument *argument)
+{
+  return (argument->traits & GG_NV12) == 0 &&
+         shrinks_by (&argument->resizing, argument->job.geometry.transpose ? LEAST_TRANSPOSED_SHRINK
+                                                                           : GG_LEAST_SWEPT_SHRINK);
+}
+
 bool
+gg_has_sweep (const GgArgument *argument)
+{
+  const GgResizing *resizing = &argument->resizing;
+
+  return gg_has_strips (argument) && (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) == 0 &&
+         find_sweeps (argument).short_one != GG_N_KERNELS &&
+         (is_long (argument) || (shrinks_by (resizing, 1) && count_columns (resizing) >= 4));
+}
+
+void
 gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors)
 {
   GgArgument *argument = &launch->argument;
   GgJob *job = &argument->job;
-  const GgResizing *resizing = &argument->resizing;
   Sweeps sweeps = find_sweeps (argument);
-  bool is_long = (argument->traits & GG_NV12) == 0 &&
-                 shrinks_by (resizing, job->geometry.transpose ? LEAST_TRANSPOSED_SHRINK
-                                                               : GG_LEAST_SWEPT_SHRINK);
 
-  if (!gg_has_strips (argument) || (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) != 0 ||
-      sweeps.short_one == GG_N_KERNELS ||
-      !(is_long || (shrinks_by (resizing, 1) && count_columns (resizing) >= 4)))
-    return false;
   gg_scale_matrix (&job->develop, 1);
   if (sweeps.aligned != GG_KERNEL_sweep_pairs && !job->develop.has_matrix)
     argument->swaps_colours = gg_is_strip_swapped (job);
@@ -155,12 +165,11 @@ gg_launch_use_sweep (GgLaunch *launch, int n_multiprocessors)
     gg_swap_matrix_columns (&job->develop);
   gg_plan_pair_matrix (argument, 1);
 
-  if (is_long) {
+  if (is_long (argument)) {
     launch->kernel = gg_has_aligned_spans (&job->input) ? sweeps.aligned : sweeps.shifted;
     place_long_sweeps (launch, n_multiprocessors);
   } else {
     launch->kernel = sweeps.short_one;
     place_short_sweeps (launch);
   }
-  return true;
 }

@@ -27,7 +27,8 @@ enum {
   GG_LENS = 1 << 14,
   GG_TABLE = 1 << 15,
   GG_OTHER_WARP = 1 << 16,
-  GG_RESIZED = 1 << 17,
+  GG_RESIZED = 1 << 17,   /* by sums: a sweep's, or those of a first pass */
+  GG_RESAMPLED = 1 << 30, /* by tiles that are placed in the output */
 
   /* Tone. */
   GG_WINDOW = 1 << 18,
@@ -46,7 +47,7 @@ enum {
   GG_UNALIGNED = 1 << 29,
 };
 
-#define GG_ANY_TRAIT ((1 << 30) - 1)
+#define GG_ANY_TRAIT 0x7FFFFFFF
 #define GG_ANY_WARP (GG_LENS | GG_TABLE | GG_OTHER_WARP)
 #define GG_ANY_INTEGERS (GG_WIDE | GG_REORDERED | GG_GAINS | GG_LEVEL)
 #define GG_ANY_TONE (GG_WINDOW | GG_SRGB | GG_POWER)

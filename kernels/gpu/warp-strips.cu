@@ -243,15 +243,16 @@ warp_squares (Pass arg)
   float to_units =
       CornerWeights::per_result / (arg.has (GG_GAINS | GG_MATRIX) ? FLOAT_WHITE : PAIR_WHITE);
   Results results;
-  bool is_quick = sample_quickly (arg, view.x, view.y, arg->block_step_x, shared.rows, results);
+  bool is_quick = sample_quickly (arg, view.x, view.y, find_square (arg, first + 1).x - view.x,
+                                  shared.rows, results);
 
-  if (is_quick && !arg.has (GG_RESIZED | GG_LUT | (GG_ANY_OUTPUT & ~(GG_ALPHA | GG_UNALIGNED)))) {
+  if (is_quick && !arg.has (GG_RESIZED | GG_RESAMPLED | GG_LUT |
+                            (GG_ANY_OUTPUT & ~(GG_ALPHA | GG_UNALIGNED)))) {
     write_bytes (arg, first, to_units, results, shared.packed);
     return;
   }
 #pragma unroll 1
-  for (int number = first;
-       number < first + N_SQUARES && number * GG_SQUARE_SIDE < arg->job.geometry.width; number++) {
+  for (int number = first; number < first + N_SQUARES && number < arg->n_tiles_across; number++) {
     float own[N_POINTS][4];
     bool is_all_picture = true;
 

@@ -39,6 +39,12 @@ template <int n_lanes> struct RowWriter {
   }
 
   METHOD void
+  end_at_row (int end)
+  {
+    to.n_rows = min (to.n_rows, end - y);
+  }
+
+  METHOD void
   advance (int n_rows)
   {
     to.first += n_rows * to.pitch;
@@ -202,7 +208,8 @@ template <int n_lanes> struct RowWriter {
         store_bytes<4> (pixels);
     } else if (n_channels == 1 || arg.has (GG_SHORTS)) {
       store_shorts (pixels, gain,
-                    arg->highest < 1 && !arg.has (GG_WINDOW) ? arg->highest : INFINITY);
+                    arg->highest < 1 && !arg.has (GG_WINDOW) && !has_fill ? arg->highest
+                                                                          : INFINITY);
     } else if constexpr (n_channels == 3) {
       store_nv12 (pixels, gain);
     }

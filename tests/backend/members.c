@@ -2,14 +2,47 @@
  * plain as most members need, so these have few steps. Without a GPU, this still shows that none is
  * left out. */
 #include "gpu/choice.h"
+#include "launch.h"
 #include "passes.h"
 #include "support/oracle-compare.h"
 #include "support/recipes.h"
+#include "taps.h"
 
 #define ONE_IN(n) (g_rand_int_range (random, 0, n) == 0)
 #define PICK(array) (array)[g_rand_int_range (random, 0, G_N_ELEMENTS (array))]
 
 static gboolean was_chosen[GG_N_KERNELS];
+
+/* By the taps of the CPU backend, no block needs more than `n_developed` pixels. */
+static void
+check_axis (const GgAxisResampling *axis, int n_developed, const char *label)
+{
+  for (int start = -axis->offset; start < axis->n_out; start += axis->step) {
+    int last = CLAMP (start + axis->step - 1, 0, axis->n_out - 1);
+    GgTaps from = gg_px_find_taps (MAX (start, 0), axis->n_in, axis->n_out),
+           to = gg_px_find_taps (last, axis->n_in, axis->n_out);
+
+    REQUIRE (to.last - from.first < n_developed, "The block at %d needs %d to %d: %s", start,
+             from.first, to.last, label);
+  }
+}
+
+static void
+check_resampling (const GgLaunch *launch, const char *label)
+{
+  const GgJob *job = &launch->argument.job;
+  GgMethod method = job->develop.method;
+  gboolean is_square = job->geometry.warp != GG_WARP_NONE || job->develop.sharpen > 0;
+  gboolean is_low = method == GG_METHOD_COLOUR || job->geometry.binning == 2;
+
+  check_axis (&launch->argument.resampling.across, is_square ? GG_SQUARE_SIDE : GG_TILE_WIDTH,
+              label);
+  check_axis (&launch->argument.resampling.down,
+              is_square ? GG_SQUARE_SIDE
+              : is_low  ? GG_LOW_TILE_ROWS
+                        : GG_TILE_ROWS,
+              label);
+}
 
 /* A member has no code for the traits that it may not have. Some serve rows of any alignment. */
 static void
@@ -20,6 +53,8 @@ note_launches (const GgLaunches *launches, const char *label)
     guint ignored = launch->argument.traits & ~member->may_have & ~GG_UNALIGNED;
 
     was_chosen[launch->kernel] = TRUE;
+    if (launch->argument.traits & GG_RESAMPLED)
+      check_resampling (launch, label);
     REQUIRE (ignored == 0 || member->kind == GG_KIND_RESIZE_COLOUR,
              "Member %d ignores traits %#x: %s", launch->kernel, ignored, label);
   }
@@ -293,6 +328,79 @@ START_TEST (slight_shrinking_serves_every_turn_and_output)
 }
 END_TEST
 
+static int
+pick_slight_side (int side, GRand *random)
+{
+  static const double ratios[] = {1, 0.5, 0.75, 2.0 / 3, 2, 1.5};
+
+  return (int) ceil (side * (ONE_IN (2) ? PICK (ratios) : g_rand_double_range (random, 0.34, 1.7)));
+}
+
+/* Each source, with and without a warp. The ratios that are simple let blocks be larger. */
+START_TEST (resampling_serves_every_source_turn_and_output)
+{
+  static const char *const outputs[] = {"rgb8",  "bgr8",   "rgba8",  "nv12",  "mono8",
+                                        "rgb16", "mono16", "chw16f", "chw32f"};
+  static const Recipe sources[] = {
+      {.format = "BayerGB8", .demosaic = "best"},
+      {.format = "BayerRG8", .demosaic = "bilinear", .gamma = -1},
+      {.format = "BayerBG12Packed", .matrix = {1.5, -0.25, -0.25, 0, 1, 0, 0, -0.5, 1.5}},
+      {.format = "BayerGR8", .demosaic = "bin2"},
+      {.format = "Mono12Packed"},
+      {.format = "YUV422_8", .black = 9},
+      {.format = "Polarized8", .polar = "angles"},
+      {.format = "BayerRGPolarized8", .polar = "intensity"},
+      {.format = "BayerRG8", .lens = {200, 200, 90, 40, -0.25}},
+      {.format = "BayerGB8", .lens = {200, 200, 90, 40, 0.25}, .balance = {1.75, 1, 1.25}},
+      {.format = "BayerGR12p", .lens = {200, 200, 90, 40, 0.25}, .demosaic = "bin2"},
+      {.format = "Mono8", .lens = {200, 200, 90, 40, 0.25}},
+      {.format = "RGB8", .sharpen = 0.5}};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (guint i = 0; i < (test_backend_is ("cuda") ? 72 : 8) * G_N_ELEMENTS (sources); i++) {
+    Recipe r = sources[i % G_N_ELEMENTS (sources)];
+    int n = oracle_binning (&r), sides[] = {4 * g_rand_int_range (random, 36, 76), 88};
+
+    r.width = sides[0], r.height = sides[1];
+    if (ONE_IN (3))
+      memcpy (r.crop, (int[]){sides[0] -= 7, sides[1] -= 5, n, 2 + n}, sizeof r.crop);
+    r.rotate = 90 * (int) (i % 4);
+    r.flip = i & 4 ? "h" : NULL;
+    r.output = outputs[i % G_N_ELEMENTS (outputs)];
+    r.letterbox = ONE_IN (3);
+    r.fill = r.letterbox ? 114 : 0;
+    for (int axis = 0; axis < 2; axis++)
+      r.resize[(axis + i) % 2] = pick_slight_side (sides[axis] / n, random);
+    try_recipe (&r, random);
+  }
+}
+END_TEST
+
+/* Only a resize that leaves few sums takes a second pass for them. */
+START_TEST (no_warp_or_resize_leaves_an_image_of_floats)
+{
+  static const char *const sources[] = {"demosaic=malvar", "demosaic=bilinear", "demosaic=best",
+                                        "sharpen=1", "undistort=800,800,512,384,-0.1,0,0,0"};
+  static const char *const sizes[] = {"2000x1500", "1024x768", "1023x767", "768x576",
+                                      "512x384",   "500x375",  "341x255",  "64x64 fit=letterbox"};
+  GgLayout layout;
+
+  OK (gg_layout_init (&layout, gg_format_parse ("BayerRG8", NULL),
+                      gg_format_find (gg_format_parse ("BayerRG8", NULL)), 1024, 768, &test_error));
+  for (gsize i = 0; i < G_N_ELEMENTS (sources) * G_N_ELEMENTS (sizes); i++) {
+    g_autofree char *text = g_strconcat (sources[i / G_N_ELEMENTS (sizes)],
+                                         " resize=", sizes[i % G_N_ELEMENTS (sizes)], NULL);
+    g_autoptr (GgPipeline) pipeline = gg_pipeline_parse (text, &test_error);
+    GgPlan *plan = NULL;
+
+    OK (pipeline != NULL && (plan = gg_plan_new (pipeline, &layout, 1024 * 768, &test_error)));
+    gsize size = gg_kernels_measure_scratch (&plan->job);
+    REQUIRE (size <= 4 * sizeof (float) * 1024 * 768 * 3 / 10, "%s needs %zu bytes", text, size);
+    gg_plan_free (plan);
+  }
+}
+END_TEST
+
 /* The quickest warps judge from a few points where the others lie. */
 START_TEST (single_points_far_from_a_smooth_table_are_followed)
 {
@@ -320,4 +428,6 @@ END_TEST
 
 TEST_MAIN (NEEDS_NOTHING, every_member_matches_the_oracle, the_general_members_do_the_same_jobs,
            tall_frames_are_turned_rightly, slight_shrinking_serves_every_turn_and_output,
+           resampling_serves_every_source_turn_and_output,
+           no_warp_or_resize_leaves_an_image_of_floats,
            single_points_far_from_a_smooth_table_are_followed)

@@ -196,6 +196,16 @@ START_TEST (large_and_long_images_match_the_oracle)
       {.format = "BayerGR8", .width = 65536, .height = 16, .output = "rgb8"},
       {.format = "BayerGB8", .width = 8, .height = 65536, .output = "rgb16", .resize = {7, 1100}},
       {.format = "BayerRG8", .width = 65536, .height = 16, .output = "rgb16", .resize = {1100, 8}},
+      {.format = "Mono12Packed",
+       .width = 65536,
+       .height = 2,
+       .output = "mono16",
+       .resize = {65533, 3}},
+      {.format = "Mono12Packed",
+       .width = 2,
+       .height = 65533,
+       .output = "mono16",
+       .resize = {2, 65536}},
       {.format = "Mono8", .width = 300, .height = 1, .output = "mono8", .resize = {65536, 1}},
   };
 

@@ -126,9 +126,11 @@ static Raster *
 resize_rows (const Raster *image, int width)
 {
   Raster *result = raster_new (image->height, width, image->n);
+  double scale = (double) image->width / width;
 
   for (int x = 0; x < width; x++)
-    for (int from = 0; from < image->width; from++) {
+    for (int from = MAX ((int) (x * scale) - 2, 0);
+         from < MIN ((int) ((x + 1) * scale) + 3, image->width); from++) {
       double weight = find_weight (from, image->width, x, width);
       for (int i = 0; weight > 0 && i < image->height * image->n; i++)
         AT (result, i / image->n, x, i % image->n) +=
