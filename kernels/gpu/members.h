@@ -41,8 +41,9 @@ typedef enum {
 #define GG_PLAIN (GG_ANY_INTEGERS | GG_UNALIGNED)
 #define GG_COLOURED (GG_PLAIN | GG_MATRIX)
 #define GG_BYTES (GG_COLOURED | GG_ROUNDED_PRODUCT)
-#define GG_SWEPT (GG_ANY_INTEGERS | GG_YUV | GG_MATRIX | GG_RESIZED | (GG_ANY_WRITING & ~GG_NV12))
 #define GG_CORRECTED (GG_GAINS | GG_LEVEL)
+#define GG_SWEPT                                                                                   \
+  (GG_WIDE | GG_CORRECTED | GG_YUV | GG_MATRIX | GG_RESIZED | (GG_ANY_WRITING & ~GG_NV12))
 #define GG_WARPED_BYTES (GG_CORRECTED | GG_MATRIX | GG_LENS | GG_TABLE)
 
 /* clang-format off */
@@ -102,16 +103,18 @@ typedef enum {
   X (sweep, sweep_mosaic8, NAMED, GG_MATRIX, GG_SWEPT) \
   X (sweep, sweep_levelled8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_mosaic12, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_legacy_mosaic12, NAMED, GG_REORDERED, GG_SWEPT) \
   X (sweep, sweep_mosaic16, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_mono8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_mono12, NAMED, 0, GG_SWEPT) \
-  X (sweep, sweep_rgb, NAMED, 0, GG_SWEPT) \
-  X (sweep, sweep_yuv, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_rgb, NAMED, 0, GG_SWEPT & ~GG_CORRECTED) \
+  X (sweep, sweep_yuv, NAMED, 0, GG_SWEPT & ~GG_CORRECTED) \
   X (sweep, sweep_shifted_pairs, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mosaic8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono8, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono10, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_mono12, NAMED, 0, GG_SWEPT) \
+  X (sweep, sweep_legacy_mono12, NAMED, GG_REORDERED, GG_SWEPT) \
   X (sweep, sweep_shifted_mono16, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_rgb, NAMED, 0, GG_SWEPT) \
   X (sweep, sweep_shifted_yuv, NAMED, 0, GG_SWEPT) \

@@ -15,7 +15,7 @@ gg_launch_meter_strips (GgLaunch *launch, int n_multiprocessors)
   const GgRect *region = &argument->job.metering.region;
   int n_skipped = region->x % GG_SPAN;
 
-  if (!gg_has_strips (argument) || (argument->traits & GG_WIDE) ||
+  if (!gg_has_strips (argument) || (argument->traits & (GG_WIDE | GG_REORDERED)) ||
       argument->job.input.n_planes != 1 || argument->n_tiles == 0 || argument->reading.level > 255)
     return;
   argument->strips = (GgStrips){.first_byte = region->x - n_skipped,

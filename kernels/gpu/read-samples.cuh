@@ -44,6 +44,15 @@ struct Gains {
     }
   }
 
+  METHOD void
+  swap_red_and_blue ()
+  {
+    float gain = gains[0], offset = offsets[0];
+
+    gains[0] = gains[2], offsets[0] = offsets[2];
+    gains[2] = gain, offsets[2] = offset;
+  }
+
   METHOD float
   correct (float counts, int i) const
   {

@@ -24,7 +24,7 @@ gg_has_strips (const GgArgument *argument)
 
   return in->width >= 16 && in->height >= 16 && in->row_bits % 8 == 0 && !in->is_across_link &&
          argument->job.geometry.tiles.n_across == 0 && !gg_choose_general_kernels &&
-         (argument->traits & (GG_REORDERED | GG_FLOATS | GG_MAPS)) == 0 &&
+         (argument->traits & (GG_FLOATS | GG_MAPS)) == 0 &&
          argument->reading.level == floorf (argument->reading.level);
 }
 

@@ -213,21 +213,41 @@ template <int sample_bits, bool has_level> struct MonoStrip : PlainStrip<sample_
 
 /* Its colours are in the order of the bytes. */
 struct RgbStrip : PlainStrip<24, 3> {
-  using PlainStrip::PlainStrip;
+  Gains gains;
+
+  METHOD
+  RgbStrip (Pass arg, SpanPlace place) : PlainStrip (arg, place), gains (arg)
+  {
+    if (arg.has (GG_GAINS) && arg->job.input.encoding.places[0] != 0)
+      gains.swap_red_and_blue ();
+  }
 
   METHOD void
   develop (int, SpanPixels<3> &row) const
   {
-    FOR (i, 3 * SPAN)
-      find_value (row, i % 3, i / 3) =
-          __fmaf_rn (find_byte (words.own[i / 4], i % 4), arg->unit, -CARRIER * arg->unit);
+    auto convert = [&] (auto function) {
+      FOR (i, 3 * SPAN)
+        find_value (row, i % 3, i / 3) = function (find_byte (words.own[i / 4], i % 4), i % 3);
+    };
+
+    if (arg.has (GG_GAINS))
+      convert ([&] (float carried, int c) { return gains.correct (carried - CARRIER, c); });
+    else
+      convert ([&] (float carried, int) {
+        return __fmaf_rn (carried, arg->unit, -CARRIER * arg->unit);
+      });
     apply_matrix (arg, row);
   }
 };
 
 /* Two pixels to a group. */
 struct YuvStrip : PlainStrip<16, 3> {
-  using PlainStrip::PlainStrip;
+  Gains gains;
+
+  METHOD
+  YuvStrip (Pass arg, SpanPlace place) : PlainStrip (arg, place), gains (arg)
+  {
+  }
 
   METHOD void
   convert (SpanPixels<3> &row) const
@@ -247,6 +267,10 @@ struct YuvStrip : PlainStrip<16, 3> {
           find_value (row, c, 2 * pair + i) =
               __saturatef (m[0][0] * (find_byte (group, i) - CARRIER) + added[c]);
     }
+    if (arg.has (GG_GAINS))
+      FOR (c, 3)
+        FOR (x, SPAN)
+          find_value (row, c, x) = gains.correct (255 * find_value (row, c, x), c);
   }
 
   METHOD void

@@ -158,6 +158,9 @@ find_sample (Pass arg, const SpanWords<bits> &words, int x)
     return __uint_as_float (__byte_perm (word (index), CARRIER_BITS, 0x7440 + bit % 32 / 8));
   uint32_t field = bit % 32 + bits > 32 ? __funnelshift_r (word (index), word (index + 1), bit)
                                         : word (index) >> bit % 32;
+  /* In GigE's packing, the sample that begins on a byte has its low bits after its high ones. */
+  if (bits == 12 && x % 2 == 0 && arg.has (GG_REORDERED))
+    field = (field << 4 & 0xFF0) | (field >> 8 & 0xF);
   return __uint_as_float ((field & arg->reading.mask) | CARRIER_BITS);
 }
 

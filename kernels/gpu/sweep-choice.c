@@ -15,7 +15,7 @@
 /* From here on, a short sweep has a warp for each row, or there would be too few. */
 #define LEAST_SHARED_SHRINK 8
 
-/* Of one source: the long ones for aligned rows and for others, and the short one. */
+/* Of one source: the long ones for aligned rows and for others, and the short one if it has one. */
 typedef struct {
   GgKernel aligned, shifted, short_one;
 } Sweeps;
@@ -62,22 +62,49 @@ find_mosaic_sweeps (const GgArgument *argument)
              : SWEEPS (levelled8, shifted_mosaic8, mosaic);
 }
 
+/* Of the formats whose samples are out of order, only GigE's packing of 12 bits is common. */
+static Sweeps
+find_reordered_sweeps (const GgJob *job, bool is_mono)
+{
+  const GgInput *in = &job->input;
+
+  if (in->encoding.packing != GG_PACKING_LEGACY || in->encoding.depth != 12)
+    return no_sweeps;
+  if (is_mono)
+    return (Sweeps){GG_KERNEL_sweep_legacy_mono12, GG_KERNEL_sweep_legacy_mono12, GG_N_KERNELS};
+  return job->develop.method == GG_METHOD_MALVAR && gg_has_aligned_spans (in)
+             ? (Sweeps){GG_KERNEL_sweep_legacy_mosaic12, GG_N_KERNELS, GG_N_KERNELS}
+             : no_sweeps;
+}
+
+static Sweeps
+find_colour_sweeps (const GgJob *job)
+{
+  const GgEncoding *encoding = &job->input.encoding;
+  bool is_corrected = job->correction.is_active;
+
+  if (encoding->packing == GG_PACKING_RGB && encoding->bits == 24)
+    return is_corrected ? SWEEPS (shifted_rgb, shifted_rgb, colour)
+                        : SWEEPS (rgb, shifted_rgb, colour);
+  if (encoding->packing == GG_PACKING_YUV && encoding->bits == 16 && job->input.width % 2 == 0)
+    return is_corrected ? SWEEPS (shifted_yuv, shifted_yuv, colour)
+                        : SWEEPS (yuv, shifted_yuv, colour);
+  return no_sweeps;
+}
+
 static Sweeps
 find_sweeps (const GgArgument *argument)
 {
   const GgJob *job = &argument->job;
-  const GgEncoding *encoding = &job->input.encoding;
+  bool is_mono =
+      job->develop.method == GG_METHOD_MONO && !(job->input.is_mosaic && job->correction.is_active);
 
-  if (job->develop.method == GG_METHOD_COLOUR && !job->correction.is_active) {
-    if (encoding->packing == GG_PACKING_RGB && encoding->bits == 24)
-      return SWEEPS (rgb, shifted_rgb, colour);
-    if (encoding->packing == GG_PACKING_YUV && encoding->bits == 16 && job->input.width % 2 == 0)
-      return SWEEPS (yuv, shifted_yuv, colour);
-  }
-  if (encoding->packing != GG_PACKING_STREAM)
-    return no_sweeps;
-  if (job->develop.method == GG_METHOD_MONO && !(job->input.is_mosaic && job->correction.is_active))
-    return find_mono_sweeps (encoding->bits);
+  if (argument->traits & GG_REORDERED)
+    return find_reordered_sweeps (job, is_mono);
+  if (job->develop.method == GG_METHOD_COLOUR)
+    return find_colour_sweeps (job);
+  if (is_mono)
+    return find_mono_sweeps (job->input.encoding.bits);
   return job->develop.method == GG_METHOD_MALVAR ? find_mosaic_sweeps (argument) : no_sweeps;
 }
 
@@ -145,10 +172,13 @@ bool
 gg_has_sweep (const GgArgument *argument)
 {
   const GgResizing *resizing = &argument->resizing;
+  Sweeps sweeps = find_sweeps (argument);
 
-  return gg_has_strips (argument) && (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) == 0 &&
-         find_sweeps (argument).short_one != GG_N_KERNELS &&
-         (is_long (argument) || (shrinks_by (resizing, 1) && count_columns (resizing) >= 4));
+  if (!gg_has_strips (argument) || (argument->traits & (GG_ANY_WARP | GG_SHARPENED)) != 0)
+    return false;
+  return is_long (argument) ? sweeps.aligned != GG_N_KERNELS
+                            : sweeps.short_one != GG_N_KERNELS && shrinks_by (resizing, 1) &&
+                                  count_columns (resizing) >= 4;
 }
 
 void

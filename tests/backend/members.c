@@ -240,6 +240,27 @@ try_rare_recipes (GRand *random)
   }
 }
 
+/* Sweeps correct three planes, and undo GigE's packing, in code of their own. */
+static void
+try_swept_recipes (void)
+{
+  static const Recipe recipes[] = {
+      {.format = "BGR8", .black = 9, .balance = {1.75, 1, 0.75}, .output = "rgb16"},
+      {.format = "RGB8", .balance = {1.75, 1, 1.25}, .output = "bgr8"},
+      {.format = "YUV422_8", .black = 9, .balance = {1.75, 1, 1.25}, .output = "rgb8"},
+      {.format = "Mono12Packed", .black = 9, .output = "mono16"},
+      {.format = "BayerGR12Packed", .balance = {1.75, 1, 1.25}, .output = "rgb16"}};
+  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
+
+  for (gsize i = 0; i < 4 * G_N_ELEMENTS (recipes); i++) {
+    Recipe r = recipes[i / 4];
+
+    r.width = i & 1 ? 272 : 270, r.height = 80;
+    r.resize[0] = i & 2 ? 61 : 200, r.resize[1] = i & 2 ? 17 : 60;
+    try_recipe (&r, random);
+  }
+}
+
 /* GG_N_KERNELS if there is none. */
 static int
 find_untried (void)
@@ -262,6 +283,7 @@ START_TEST (every_member_matches_the_oracle)
   was_chosen[GG_KERNEL_denoise] = was_chosen[GG_KERNEL_average] = TRUE;
   try_everyday_recipes (1000, random);
   try_rare_recipes (random);
+  try_swept_recipes ();
   for (int turn = 0; turn < 90 && find_untried () < GG_N_KERNELS; turn++)
     try_everyday_recipes (100, random);
   REQUIRE (find_untried () == GG_N_KERNELS, "No recipe took %s", names[find_untried ()]);
@@ -368,7 +390,7 @@ START_TEST (resampling_serves_every_source_turn_and_output)
     r.flip = i & 4 ? "h" : NULL;
     r.output = outputs[i % G_N_ELEMENTS (outputs)];
     r.letterbox = ONE_IN (3);
-    r.fill = r.letterbox ? 114 : 0;
+    r.fill = !r.letterbox ? 0 : g_str_has_suffix (r.output, "f") ? 0.5 : 114;
     for (int axis = 0; axis < 2; axis++)
       r.resize[(axis + i) % 2] = pick_slight_side (sides[axis] / n, random);
     try_recipe (&r, random);
