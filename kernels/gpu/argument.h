@@ -26,7 +26,7 @@
 #define GG_SPAN 8 /* a lane's columns */
 #define GG_STRIP_WIDTH (GG_SPAN * GG_LANES)
 #define GG_STRIP_ROWS 4
-#define GG_LONG_STRIP_ROWS 8 /* of mono, and of Malvar in whole numbers */
+#define GG_LONG_STRIP_ROWS 8 /* of mono, and of rgb8 in whole numbers */
 #define GG_STRIP_WARPS 2     /* of a block, one below the other */
 #define GG_PAIR_CARRIER 32768.0f
 

@@ -101,8 +101,10 @@ count_strip_rows (GgKernel kernel)
 {
   GgKind kind = gg_members[kernel].kind;
 
-  return kind == GG_KIND_MONO_STRIP || kind == GG_KIND_WHOLE_STRIP ? GG_LONG_STRIP_ROWS
-                                                                   : GG_STRIP_ROWS;
+  return kind == GG_KIND_MONO_STRIP ||
+                 (kind == GG_KIND_WHOLE_STRIP && (gg_members[kernel].has & GG_ALPHA) == 0)
+             ? GG_LONG_STRIP_ROWS
+             : GG_STRIP_ROWS;
 }
 
 static void

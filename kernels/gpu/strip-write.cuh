@@ -21,7 +21,7 @@ template <int pixel_bytes, int rows> struct InterleavedWriter {
 };
 
 /* For whole numbers, which take half the instructions of floats. */
-template <int pixel_bytes, int rows = GG_LONG_STRIP_ROWS>
+template <int pixel_bytes, int rows = pixel_bytes == 4 ? GG_STRIP_ROWS : GG_LONG_STRIP_ROWS>
 struct PairWriter : InterleavedWriter<pixel_bytes, rows> {
   static constexpr bool has_matrix = false;
 

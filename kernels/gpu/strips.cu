@@ -6,9 +6,27 @@
 
 #if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100
 #define MOST_WARPS 24
+#define FLOAT_WARPS 20
+#define PREFETCHED_PIXELS (3 << 20) /* a little more than all warps have at once */
 #else
 #define MOST_WARPS 16
+#define FLOAT_WARPS 16
+#define PREFETCHED_PIXELS 0 /* a small cache would drop them again */
 #endif
+
+/* Has the cache fetch the rows of a warp that comes later. */
+template <int bits, int n_rows>
+GG_PIXEL void
+prefetch_later_strip (Pass arg, int y)
+{
+  const GgInput &in = arg->job.input;
+  int row = y + (int) (PREFETCHED_PIXELS * gg_px_reciprocal ((float) in.width)) + LANE % n_rows,
+      byte = 128 * (LANE / n_rows);
+
+  if (PREFETCHED_PIXELS > 0 && byte < bits * GG_LANES && row < in.height)
+    prefetch (in.data + ((uint32_t) row * (uint32_t) (in.row_bits / 8) + arg->strips.first_byte +
+                         blockIdx.x * GG_LANES * bits + byte));
+}
 
 /* A strip's row 0 must have no green in its even columns. Where the top row has, it goes upwards.
  */
@@ -32,6 +50,7 @@ develop_strip (Pass arg)
     return;
   load_rows<Strip::bits, (Strip::halo > 0), n_kept + n_own> (
       arg, strips.first_byte + Strip::bits * span, y - step * Strip::halo, step, loaded);
+  prefetch_later_strip<Strip::bits, n_own> (arg, y);
   auto add_rows = [&] (bool swaps) {
     FOR (i, n_kept)
       strip.unpack (loaded[i], i);
@@ -58,19 +77,19 @@ STRIP (whole_malvar_to_rgba, MOST_WARPS, PairStrip<true>, PairWriter<4>)
 STRIP (whole_bilinear, MOST_WARPS, PairStrip<true>, PairWriter<3>)
 STRIP (whole_bilinear_to_rgba, MOST_WARPS, PairStrip<true>, PairWriter<4>)
 STRIP (whole_bin2, MOST_WARPS, Bin2Strip, PairWriter<3, GG_STRIP_ROWS>)
-STRIP (whole_bin2_to_rgba, MOST_WARPS, Bin2Strip, PairWriter<4, GG_STRIP_ROWS>)
+STRIP (whole_bin2_to_rgba, MOST_WARPS, Bin2Strip, PairWriter<4>)
 STRIP (pairs_to_grey, MOST_WARPS, PairStrip<>, CodeWriter<1>)
 STRIP (pairs_to_bytes, MOST_WARPS, PairStrip<>, CodeWriter<3>)
 STRIP (pairs_to_srgb, MOST_WARPS, PairStrip<>, CodeWriter<3>)
-STRIP (balanced_to_bytes, 20, BalancedStrip, CodeWriter<3>)
-STRIP (balanced_to_rgba, 20, BalancedStrip, CodeWriter<4>)
-STRIP (balanced_to_srgb, 16, MosaicStrip<8, false>, CodeWriter<3>)
-STRIP (balanced_to_nv12, 16, MosaicStrip<8, false>, Nv12Writer)
-STRIP (levelled_to_bytes, 16, MosaicStrip<8, true>, CodeWriter<3>)
-STRIP (levelled_to_srgb, 16, MosaicStrip<8, true>, CodeWriter<3>)
-STRIP (levelled_to_power, 16, MosaicStrip<8, true>, CodeWriter<3>)
-STRIP (bilinear_to_srgb, 16, MosaicStrip<8, true>, CodeWriter<3>)
-STRIP (levelled_to_rgba, 16, MosaicStrip<8, true>, CodeWriter<4>)
+STRIP (balanced_to_bytes, FLOAT_WARPS, BalancedStrip, CodeWriter<3>)
+STRIP (balanced_to_rgba, FLOAT_WARPS, BalancedStrip, CodeWriter<4>)
+STRIP (balanced_to_srgb, FLOAT_WARPS, MosaicStrip<8, false>, CodeWriter<3>)
+STRIP (balanced_to_nv12, FLOAT_WARPS, MosaicStrip<8, false>, Nv12Writer)
+STRIP (levelled_to_bytes, FLOAT_WARPS, MosaicStrip<8, true>, CodeWriter<3>)
+STRIP (levelled_to_srgb, FLOAT_WARPS, MosaicStrip<8, true>, CodeWriter<3>)
+STRIP (levelled_to_power, FLOAT_WARPS, MosaicStrip<8, true>, CodeWriter<3>)
+STRIP (bilinear_to_srgb, FLOAT_WARPS, MosaicStrip<8, true>, CodeWriter<3>)
+STRIP (levelled_to_rgba, FLOAT_WARPS, MosaicStrip<8, true>, CodeWriter<4>)
 STRIP (mono_bytes, MOST_WARPS, MonoStrip<8, true>, CodeWriter<1, GG_LONG_STRIP_ROWS>)
 STRIP (yuv_to_bytes, MOST_WARPS, YuvStrip, CodeWriter<3>)
 STRIP (yuv_to_srgb, MOST_WARPS, YuvStrip, CodeWriter<3>)

@@ -272,6 +272,6 @@ warp_squares (Pass arg)
   }
 }
 
-MEMBER (warp_strips_to_bytes, 4, warp_squares)
+MEMBER (warp_strips_to_bytes, 6, warp_squares)
 MEMBER (warp_strips, 4, warp_squares)
 MEMBER (warp_strips_to_sums, 5, warp_squares)
