@@ -17,6 +17,13 @@ find_exp2 (float value)
   return value;
 }
 
+GG_PIXEL float
+find_reciprocal_root (float value)
+{
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
 /* a * b + c if `value` is above the limit, and otherwise that. The compiler would spend a
  * selection. */
 GG_PIXEL float

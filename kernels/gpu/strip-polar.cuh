@@ -92,6 +92,7 @@ template <int n_colours> struct PolarBytes {
     }
   }
 
+  /* A quotient does not mind that its terms are sums of the neighbours instead of means. */
   template <int n_rows>
   METHOD Pixels<n_colours, n_rows>
   mix (const uint32_t (*cells)[4 + 2 * halo], uint32_t weights, float scale) const
@@ -112,7 +113,12 @@ template <int n_colours> struct PolarBytes {
                           auto at = [&] (int dx, int dy) {
                             return max (abs (dx), abs (dy)) == 2 ? 0 : sample (x + dx, y + dy);
                           };
-                          return gg_px_bilinear (find_neighbours (at), is_green);
+                          GgNeighbours around = find_neighbours (at);
+
+                          return !arg.has (GG_DOLP | GG_AOLP) ? gg_px_bilinear (around, is_green)
+                                 : is_green
+                                     ? GgMissing{around.across1, around.down1}
+                                     : GgMissing{around.across1 + around.down1, around.corners};
                         });
     }
     return out;
@@ -145,7 +151,11 @@ template <int n_colours> struct PolarBytes {
     }
     combine ([] (float s1, float s2) { return s1 * s1 + s2 * s2; });
     other = mix<n_rows> (cells, S0_WEIGHTS, 0.5f);
-    combine ([] (float square, float s0) { return gg_px_find_dolp_of_square (s0, square); });
+    /* One special function instead of two. Without polarization, clipping makes 0 of the NaN. */
+    combine ([] (float square, float s0) {
+      return n_colours == 3 ? __saturatef (square * find_reciprocal_root (square * s0 * s0))
+                            : gg_px_find_dolp_of_square (s0, square);
+    });
     return out;
   }
 };
