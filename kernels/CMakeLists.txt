@@ -1,5 +1,9 @@
 set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep short-sweep resize strips average)
 set(nvcc_options --threads=0 -Xfatbin=-compress-all)
+# A quarter smaller. Every driver for CUDA 13 can unpack this, but not every one for 12.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  list(APPEND nvcc_options --compress-mode=size)
+endif()
 add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/resize-plan.c
   gpu/strip-choice.c gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
