@@ -43,8 +43,9 @@ add_launch (GgLaunches *launches, const GgJob *job)
   return launch;
 }
 
+/* Then the developed region is the whole frame, and the geometry has the crop. */
 static bool
-is_warped (const GgJob *job)
+looks_past_crop (const GgJob *job)
 {
   return job->geometry.warp != GG_WARP_NONE || job->develop.sharpen > 0;
 }
@@ -56,6 +57,12 @@ is_resized (const GgJob *job)
 
   return job->write.width != (g->transpose ? g->height : g->width) ||
          job->write.height != (g->transpose ? g->width : g->height);
+}
+
+static bool
+takes_squares (const GgJob *job)
+{
+  return job->geometry.warp != GG_WARP_NONE || (job->develop.sharpen > 0 && is_resized (job));
 }
 
 /* Whether the sums of whole numbers go to integers as they are, and so must be rounded just once.
@@ -70,7 +77,7 @@ is_wanted_exact (const GgJob *job)
     return false;
   return method == GG_METHOD_POLAR || method == GG_METHOD_DENOISE ||
          (method != GG_METHOD_NEURAL && !write->tone.is_active && write->store <= GG_STORE_U16 &&
-          !is_warped (job) && !is_resized (job) &&
+          !looks_past_crop (job) && !is_resized (job) &&
           write->n_channels >= gg_job_count_channels (job));
 }
 
@@ -116,7 +123,7 @@ plan_writing (GgArgument *argument)
   bool has_window =
       tone->is_active && (tone->auto_window || tone->low != 0 || argument->highest != 1 ||
                           fabsf (tone->scale * job->input.full_scale - 1) > 2e-7f ||
-                          is_warped (job) || is_resized (job));
+                          looks_past_crop (job) || is_resized (job));
 
   bool rounds_product = write->store == GG_STORE_U8 && argument->highest < 1 && write->gain[0] != 1;
 
@@ -173,7 +180,7 @@ find_tiling (const GgJob *job)
   GgMethod method = job->develop.method;
   int rows = sources[method].rows;
 
-  if (is_warped (job))
+  if (takes_squares (job))
     return (Tiling){sources[method].warping, {GG_SQUARE_SIDE, GG_SQUARE_SIDE, GG_SQUARE_SIDE}};
   return (Tiling){
       method == GG_METHOD_POLAR && job->input.is_mosaic ? GG_KIND_COLOUR_POLAR
@@ -184,8 +191,7 @@ find_tiling (const GgJob *job)
 static bool
 is_resized_slightly (const GgJob *job)
 {
-  return is_resized (job) &&
-         gg_is_resize_slight (job, find_tiling (job).tile, job->geometry.height);
+  return is_resized (job) && gg_is_resize_slight (job, job->geometry.height);
 }
 
 /* The network reaches so far that patches, or tiles that overlap, would cost it several times as
@@ -193,16 +199,17 @@ is_resized_slightly (const GgJob *job)
 static bool
 needs_intermediate (const GgJob *job)
 {
-  return job->develop.method == GG_METHOD_NEURAL && (is_warped (job) || is_resized_slightly (job));
+  return job->develop.method == GG_METHOD_NEURAL &&
+         (looks_past_crop (job) || is_resized_slightly (job));
 }
 
-/* What the network's intermediate image shows. A warp has the whole frame already. */
+/* What the network's intermediate image shows. */
 static GgDevelop
 cover_all_tiles (const GgJob *job)
 {
   GgDevelop develop = job->develop;
 
-  if (!is_warped (job)) {
+  if (!looks_past_crop (job)) {
     develop.width += job->geometry.tiles.last_x;
     develop.height += job->geometry.tiles.last_y;
   }
@@ -223,14 +230,13 @@ measure_intermediate (const GgJob *job)
 size_t
 gg_kernels_measure_scratch (const GgJob *job)
 {
-  GgTileShape tile = find_tiling (job).tile;
   bool may_resize = !job->is_copy && job->geometry.may_resize;
   bool may_need_intermediate =
       job->develop.method == GG_METHOD_NEURAL &&
-      (is_warped (job) || (may_resize && gg_is_resize_slight (job, tile, 1)));
+      (looks_past_crop (job) || (may_resize && gg_is_resize_slight (job, 1)));
 
   return (may_need_intermediate ? measure_intermediate (job) : 0) +
-         (may_resize ? gg_measure_sums (job, tile) : 0);
+         (may_resize ? gg_measure_sums (job, find_tiling (job).tile) : 0);
 }
 
 /* Has the network write rgb16, and leaves in `job` a job that reads that. */
@@ -265,7 +271,7 @@ split_off_network (GgJob *job)
 static bool
 has_bands (const GgJob *job)
 {
-  return !is_warped (job) &&
+  return !looks_past_crop (job) &&
          (is_resized (job) ? !is_resized_slightly (job)
                            : !(job->geometry.transpose || job->geometry.mirror_y));
 }
@@ -285,7 +291,7 @@ place_blocks (GgLaunch *launch, GgTileShape tile)
   const GgJob *job = &argument->job;
   const GgGeometry *g = &job->geometry;
   bool is_resampled = (argument->traits & GG_RESAMPLED) != 0, turns = is_transposed (argument);
-  int scale = is_warped (job) ? 1 : g->binning;
+  int scale = takes_squares (job) ? 1 : g->binning;
   int across = turns ? tile.rows : tile.width, down = turns ? tile.width : tile.rows;
 
   if (is_resampled) {
@@ -307,6 +313,11 @@ place_blocks (GgLaunch *launch, GgTileShape tile)
   argument->left = job->develop.x + scale * (argument->mirror_x ? g->width - across : 0);
   argument->top =
       job->develop.y + scale * (argument->mirror_y ? g->height - down : argument->first_row);
+  /* A tile that is sharpened begins a pixel early. */
+  if (job->develop.sharpen > 0 && !takes_squares (job)) {
+    argument->left += g->crop_x + (argument->mirror_x ? scale : -scale);
+    argument->top += g->crop_y + (argument->mirror_y ? scale : -scale);
+  }
   argument->block_step_x = (argument->mirror_x ? -scale : scale) * (is_resampled ? 1 : across);
   argument->block_step_y = (argument->mirror_y ? -scale : scale) * (is_resampled ? 1 : down);
 }
@@ -338,15 +349,16 @@ gg_scale_matrix (GgDevelop *develop, float full_scale)
         full_scale * (develop->has_matrix ? develop->matrix[i] : (float) (i % 4 == 0));
 }
 
-/* A sweep is the quickest way to resize, where there is one. */
+/* A sweep is the quickest way to resize, where there is one. Tiles that sharpen must overlap, and
+ * so are resampled even at their own size. */
 static void
 plan_geometry (GgArgument *argument, GgTileShape tile)
 {
   const GgJob *job = &argument->job;
 
-  if (is_resized (job)) {
+  if (is_resized (job) || (job->develop.sharpen > 0 && !takes_squares (job))) {
     argument->resizing = gg_plan_resizing (job, tile);
-    if (!is_resized_slightly (job) || gg_has_sweep (argument)) {
+    if (!gg_is_resize_slight (job, job->geometry.height) || gg_has_sweep (argument)) {
       argument->traits |= GG_RESIZED;
       return;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "resample.cuh"
+#include "sharpen.cuh"
 #include "shrink.cuh"
 #include "sources.cuh"
 #include "warp.h"
@@ -87,8 +88,9 @@ make_rows (Pass arg, Target target, const Columns &columns, Staging &staging, De
   }
 }
 
-/* Makes the warp's share of the block's output. `develop (row)` gives two of the tile's `n_rows`,
- * which are kept for as long as they are needed. */
+/* For tiles that overlap, as they resample or sharpen. Makes the warp's share of the block's
+ * output. `develop (row)` gives two of the tile's `n_rows`, which are kept for as long as they are
+ * needed. */
 template <int n_channels, int n_rows, typename Develop>
 GG_PIXEL void
 resample_rows (Pass arg, int image, int2 block, Staging &staging, Develop develop)
@@ -101,21 +103,34 @@ resample_rows (Pass arg, int image, int2 block, Staging &staging, Develop develo
   Resampler<n_channels, GG_LANES> resampler (arg, block, (WarpRow<n_channels> &) staging);
   RowWriter<GG_LANES> writer (arg, &staging, image, x, y, min (plan.across.step, arg->width - x));
   Pixels<n_channels, 2> kept = {};
-  int kept_row = -1;
+  int kept_row = -2;
+  auto keep = [&] (int row) {
+    kept = develop (kept_row = row);
+    apply_matrix (arg, kept);
+  };
 
 #pragma unroll 1
   for (; y < end; y += 2) {
+    Pixels<n_channels, 2> pixels;
     Pixels<1, 2> coverage;
-    auto pixels = resampler.make_rows (y, n_rows, [&] (int row, float weight, auto &sums) {
-      if (kept_row != (row & -2)) {
-        kept = develop (kept_row = row & -2);
-        apply_matrix (arg, kept);
-      }
-      FOR (c, n_channels)
-        FOR (i, 4)
-          sums[c][i] += weight * (row % 2 == 0 ? kept.at[c][0][i] : kept.at[c][1][i]);
-    });
 
+    if (arg.has (GG_SHARPENED)) {
+#pragma unroll 1
+      do {
+        pixels = kept;
+        keep (max (kept_row + 2, y - top));
+      } while (kept_row == y - top);
+      pixels = Sharpener (arg, find_view (arg, blockIdx.x, find_tile (arg)), n_rows)
+                   .apply (y - top, pixels, kept);
+    } else {
+      pixels = resampler.make_rows (y, n_rows, [&] (int row, float weight, auto &sums) {
+        if (kept_row != (row & -2))
+          keep (row & -2);
+        FOR (c, n_channels)
+          FOR (i, 4)
+            sums[c][i] += weight * (row % 2 == 0 ? kept.at[c][0][i] : kept.at[c][1][i]);
+      });
+    }
     FOR_EACH_PIXEL (row, i, 2)
       coverage.at[0][row][i] = resampler.is_picture (i, y + row);
     writer.write (pixels, has_bars (arg, block), &coverage);

@@ -1,7 +1,7 @@
 /* The members of the family: X (file, name, kind, the traits that it has, those that it may have).
- * A pass takes the first of its kind that fits, and the last of each kind fits all. The others
- * differ from that only in being spared branches, which cost a GPU more than the arithmetic of an
- * everyday job. */
+ * A pass takes the first of its kind that fits, and the last one or two of each kind fit all. The
+ * others differ from those only in being spared branches, which cost a GPU more than the arithmetic
+ * of an everyday job. */
 #pragma once
 
 #include "traits.h"
@@ -65,17 +65,18 @@ typedef enum {
   X (mosaic, malvar_to_srgb, MOSAIC, GG_SRGB, GG_COLOURED) \
   X (mosaic, any_malvar_to_srgb, MOSAIC, GG_SRGB, GG_COLOURED | GG_MAPS | GG_FLOATS | GG_TRANSPOSED) \
   X (mosaic, malvar_to_sums, MOSAIC, GG_RESIZED, GG_COLOURED | GG_ANY_WRITING) \
-  X (mosaic, mosaic, MOSAIC, 0, GG_ANY_TRAIT) \
+  X (mosaic, mosaic, MOSAIC, 0, GG_ANY_TRAIT & ~GG_RESAMPLED) \
+  X (mosaic, resampled_mosaic, MOSAIC, GG_RESAMPLED, GG_ANY_TRAIT & ~GG_RESIZED) \
   X (filters, best, BEST, 0, GG_ANY_TRAIT) \
   X (filters, denoise, DENOISE, GG_GREY | GG_SINGLES, GG_ANY_INTEGERS | GG_FLOATS | GG_UNBOUNDED | GG_MAPS | GG_UNALIGNED) \
   X (polar, mono_polar_to_grey, MONO_POLAR, GG_GREY, GG_PLAIN | GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
-  X (polar, mono_polar, MONO_POLAR, 0, GG_ANY_TRAIT) \
+  X (polar, mono_polar, MONO_POLAR, 0, GG_ANY_TRAIT & ~GG_SHARPENED) \
   X (polar, grey_of_bytes, NAMED, GG_GREY, GG_DOLP | GG_AOLP | GG_ANY_OUTPUT) \
   X (polar, rgb_of_bytes, NAMED, 0, GG_UNALIGNED) \
   X (polar, dolp_of_bytes, NAMED, GG_DOLP, GG_UNALIGNED) \
   X (polar, aolp_of_bytes, NAMED, GG_AOLP, GG_UNALIGNED) \
   X (polar, colour_polar_to_shorts, COLOUR_POLAR, GG_SHORTS, GG_COLOURED | GG_DOLP | GG_AOLP) \
-  X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT) \
+  X (polar, colour_polar, COLOUR_POLAR, 0, GG_ANY_TRAIT & ~GG_SHARPENED) \
   X (neural, neural_to_bytes, NEURAL, 0, GG_COLOURED | GG_SRGB | GG_TRANSPOSED) \
   X (neural, neural, NEURAL, 0, GG_ANY_TRAIT) \
   X (warp, gather_bytes, GATHER, GG_TABLE | GG_GREY, 0) \

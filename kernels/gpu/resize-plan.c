@@ -10,19 +10,14 @@
 /* Of one block. More would leave too few blocks for a small frame that is much enlarged. */
 #define MOST_RESAMPLED_ROWS 64
 
-static bool
-is_square (GgTileShape tile)
-{
-  return tile.width == GG_SQUARE_SIDE;
-}
-
 /* It goes by the output, since a letterbox changes with the frame's height. That can make a thin
  * picture shrink by half as much again. */
 bool
-gg_is_resize_slight (const GgJob *job, GgTileShape tile, int height)
+gg_is_resize_slight (const GgJob *job, int height)
 {
   const GgGeometry *g = &job->geometry;
-  int most = is_square (tile) ? MOST_WARPED_SHRINK : MOST_RESAMPLED_SHRINK;
+  int most = g->warp != GG_WARP_NONE || job->develop.sharpen > 0 ? MOST_WARPED_SHRINK
+                                                                 : MOST_RESAMPLED_SHRINK;
 
   return (g->transpose ? height : g->width) <= most * job->write.width &&
          (g->transpose ? g->width : height) <= most * job->write.height;
@@ -77,12 +72,14 @@ GgResampling
 gg_plan_resampling (const GgJob *job, GgTileShape tile)
 {
   const GgGeometry *g = &job->geometry;
+  bool is_square = tile.width == GG_SQUARE_SIDE;
+  int margin = !is_square && job->develop.sharpen > 0 ? 2 : 0;
 
   return (GgResampling){
       plan_resampled_axis (g->transpose ? g->height : g->width, g->content.width, g->content.x,
-                           tile.width, tile.width, is_square (tile) ? 2 : 4),
+                           tile.width - margin, tile.width, is_square ? 2 : 4),
       plan_resampled_axis (g->transpose ? g->width : g->height, g->content.height, g->content.y,
-                           tile.rows, is_square (tile) ? tile.rows : MOST_RESAMPLED_ROWS, 2)};
+                           tile.rows - margin, is_square ? tile.rows : MOST_RESAMPLED_ROWS, 2)};
 }
 
 static GgAxisSums
@@ -126,7 +123,7 @@ gg_measure_sums (const GgJob *job, GgTileShape tile)
 {
   GgJob whole = *job;
 
-  if (gg_is_resize_slight (job, tile, job->geometry.height))
+  if (gg_is_resize_slight (job, job->geometry.height))
     return 0;
   whole.geometry.content = (GgRect){0, 0, job->write.width, job->write.height};
   GgResizing resizing = gg_plan_resizing (&whole, tile);

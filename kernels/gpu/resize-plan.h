@@ -12,7 +12,7 @@ typedef struct {
 
 /* Whether an image that `height` is enlarged, or shrunk so little that sums of it would be large.
  * If so, so is every shorter one. */
-bool gg_is_resize_slight (const GgJob *job, GgTileShape tile, int height);
+bool gg_is_resize_slight (const GgJob *job, int height);
 
 GgResampling gg_plan_resampling (const GgJob *job, GgTileShape tile);
 GgResizing gg_plan_resizing (const GgJob *job, GgTileShape tile);

@@ -1,6 +1,6 @@
-/* The kernel for warps, and for sharpening. A block finds the points that its tile shows, develops
- * just the patch that they lie in, and interpolates there. If one patch cannot hold them all, it
- * takes as many as it needs. */
+/* The kernel for warps, and for sharpening before a resize. A block finds the points that
+ * its tile shows, develops just the patch that they lie in, and interpolates there. If one patch
+ * cannot hold them all, it takes as many as it needs. */
 #pragma once
 
 #include "sampler.cuh"

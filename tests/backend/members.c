@@ -32,15 +32,16 @@ check_resampling (const GgLaunch *launch, const char *label)
 {
   const GgJob *job = &launch->argument.job;
   GgMethod method = job->develop.method;
-  gboolean is_square = job->geometry.warp != GG_WARP_NONE || job->develop.sharpen > 0;
+  gboolean is_square = gg_members[launch->kernel].kind >= GG_KIND_WARP_MONO;
+  int margin = !is_square && job->develop.sharpen > 0 ? 2 : 0;
   gboolean is_low = method == GG_METHOD_COLOUR || job->geometry.binning == 2;
 
-  check_axis (&launch->argument.resampling.across, is_square ? GG_SQUARE_SIDE : GG_TILE_WIDTH,
-              label);
+  check_axis (&launch->argument.resampling.across,
+              is_square ? GG_SQUARE_SIDE : GG_TILE_WIDTH - margin, label);
   check_axis (&launch->argument.resampling.down,
               is_square ? GG_SQUARE_SIDE
-              : is_low  ? GG_LOW_TILE_ROWS
-                        : GG_TILE_ROWS,
+              : is_low  ? GG_LOW_TILE_ROWS - margin
+                        : GG_TILE_ROWS - margin,
               label);
 }
 
@@ -358,7 +359,8 @@ pick_slight_side (int side, GRand *random)
   return (int) ceil (side * (ONE_IN (2) ? PICK (ratios) : g_rand_double_range (random, 0.34, 1.7)));
 }
 
-/* Each source, with and without a warp. The ratios that are simple let blocks be larger. */
+/* Each source, with and without a warp. The ratios that are simple let blocks be larger. Tiles
+ * that only sharpen are placed in the same way. */
 START_TEST (resampling_serves_every_source_turn_and_output)
 {
   static const char *const outputs[] = {"rgb8",  "bgr8",   "rgba8",  "nv12",  "mono8",
@@ -376,7 +378,11 @@ START_TEST (resampling_serves_every_source_turn_and_output)
       {.format = "BayerGB8", .lens = {200, 200, 90, 40, 0.25}, .balance = {1.75, 1, 1.25}},
       {.format = "BayerGR12p", .lens = {200, 200, 90, 40, 0.25}, .demosaic = "bin2"},
       {.format = "Mono8", .lens = {200, 200, 90, 40, 0.25}},
-      {.format = "RGB8", .sharpen = 0.5}};
+      {.format = "RGB8", .sharpen = 0.5},
+      {.format = "BayerGB8", .sharpen = 1.5, .matrix = {1.5, -0.25, -0.25, 0, 1, 0, 0, -0.5, 1.5}},
+      {.format = "BayerRG12p", .sharpen = 1, .demosaic = "bin2"},
+      {.format = "Mono10p", .sharpen = 1},
+      {.format = "BayerBG8", .sharpen = 1, .lens = {200, 200, 90, 40, 0.25}}};
   g_autoptr (GRand) random = g_rand_new_with_seed (test_seed ());
 
   for (guint i = 0; i < (test_backend_is ("cuda") ? 72 : 8) * G_N_ELEMENTS (sources); i++) {
@@ -391,7 +397,7 @@ START_TEST (resampling_serves_every_source_turn_and_output)
     r.output = outputs[i % G_N_ELEMENTS (outputs)];
     r.letterbox = ONE_IN (3);
     r.fill = !r.letterbox ? 0 : g_str_has_suffix (r.output, "f") ? 0.5 : 114;
-    for (int axis = 0; axis < 2; axis++)
+    for (int axis = r.sharpen > 0 && !r.letterbox && ONE_IN (2) ? 2 : 0; axis < 2; axis++)
       r.resize[(axis + i) % 2] = pick_slight_side (sides[axis] / n, random);
     try_recipe (&r, random);
   }
