@@ -75,7 +75,7 @@ endfunction()
 
 gg_add_suite(backend/blocks cpu cpu-baseline)
 gg_add_suite(backend/examples cpu cpu-baseline cuda)
-gg_add_suite(backend/oracle cpu cpu-baseline cuda)
+gg_add_suite(backend/oracle cpu cuda)
 gg_add_suite(backend/sequences cpu cpu-baseline cuda)
 gg_add_suite(backend/power cpu)
 gg_add_suite(backend/threads cpu)

@@ -1,4 +1,5 @@
-/* Seeded random formats, sizes, paddings and steps against the oracle. */
+/* Seeded random formats, sizes, paddings and steps against the oracle. The backend `cpu` runs both
+ * of its variants here. */
 #include "support/oracle-compare.h"
 #include "support/recipes.h"
 
@@ -12,16 +13,22 @@ try_recipe (const Recipe *recipe, GRand *random, gboolean must_equal_cpu)
                                             recipe->height, recipe->padding, text);
   guint width = (guint) recipe->width, height = (guint) recipe->height;
   gsize stride = recipe->padding ? oracle_count_row_bytes (recipe) + (gsize) recipe->padding : 0;
-  g_auto (Result) result =
-      run_job (test_device_opener (), text, recipe->format, width, height, stride, payload);
+  GgDeviceOpener openers[] = {test_device_opener (), test_open_baseline};
+  int n_results = openers[0] == gg_cpu_open ? 2 : 1;
+  Result results[G_N_ELEMENTS (openers)];
 
-  compare_with_oracle (recipe, samples, &result, label);
+  for (int i = 0; i < n_results; i++)
+    results[i] = run_job (openers[i], text, recipe->format, width, height, stride, payload);
+  compare_all_with_oracle (recipe, samples, results, n_results, label);
   if (must_equal_cpu) {
+    const Result *last = &results[n_results - 1];
     g_auto (Result) on_cpu =
         run_job (gg_cpu_open, text, recipe->format, width, height, stride, payload);
-    REQUIRE (memcmp (result.output.data, on_cpu.output.data, result.job.write.size) == 0,
+    REQUIRE (memcmp (last->output.data, on_cpu.output.data, last->job.write.size) == 0,
              "%s: the backends differ", label);
   }
+  for (int i = 0; i < n_results; i++)
+    clear_result (&results[i]);
 }
 
 /* Every format that has `part` in its name, `n_rounds` times or as GPUGRAB_TEST_ROUNDS says. */

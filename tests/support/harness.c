@@ -35,9 +35,8 @@ test_backend_is (const char *prefix)
   return g_str_has_prefix (backend_name, prefix);
 }
 
-/* As on a CPU without the newer instructions. */
-static GgDevice *
-open_baseline (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+GgDevice *
+test_open_baseline (int index G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
   return gg_cpu_open_variant (&gg_cpu_baseline, 1);
 }
@@ -46,7 +45,7 @@ GgDeviceOpener
 test_device_opener (void)
 {
   if (test_backend_is ("cpu-baseline"))
-    return open_baseline;
+    return test_open_baseline;
   if (test_backend_is ("fake"))
     return test_backend_is ("fake-unregistrable") ? fake_open_unregistrable : fake_open;
   return test_backend_is ("cuda") ? gg_cuda_open : gg_cpu_open;

@@ -67,6 +67,9 @@ void idle_briefly (void);
 gboolean is_signalled (int fd, gpointer handle);
 
 GgDeviceOpener test_device_opener (void);
+
+/* As on a CPU without the newer instructions. */
+GgDevice *test_open_baseline (int index, GError **error);
 gboolean test_backend_is (const char *prefix);
 
 /* GPUGRAB_TEST_SEED, or 1. */

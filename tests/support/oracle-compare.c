@@ -21,11 +21,11 @@ find_polar_doubt (const Recipe *r)
 }
 
 static void
-compare_pixels (const Recipe *recipe, const Raster *samples, const Result *result,
+compare_pixels (const Recipe *recipe, const Raster *samples, const Result *results, int n_results,
                 const char *label)
 {
-  GgSampleType type = result->output.type;
-  const GgWrite *write = &result->job.write;
+  GgSampleType type = results->output.type;
+  const GgWrite *write = &results->job.write;
   double doubt = find_polar_doubt (recipe);
   double nudge =
       type == GG_SAMPLE_U8 ? 0 : linear_tolerance (recipe) * oracle_full_scale (recipe->format);
@@ -39,17 +39,20 @@ compare_pixels (const Recipe *recipe, const Raster *samples, const Result *resul
   double edge = oracle_is_warped (recipe) && type != GG_SAMPLE_U8 ? linear_tolerance (recipe) : 0;
 
   REQUIRE (write->width == first->width && write->height == first->height &&
-               write->n_images == (int) least->len && result->output.width == lowest->len,
+               write->n_images == (int) least->len && results->output.width == lowest->len,
            "%s: there are %d images of %dx%d, not %u of %dx%d", label, write->n_images,
            write->width, write->height, least->len, first->width, first->height);
   for (guint i = 0; i < lowest->len; i++) {
     double low = g_array_index (lowest, double, i), high = g_array_index (highest, double, i);
-    double got = gg_picture_get_sample (&result->output, i);
     double slack = type <= GG_SAMPLE_U16 ? 1 + 65535 * edge : 1e-5 + 5 * edge;
     double rounding = type == GG_SAMPLE_F16 ? 1.0 / 2000 : 0;
-    REQUIRE (isnan (low) || (got >= low - slack - rounding * fabs (low) &&
-                             got <= high + slack + rounding * fabs (high)),
-             "value %u is %.9g, not %.9g to %.9g: %s", i, got, low, high, label);
+
+    for (int k = 0; k < n_results; k++) {
+      double got = gg_picture_get_sample (&results[k].output, i);
+      REQUIRE (isnan (low) || (got >= low - slack - rounding * fabs (low) &&
+                               got <= high + slack + rounding * fabs (high)),
+               "value %u of result %d is %.9g, not %.9g to %.9g: %s", i, k, got, low, high, label);
+    }
   }
 }
 
@@ -109,17 +112,28 @@ compare_statistics (const Recipe *recipe, const Raster *samples, const GgStatist
 }
 
 void
+compare_all_with_oracle (const Recipe *recipe, const Raster *samples, const Result *results,
+                         int n_results, const char *label)
+{
+  if (!recipe->auto_window)
+    compare_pixels (recipe, samples, results, n_results, label);
+  for (const Result *result = results; result < results + n_results; result++) {
+    /* The choice of the window has a test of its own. */
+    if (recipe->auto_window) {
+      Recipe windowed = *recipe;
+
+      windowed.window[0] = result->statistics.window.low;
+      windowed.window[1] = result->statistics.window.high;
+      compare_pixels (&windowed, samples, result, 1, label);
+    }
+    if (recipe->stats)
+      compare_statistics (recipe, samples, &result->statistics, label);
+  }
+}
+
+void
 compare_with_oracle (const Recipe *recipe, const Raster *samples, const Result *result,
                      const char *label)
 {
-  /* The choice of the window has a test of its own. */
-  Recipe windowed = *recipe;
-
-  if (recipe->auto_window) {
-    windowed.window[0] = result->statistics.window.low;
-    windowed.window[1] = result->statistics.window.high;
-  }
-  compare_pixels (&windowed, samples, result, label);
-  if (recipe->stats)
-    compare_statistics (recipe, samples, &result->statistics, label);
+  compare_all_with_oracle (recipe, samples, result, 1, label);
 }

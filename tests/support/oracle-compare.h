@@ -8,3 +8,7 @@
  */
 void compare_with_oracle (const Recipe *recipe, const Raster *samples, const Result *result,
                           const char *label);
+
+/* The same for several results of one recipe. The oracle is slow, and they share its work. */
+void compare_all_with_oracle (const Recipe *recipe, const Raster *samples, const Result *results,
+                              int n_results, const char *label);
