@@ -93,9 +93,9 @@ START_TEST (chooses_rows_and_groups)
 {
   ck_assert_uint_eq (count_chosen ("everyday", NULL), 30 + 1);
   ck_assert_uint_eq (count_chosen ("Everyday_Flip", "single"), 2);
-  ck_assert_uint_eq (count_chosen ("steps", "neural"), 22);
+  ck_assert_uint_eq (count_chosen ("steps", "neural"), 24);
   ck_assert_uint_eq (count_chosen ("neighbours", NULL), 15);
-  ck_assert_uint_eq (count_chosen (NULL, NULL), 1 + 31 + 22 + 15);
+  ck_assert_uint_eq (count_chosen (NULL, NULL), 1 + 31 + 24 + 15);
   FAILS (count_chosen ("steps", "flip"), GG_ERROR_INVALID, "everyday_flip");
 }
 END_TEST

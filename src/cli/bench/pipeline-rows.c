@@ -78,6 +78,8 @@ const Row step_rows[] = {
   {"neural", measure_pipeline, {BAYER, "demosaic=neural"}, "us", SPEEDUP, NULL, {.value = 1000}},
   STEP ("neural_rotate", BAYER, "demosaic=neural rotate=90"),
   STEP ("resize_three_quarters", BAYER, "resize=3996x3456"),
+  STEP ("lens_three_quarters", BAYER, LENS " resize=3996x3456"),
+  STEP ("resize_five_quarters", BAYER, "resize=6660x5760"),
   STEP ("lut_1d", BAYER, "lut=@curves.cube", NPP (DEMOSAIC, PALETTE)),
   STEP ("lut_3d", BAYER, "lut=@look.cube", NPP (DEMOSAIC_RGBA, TRILINEAR)),
   STEP ("sharpen", BAYER, "sharpen=1", NPP (DEMOSAIC, SHARPEN)),
