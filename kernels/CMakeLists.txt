@@ -5,7 +5,7 @@ if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   list(APPEND nvcc_options --compress-mode=size)
 endif()
 add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/resize-plan.c
-  gpu/strip-choice.c gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c)
+  gpu/strip-choice.c gpu/strip-plan.c gpu/sweep-choice.c gpu/warp-choice.c gpu/meter-choice.c gpu/writing.c)
 target_include_directories(gg_kernels PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gg_kernels PUBLIC gg_cudart)
 
