@@ -89,6 +89,19 @@ def find_feature(page, name, place="#common"):
     return page.locator(f"{place} [data-name={name}]")
 
 
+def test_nothing_covers_the_first_picture(page):
+    """What lay over it would also take the mouse's first move."""
+    page.add_init_script(
+        """new MutationObserver(() => {
+          if (document.querySelector("#mean")?.textContent.includes("mean"))
+            window.firstLook ??= { isCovered: !document.querySelector(".trouble").hidden };
+        }).observe(document, { childList: true, subtree: true })"""
+    )
+    page.reload()
+    expect(page.locator("#mean")).to_contain_text("mean")
+    assert page.evaluate("window.firstLook") == {"isCovered": False}
+
+
 def test_the_mouse_reads_zooms_and_draws_a_region(page):
     assert read_centre(page) == SCENE[125, 165].tolist()
     page.mouse.move(*locate(page, 100.5, 60.5))

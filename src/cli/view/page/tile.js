@@ -87,6 +87,7 @@ export class Tile {
 
     this.viewport.pictureSize = [width, height];
     setText(this.#find(".probe"), probe ? `x ${probe.x}, y ${probe.y}: ${values.join(" · ")}` : "");
+    this.#showTrouble();
     this.update();
   }
 
@@ -114,11 +115,9 @@ export class Tile {
   }
 
   #showStatus() {
-    const { name, title, state, error, recording, incomplete, starved, missed } =
-      this.camera.status;
+    const { name, title, state, recording, incomplete, starved, missed } = this.camera.status;
     const nLost = incomplete + starved + missed;
     const hasLoss = state === "running" && nLost > 0;
-    const trouble = error ?? (this.camera.picture ? null : "Waiting for the first frame");
 
     setText(this.#find("h2"), name);
     setText(this.#find(".title"), title);
@@ -132,14 +131,21 @@ export class Tile {
       recording?.error ??
         `● ${recording?.written} recorded${recording?.lost ? `, ${recording.lost} lost` : ""}`,
     );
+    this.#showTrouble();
+    this.#showRate();
+    this.update();
+  }
+
+  #showTrouble() {
+    const { state, error } = this.camera.status ?? {};
+    const trouble = error ?? (this.camera.picture ? null : "Waiting for the first frame");
+
     this.#find(".trouble").hidden = !trouble;
     setText(
       this.#find(".trouble p"),
       state === "reconnecting" ? `${trouble}. Waiting for it to come back.` : (trouble ?? ""),
     );
     this.#find(".trouble button").hidden = state !== "failed";
-    this.#showRate();
-    this.update();
   }
 
   zoomTo(scale, point) {
