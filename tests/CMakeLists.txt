@@ -18,7 +18,9 @@ set(CMAKE_C_COMPILE_OPTIONS_PIE ${CMAKE_C_COMPILE_OPTIONS_PIC})
 function(gg_add_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gg_test_support)
-  target_precompile_headers(${name} REUSE_FROM gg_test_support)
+  if(GPUGRAB_PRECOMPILE)
+    target_precompile_headers(${name} REUSE_FROM gg_test_support)
+  endif()
 endfunction()
 
 # The oracle is arithmetic on memory of its own, which a sanitizer only makes several times as slow.
