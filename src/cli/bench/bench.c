@@ -48,9 +48,8 @@ command_bench (char ***arguments, GError **error)
       {0}};
   g_autoptr (GOptionContext) context = new_option_context (
       "[ROW...]",
-      "Measures gpugrab beside a baseline for each row, in about twelve minutes. The names "
-      "everyday, "
-      "steps and neighbours stand for groups of rows.",
+      "Measures gpugrab beside a baseline for each row, in about a quarter of an hour. The names "
+      "everyday, steps and neighbours stand for groups of rows.",
       "  gpugrab bench\n  gpugrab bench link demosaic --json\n  gpugrab bench everyday\n", entries);
 
   if (!parse_options (context, arguments, 0, G_MAXUINT - 1, error) ||
