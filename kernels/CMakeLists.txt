@@ -1,7 +1,12 @@
 set(modules warp warp-mosaic warp-strips mosaic plain polar filters neural statistics sweep short-sweep resize strips average)
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  set(architectures $ENV{CUDAARCHS})
+endif()
 set(nvcc_options --threads=0 -Xfatbin=-compress-all)
-# A quarter smaller. Every driver for CUDA 13 can unpack this, but not every one for 12.
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+# A quarter smaller, but slow to pack, which one architecture is not worth. Every driver for CUDA 13
+# can unpack this, but not every one for 12.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND NOT architectures MATCHES "^[0-9]+(-real|-virtual)?$")
   list(APPEND nvcc_options --compress-mode=size)
 endif()
 add_library(gg_kernels STATIC gpu/launch.c gpu/choice.c gpu/reading.c gpu/resize-plan.c
@@ -31,10 +36,6 @@ if(GPUGRAB_WERROR)
 endif()
 if(CMAKE_CUDA_HOST_COMPILER)
   list(APPEND nvcc_options -ccbin=${CMAKE_CUDA_HOST_COMPILER})
-endif()
-set(architectures ${CMAKE_CUDA_ARCHITECTURES})
-if(NOT architectures)
-  set(architectures $ENV{CUDAARCHS})
 endif()
 foreach(architecture IN LISTS architectures)
   if(NOT architecture MATCHES "^([0-9]+)(-real|-virtual)?$")
