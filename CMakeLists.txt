@@ -32,6 +32,18 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-glib-1.0)
 pkg_search_module(ARAVIS REQUIRED IMPORTED_TARGET aravis-0.8>=0.8.26 aravis-0.10)
 
+# Aravis leaves USB out by itself where it is built without libusb.
+include(CheckSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::ARAVIS)
+check_symbol_exists(arv_uv_interface_get_instance arv.h GPUGRAB_ARAVIS_HAS_USB)
+cmake_pop_check_state()
+if(NOT GPUGRAB_ARAVIS_HAS_USB)
+  unset(GPUGRAB_ARAVIS_HAS_USB CACHE)
+  message(FATAL_ERROR "The Aravis in ${ARAVIS_PREFIX} has no USB support. Install libusb's headers, and build it with -Dusb=enabled.")
+endif()
+
 # Machine code for every family that the toolkit knows, and Hopper's PTX for any later one.
 macro(gg_choose_architectures nvcc)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

@@ -150,6 +150,8 @@ choose_options (ArvCamera *camera, gboolean uses_packet_ring, GError **error)
   /* Aravis would go on without the ring, and say nothing. */
   if (uses_packet_ring && !gg_check_packet_ring (error))
     return FALSE;
+  if (uses_packet_ring && !ARAVIS_HAS_PACKET_SOCKET)
+    g_message ("This Aravis was built without -Dpacket-socket=enabled, so it has no packet ring");
   arv_camera_gv_set_stream_options (camera, uses_packet_ring
                                                 ? ARV_GV_STREAM_OPTION_NONE
                                                 : ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
@@ -298,7 +300,7 @@ aravis_survey (GgTransport *transport)
   facts.n_missing_packets = get_statistic (self, "n_missing_packets");
   facts.n_resent_packets = get_statistic (self, "n_resent_packets");
   /* With the packet ring, nobody reads the socket. */
-  if (!self->setup.uses_packet_ring)
+  if (!self->setup.uses_packet_ring || !ARAVIS_HAS_PACKET_SOCKET)
     gg_socket_survey (find_socket (self->stream), self->setup.pool->buffer_bytes, &facts);
   return facts;
 }
