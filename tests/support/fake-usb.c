@@ -267,10 +267,12 @@ libusb_get_config_descriptor (libusb_device *dev, uint8_t config_index,
   static const guint8 device_info[20] = {[11] = 4}; /* the GUID's string */
   static const struct libusb_endpoint_descriptor endpoints[] = {
       {.bEndpointAddress = CONTROL_ENDPOINT},
+      {.bEndpointAddress = CONTROL_ENDPOINT | LIBUSB_ENDPOINT_IN},
       {.bEndpointAddress = STREAM_ENDPOINT | LIBUSB_ENDPOINT_IN}};
   static const struct libusb_interface_descriptor settings[] = {
       {.bInterfaceClass = 0xEF,
        .bInterfaceSubClass = 5,
+       .bNumEndpoints = 2,
        .endpoint = endpoints,
        .extra = device_info,
        .extra_length = sizeof device_info},
@@ -278,7 +280,8 @@ libusb_get_config_descriptor (libusb_device *dev, uint8_t config_index,
        .bInterfaceClass = 0xEF,
        .bInterfaceSubClass = 5,
        .bInterfaceProtocol = 2,
-       .endpoint = endpoints + 1}};
+       .bNumEndpoints = 1,
+       .endpoint = endpoints + 2}};
   static const struct libusb_interface interfaces[] = {{settings, 1}, {settings + 1, 1}};
   static struct libusb_config_descriptor descriptor = {.bNumInterfaces = 2,
                                                        .interface = interfaces};
