@@ -16,5 +16,8 @@ done
 export PYTHONPATH=$2/python GPUGRAB_TEST_BUILD=$2 GPUGRAB_TEST_LIBRARY=$2/libgpugrab.so GPUGRAB_TEST_STAGE=$4
 expect 0 "10 of 10" "$3" -B samples/calibrate.py
 "$3" -B -m pytest -q tests/python/test_{flat,streams,rigs_and_recordings,tensors}.py
+# Its Ctrl-C test waits for a word that the log of the command before also has, so it could signal
+# the shell's child before that has become gpugrab. The old log has to go first.
+sed -i '/ 2>err &$/i rm err' tests/cli/commands.sh
 bash "$PWD/tests/cli/commands.sh"
 bash "$PWD/tests/cli/recording.sh" "$PWD/tests/record/version-1"
