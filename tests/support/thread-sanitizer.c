@@ -11,7 +11,7 @@
   if (real == NULL)                                                                                \
   *(gpointer *) &real = dlsym (RTLD_NEXT, #name)
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier) */
 WRAPPER const char *__tsan_default_options (void);
 
 const char *
@@ -19,7 +19,7 @@ __tsan_default_options (void)
 {
   return "ignore_noninstrumented_modules=1 halt_on_error=1";
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 WRAPPER void
 g_mutex_lock (GMutex *mutex)
