@@ -321,7 +321,7 @@ add_subdirectory(gst/cuda)
 
 if(GPUGRAB_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+  gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python
     GPUGRAB_TEST_BUILD=${PROJECT_BINARY_DIR} GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
     ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
   gg_add_test(python-two-hosts isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python GPUGRAB=$<TARGET_FILE:gg_cli> bash
