@@ -321,11 +321,14 @@ add_subdirectory(gst/cuda)
 
 if(GPUGRAB_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  gg_add_test(python isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+  gg_add_test(python isolated env
     GPUGRAB_TEST_BUILD=${PROJECT_BINARY_DIR} GPUGRAB_TEST_LIBRARY=$<TARGET_FILE:gpugrab> GPUGRAB_TEST_STAGE=$<TARGET_FILE:gg_test_stage>
     ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  gg_add_test(python-two-hosts isolated env PYTHONPATH=${PROJECT_BINARY_DIR}/python GPUGRAB=$<TARGET_FILE:gg_cli> bash
+  gg_add_test(python-two-hosts isolated env GPUGRAB=$<TARGET_FILE:gg_cli> bash
     ${CMAKE_CURRENT_SOURCE_DIR}/python/two-hosts.sh ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/samples/two_hosts.py)
+  # The user's own path may hold packages without which tests are skipped.
+  set_tests_properties(python python-two-hosts PROPERTIES
+    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
   gg_add_script(abi/released ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE} $<TARGET_FILE:gg_test_stage>)
   # CTest would otherwise start the longest test last, and run it alone.
   set_tests_properties(python PROPERTIES COST 200)

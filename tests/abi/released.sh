@@ -13,7 +13,7 @@ for sample in hello ring flat; do
   ./$sample >out 2>err || fail "the sample $sample ended with $?"
 done
 
-export PYTHONPATH=$2/python GPUGRAB_TEST_BUILD=$2 GPUGRAB_TEST_LIBRARY=$2/libgpugrab.so GPUGRAB_TEST_STAGE=$4
+export PYTHONPATH=$2/python${PYTHONPATH:+:$PYTHONPATH} GPUGRAB_TEST_BUILD=$2 GPUGRAB_TEST_LIBRARY=$2/libgpugrab.so GPUGRAB_TEST_STAGE=$4
 expect 0 "10 of 10" "$3" -B samples/calibrate.py
 "$3" -B -m pytest -q tests/python/test_{flat,streams,rigs_and_recordings,tensors}.py
 # Its Ctrl-C test waits for a word that the log of the command before also has, so it could signal
