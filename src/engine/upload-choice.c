@@ -77,6 +77,14 @@ gg_upload_follow (const GgRun *run, GgWorkspace *workspace)
   workspace->upload = upload != GG_UPLOAD_AUTO ? upload : GG_UPLOAD_DMA;
 }
 
+/* A source may describe a larger image than its buffers hold, and then send frames that fit. */
+static gboolean
+can_make_blank (const GgRun *run)
+{
+  return gg_plan_check_frame (run->workspace->branches[0].plan, &run->layout,
+                              run->pool->buffer_bytes, NULL);
+}
+
 gboolean
 gg_upload_choose (GgRun *run, GError **error)
 {
@@ -85,6 +93,10 @@ gg_upload_choose (GgRun *run, GError **error)
   run->workspace->upload = choose_without_trial (run, run->workspace);
   if (run->workspace->upload != GG_UPLOAD_AUTO)
     return TRUE;
+  if (!can_make_blank (run)) {
+    run->workspace->upload = GG_UPLOAD_DMA;
+    return TRUE;
+  }
 
   GG_HOLD (&trial_lock);
   gg_trace_begin ("choose the upload");

@@ -1,6 +1,7 @@
 /* Frames through a producer, and through its faults. */
 #include "support/grabbers.h"
 
+#include "support/fake-device.h"
 #include "support/recordings.h"
 
 static void
@@ -137,6 +138,26 @@ START_TEST (takes_padded_rows_and_short_line_scan_frames)
   ck_assert_uint_eq (gg_image_get_height (gg_frame_get_image (frame, NULL)), 33);
   for (gsize row = 0; row < 33; row++)
     require_counter (host_pixels (frame) + 320 * row, 320, 1 + 325 * row);
+}
+END_TEST
+
+/* The trial of the uploads cannot make such a frame, as no buffer holds it. */
+START_TEST (starts_where_the_features_overstate_the_frame)
+{
+  fake_get_machine ()->upload = GG_UPLOAD_AUTO;
+  g_auto (Bench) bench = new_grabber ("Stream.Width=960");
+
+  OK (set_pipeline (bench.stream, GG_MAIN_PIPELINE, "output=raw"));
+  start (&bench);
+  take_intact (&bench, 5);
+  ck_assert_int_ne (gg_stream_get_upload (bench.stream), GG_UPLOAD_AUTO);
+  gg_stream_stop (bench.stream);
+
+  OK (set_pipeline (bench.stream, GG_MAIN_PIPELINE, "flip=h"));
+  start (&bench);
+  EVENTUALLY (counted (bench.stream, GG_COUNTER_INCOMPLETE) > 0);
+  g_autofree char *reason = gg_stream_dup_incomplete_reason (bench.stream);
+  REQUIRE (strstr (reason, "320x200") != NULL && strstr (reason, "960x200") != NULL, "%s", reason);
 }
 END_TEST
 
@@ -323,7 +344,7 @@ END_TEST
 TEST_MAIN (NEEDS_NETWORK, fills_the_pool_in_place, respects_alignment_and_least_count,
            uses_the_producers_memory_where_its_own_is_refused, finds_the_image_and_its_chunks,
            takes_padded_rows_and_short_line_scan_frames, turns_big_endian_samples_round,
-           needs_no_optional_answer, counts_what_is_incomplete_lost_or_starved,
-           delivers_no_frame_whose_sizes_do_not_fit,
+           starts_where_the_features_overstate_the_frame, needs_no_optional_answer,
+           counts_what_is_incomplete_lost_or_starved, delivers_no_frame_whose_sizes_do_not_fit,
            comes_back_with_its_settings_after_it_has_vanished, numbers_software_triggers,
            joins_a_rig_with_a_gige_camera, is_recorded, gets_past_a_wait_that_never_returns)

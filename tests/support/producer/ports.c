@@ -16,6 +16,7 @@ static const struct {
     [LINK_COUNT] = {INTERFACE, "CxpLinkCount", 4, NULL},
     [HANDLING_MODE] = {STREAM, "StreamBufferHandlingMode", 0, "OldestFirst NewestOnly"},
     [N_ANNOUNCED] = {STREAM, "StreamAnnouncedBufferCount", 0, NULL},
+    [STATED_WIDTH] = {STREAM, "Width", 0, NULL},
     [REFUSES_MEMORY] = {DEVICE, "TestRefusesMemory", 0, NULL},
     [ALIGNMENT] = {DEVICE, "TestAlignment", 64, NULL},
     [LEAST_BUFFERS] = {DEVICE, "TestLeastBuffers", 1, NULL},

@@ -34,6 +34,7 @@ typedef enum {
   LINK_COUNT,
   HANDLING_MODE,
   N_ANNOUNCED,
+  STATED_WIDTH, /* above 0, the stream says this of its frames, which stay as they are */
   REFUSES_MEMORY,
   ALIGNMENT,
   LEAST_BUFFERS,
