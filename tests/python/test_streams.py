@@ -238,3 +238,16 @@ def test_the_direct_receiver_gives_the_same_frames(backend):
     assert np.array_equal(*images)
     with pytest.raises(gpugrab.InvalidError, match="aravis, direct"):
         gpugrab.Camera("sim", receiver="fast")
+
+
+def test_a_camera_that_a_stopped_stream_keeps_open_is_not_blamed_on_another_program():
+    with gpugrab.Simulator() as simulator:
+        with gpugrab.Camera(simulator.address) as camera, gpugrab.Stream(camera) as stream:
+            stream.pop(timeout=60).close()
+        with pytest.raises(gpugrab.BusyError, match="still open in this program"):
+            gpugrab.Camera(simulator.address)
+
+        stream.close()
+        assert stream.counters.delivered >= 1
+        with gpugrab.Camera(simulator.address) as again:
+            assert again["Width"] > 0

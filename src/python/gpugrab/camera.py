@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from . import errors
 from ._native import AnyPath, Reference, choose, lib, read_outputs, read_strings
@@ -16,6 +17,9 @@ Value = bool | int | float | str
 KINDS = ("integer", "float", "boolean", "enumeration", "string", "command", "bytes")
 RECEIVERS = ("aravis", "direct", "gentl")
 BUFFERS = ("announced", "producer", "copied")
+
+# By address. A closed Camera stays here while something that was made from it is open.
+_controlled: WeakValueDictionary[str, Reference] = WeakValueDictionary()
 
 
 def to_text(value: Value) -> str:
@@ -96,7 +100,17 @@ class Camera(Source):
     ) -> None:
         """With `read_only`, it also opens a camera that another program controls."""
         open_source = lib.gg_source_open_read_only if read_only else lib.gg_source_open
-        super().__init__(open_source(address))
+        try:
+            super().__init__(open_source(address))
+        except errors.BusyError:
+            if address not in _controlled:
+                raise
+            raise errors.BusyError(
+                f"{address} is still open in this program; close its Camera, and each Stream, Rig "
+                "and Recorder that was made from it"
+            ) from None
+        if not read_only:
+            _controlled[address] = _controlled[self.address] = self._c
         pointer = lib.gg_source_get_camera(self._c)
         if pointer is None:
             raise errors.InvalidError(f"{address} is no camera; use gpugrab.Replay")
