@@ -13,5 +13,5 @@ add_executable(hello "$1/samples/hello.c")
 target_link_libraries(hello PRIVATE gpugrab::gpugrab)
 CMAKE
 expect 0 "Generating done" cmake -B build -G Ninja -DGPUGRAB_PRECOMPILE=ON -DCMAKE_CUDA_ARCHITECTURES=75-virtual
-expect 0 "hello" nice -n 14 cmake --build build --target hello
+expect 0 "hello" nice -n 19 cmake --build build --target hello
 expect 0 "frame 30: 1280x960 RGB" build/hello

@@ -5,7 +5,7 @@
 
 python3 -m venv environment
 expect 0 "Successfully installed" env CMAKE_ARGS="-DGPUGRAB_CUDA=OFF -DGPUGRAB_PRECOMPILE=ON" SKBUILD_CMAKE_BUILD_TYPE=Debug \
-  nice -n 14 environment/bin/pip install "git+file://$1"
+  nice -n 19 environment/bin/pip install "git+file://$1"
 expect 0 "10 of 10" environment/bin/python "$1/samples/calibrate.py"
 expect 0 py.typed environment/bin/pip show --files gpugrab
 expect 0 True environment/bin/python -c \
