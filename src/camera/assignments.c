@@ -106,8 +106,12 @@ make (const GgTree *tree, Step *step)
     const GgAssignment *choice = step->selection->pdata[i];
     ArvGcNode *selector = gg_tree_find (tree, choice->name, &step->error);
     if (selector == NULL || !gg_node_check (selector, choice->value, TRUE, &step->error) ||
-        !gg_node_write (selector, choice->value, &step->error))
+        !gg_node_write (selector, choice->value, &step->error)) {
+      gg_prefix_error (&step->error,
+                       "Cannot reach %s under %s=%.40s: ", gg_node_get_name (step->node),
+                       choice->name, choice->value);
       return FALSE;
+    }
   }
   return gg_tree_find (tree, gg_node_get_name (step->node), &step->error) != NULL &&
          (step->origin->line == 0 || !gg_node_is_selector (step->node) ||

@@ -98,6 +98,8 @@ START_TEST (lists_failures_by_line_and_skips_the_unknown)
   require_feature (bench.camera, "Gain", "0");
   FAILS (load (&bench, "Sharpness\t3\nGain\t2,5\n", GG_LOAD_SKIP_UNKNOWN), GG_ERROR_INVALID,
          "line 2: Gain takes a number");
+  FAILS (load (&bench, text, GG_LOAD_DEFAULT), GG_ERROR_NOT_FOUND,
+         "line 3: Cannot reach Gain under GainSelector=Tap1: ");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "support/cameras.h"
+#include "support/descriptions.h"
 
 #include "camera/camera.h"
 
@@ -48,6 +48,39 @@ START_TEST (passes_over_a_setting_that_a_later_one_overrode)
   EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
   catch_up (&bench);
   require_feature (bench.camera, "Width", "4096");
+}
+END_TEST
+
+static void
+keep_message (const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+              const char *message, gpointer messages)
+{
+  g_async_queue_push (messages, g_strdup (message));
+}
+
+/* As Basler's ChunkSelector is once ChunkModeActive is off again. */
+START_TEST (names_a_setting_whose_selector_is_now_unavailable)
+{
+  g_autoptr (GAsyncQueue) messages = g_async_queue_new_full (g_free);
+  g_auto (Bench) bench = open_description (
+      FEATURE ("Integer", "LampMode", "0x20000", "")
+          FEATURE ("Integer", "LampSelector", "0x20004",
+                   "<pIsAvailable>LampMode</pIsAvailable><pSelected>LampPower</pSelected>")
+              FEATURE ("Integer", "LampPower", "0x20008", ""),
+      "");
+
+  set_features (bench.camera, "LampMode=1 LampSelector=2 LampPower=5 LampMode=0");
+  OK (gg_stream_start (bench.stream, &test_error));
+  guint handler = g_log_set_handler ("gpugrab", G_LOG_LEVEL_MESSAGE, keep_message, messages);
+  inject (bench.simulator, "SimOutageTime=0 DeviceReset");
+  EVENTUALLY (gg_stream_get_reconnect_count (bench.stream) == 1);
+  g_log_remove_handler ("gpugrab", handler);
+
+  g_autofree char *message = g_async_queue_try_pop (messages);
+  ck_assert_ptr_nonnull (message);
+  REQUIRE (strstr (message, "LampPower under LampSelector=2: LampSelector is not available") !=
+               NULL,
+           "%s", message);
 }
 END_TEST
 
@@ -163,5 +196,6 @@ TEST_MAIN (NEEDS_NETWORK, notices_a_loss_while_the_program_keeps_calling,
            aravis_may_still_be_signalling_a_loss_when_the_camera_is_let_go,
            cameras_can_be_opened_at_the_same_moment, replays_settings_after_a_power_cycle,
            passes_over_a_setting_that_a_later_one_overrode,
+           names_a_setting_whose_selector_is_now_unavailable,
            waits_for_the_same_camera_after_it_was_killed,
            stops_while_the_camera_is_dead_and_starts_when_it_is_back)
