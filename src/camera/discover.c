@@ -13,13 +13,14 @@
 
 #include <string.h>
 
+/* The camera does not say who holds it, and often that is a stream that was never freed. */
+#define HELD "is controlled by another program, or is still open in this one"
+
 static gboolean
 refuse_as_busy (const char *address, GError **error)
 {
-  return gg_fail (
-      error, GG_ERROR_BUSY,
-      "%s is controlled by another program; close that, or wait a few seconds if it has crashed",
-      address);
+  return gg_fail (error, GG_ERROR_BUSY,
+                  "%s " HELD "; close it there, or wait a few seconds after a crash", address);
 }
 
 static ArvDevice *
@@ -34,8 +35,7 @@ open_usb (const char *guid, const char *name, GError **error)
     const char *message = cause != NULL ? cause->message : "it is gone";
     gboolean is_busy = strstr (message, "LIBUSB_ERROR_BUSY") != NULL;
     gg_set_error (error, is_busy ? GG_ERROR_BUSY : GG_ERROR_CAMERA, "Cannot open %s%s (%s)", name,
-                  is_busy ? ": it is controlled by another program; close that first" : "",
-                  message);
+                  is_busy ? ": it " HELD "; close it there first" : "", message);
   }
   return device;
 }

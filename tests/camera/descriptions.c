@@ -199,7 +199,8 @@ START_TEST (a_held_camera_is_busy_and_at_most_readable)
   const char *address = gg_simulator_get_address (bench.simulator);
 
   set_features (bench.camera, "Width=64");
-  FAILS (gg_source_open (address, &test_error), GG_ERROR_BUSY, "another program");
+  FAILS (gg_source_open (address, &test_error), GG_ERROR_BUSY,
+         "another program, or is still open in this one");
   g_autoptr (GgSource) onlooker = gg_source_open_read_only (address, &test_error);
   OK (onlooker);
   require_feature (gg_source_get_camera (onlooker), "Width", "64");

@@ -87,7 +87,8 @@ START_TEST (names_a_missing_or_claimed_camera)
   for (int i = 0; i < 2; i++)
     g_test_expect_message ("GLib", G_LOG_LEVEL_CRITICAL, "*g_thread_join*");
 #endif
-  FAILS (gg_source_open ("usb:" FAKE_USB_SERIAL, &test_error), GG_ERROR_BUSY, "another program");
+  FAILS (gg_source_open ("usb:" FAKE_USB_SERIAL, &test_error), GG_ERROR_BUSY,
+         "another program, or is still open in this one");
   fake_usb_set_busy (FALSE);
   fake_usb_unplug ();
 }
