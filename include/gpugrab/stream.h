@@ -49,7 +49,7 @@ typedef enum {
 
 /* How frames reach the GPU. */
 typedef enum {
-  GG_UPLOAD_AUTO = 0,   /* mapped on an integrated GPU; elsewhere each start times both */
+  GG_UPLOAD_AUTO = 0,   /* mapped on an integrated GPU; else the faster, if pixels agree */
   GG_UPLOAD_DMA = 1,    /* a copy engine moves the frame, and the kernels read device memory */
   GG_UPLOAD_MAPPED = 2, /* the kernels read host memory, and occupy the GPU for that long */
 } GgUpload;

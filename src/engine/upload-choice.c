@@ -56,6 +56,25 @@ reads_input_once (const GgWorkspace *workspace)
   return workspace->n_branches == 1 && !workspace->branches[0].plan->has_statistics;
 }
 
+/* Mapped input takes other kernels, which round differently unless they only unpack, turn or
+ * plainly demosaic. A trial's timing must not decide a pixel's value. */
+static gboolean
+is_same_both_ways (const GgJob *job)
+{
+  const GgWrite *write = &job->write;
+  GgMethod method = job->develop.method;
+  gboolean is_plain_colour =
+      method == GG_METHOD_BILINEAR || method == GG_METHOD_MALVAR ||
+      (method == GG_METHOD_COLOUR && job->input.encoding.packing == GG_PACKING_RGB);
+
+  if (job->is_copy)
+    return TRUE;
+  return (method == GG_METHOD_MONO || (is_plain_colour && write->n_channels >= 3)) &&
+         (write->store == GG_STORE_U8 || write->store == GG_STORE_U16) &&
+         !job->correction.is_active && !job->develop.has_matrix && job->develop.sharpen == 0 &&
+         job->geometry.warp == GG_WARP_NONE && !job->geometry.may_resize && !write->tone.is_active;
+}
+
 /* GG_UPLOAD_AUTO if only a trial can tell. */
 static GgUpload
 choose_without_trial (const GgRun *run, const GgWorkspace *workspace)
@@ -67,7 +86,9 @@ choose_without_trial (const GgRun *run, const GgWorkspace *workspace)
   /* Mapped input could not cross the link before its set is closed. */
   if (run->settings.batch_length == 1)
     return GG_UPLOAD_DMA;
-  return reads_input_once (workspace) ? run->tried_upload : GG_UPLOAD_DMA;
+  return reads_input_once (workspace) && is_same_both_ways (&workspace->branches[0].plan->job)
+             ? run->tried_upload
+             : GG_UPLOAD_DMA;
 }
 
 void

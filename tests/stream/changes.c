@@ -36,6 +36,8 @@ START_TEST (the_upload_follows_the_pipelines)
   ck_assert_int_eq (gg_stream_get_upload (line.stream), GG_UPLOAD_DMA);
   OK (gg_stream_set_pipeline (line.stream, "side", NULL, &test_error));
   ck_assert_int_eq (gg_stream_get_upload (line.stream), GG_UPLOAD_MAPPED);
+  OK (set_pipeline (line.stream, GG_MAIN_PIPELINE, "gamma=srgb"));
+  ck_assert_int_eq (gg_stream_get_upload (line.stream), GG_UPLOAD_DMA);
 }
 END_TEST
 
