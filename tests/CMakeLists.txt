@@ -35,10 +35,12 @@ elseif(GPUGRAB_SANITIZE STREQUAL thread)
   target_link_options(gg_test_support PUBLIC -rdynamic)
 endif()
 
+# GCC 12's leak checker now and then misreads the thread-local variables of a library from dlopen(),
+# such as a GenTL producer, and crashes. It finds leaks just as well without looking them up.
 function(gg_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-    ENVIRONMENT G_SLICE=always-malloc)
+    ENVIRONMENT "G_SLICE=always-malloc;ASAN_OPTIONS=intercept_tls_get_addr=0")
 endfunction()
 
 # Builds room/file.c, and runs it on each of the backends that follow.
